@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>routing-testkit-node</module>
     <module>routing-testkit</module>
     <module>routing-core</module>
     <module>routing-spring-boot-starter</module>
@@ -130,7 +131,7 @@
             <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
             <org.slf4j.simpleLogger.log.com.datastax>error</org.slf4j.simpleLogger.log.com.datastax>
             <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
-            <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
+            <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -27,6 +27,12 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.dateline</groupId>
+      <artifactId>routing-testkit-node</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.cassandra</groupId>
       <artifactId>java-driver-core</artifactId>
       <version>${cassandra-driver.version}</version>
