@@ -1,0 +1,90 @@
+package io.dateline.testkit;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.DriverException;
+import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.driver.api.core.servererrors.InvalidConfigurationInQueryException;
+import com.datastax.oss.driver.api.core.servererrors.ServerError;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** ScyllaDB with its default limits. */
+final class ScyllaRules extends StoreRules {
+    private static final int IN_COMBINATIONS = 100;
+    private static final Duration TIMESTAMP_LEAD = Duration.ofDays(3);
+
+    ScyllaRules(CqlSession session) {
+        super("ScyllaDB", session);
+    }
+
+    @Override
+    void checkOperation(Operation operation) {
+        super.checkOperation(operation);
+        if (operation.statement() != null) {
+            checkProduct("Partition", operation.combinations(operation.table().getPartitionKey()));
+            checkProduct("Clustering", operation.combinations(operation.clusteringKey()));
+        }
+        long latest = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now().plus(TIMESTAMP_LEAD));
+        refuseIf(operation.timestamp().orElse(0) > latest, "timestamps more than 3 days ahead");
+    }
+
+    private void checkProduct(String key, long combinations) {
+        if (combinations > IN_COMBINATIONS) {
+            throw refusal(new ServerError(
+                    node(),
+                    key + " key cartesian product size " + combinations + " is greater than maximum "
+                            + IN_COMBINATIONS));
+        }
+    }
+
+    /** Drops BYPASS CACHE and a literal USING TIMEOUT, which change no result. */
+    @Override
+    String translate(Cql cql) {
+        int bypass = cql.tokens().indexOf("bypass cache");
+        if (bypass < cql.tokens().size()) {
+            return translate(Cql.parse(cql.tokens().slice(bypass, bypass + 2).replaceWith("")));
+        }
+        if (cql.using("timeout").filter(term -> !term.get(0).isMarker()).isEmpty()) {
+            return cql.tokens().source();
+        }
+        List<Tokens> kept = cql.using().split("and").stream()
+                .filter(item -> !item.startsWith("timeout"))
+                .toList();
+        int using = cql.tokens().indexOf("using");
+        return cql.tokens()
+                .slice(using, using + 1 + cql.using().size())
+                .replaceWith(
+                        kept.isEmpty()
+                                ? ""
+                                : kept.stream().map(Tokens::text).collect(Collectors.joining(" AND ", "USING ", "")));
+    }
+
+    @Override
+    CompletionStage<Page.Content> execute(
+            Exchange exchange, Function<Statement<?>, CompletionStage<Page.Content>> cassandra) {
+        return cassandra
+                .apply(exchange.statement())
+                .thenApply(content -> withSchemaRow(
+                        exchange, content, "tables", Map.of("keyspace_name", "system", "table_name", "scylla_local")));
+    }
+
+    @Override
+    long writeUnits(Operation write) {
+        return 1;
+    }
+
+    @Override
+    DriverException throttled(Operation operation, ConsistencyLevel consistency) {
+        return new InvalidConfigurationInQueryException(
+                node(),
+                "Per-partition rate limit reached for " + (operation.cql().isWrite() ? "write" : "read") + " in table "
+                        + operation.tableName() + ", rejected by coordinator");
+    }
+}
