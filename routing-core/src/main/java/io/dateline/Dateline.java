@@ -1,0 +1,66 @@
+package io.dateline;
+
+import java.time.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One application instance's connection to a migration: a legacy store, a target store, and the tables routed between
+ * them. Create one per application, and close it on shutdown, before its sessions.
+ */
+public interface Dateline extends AutoCloseable {
+
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Checks the table against the stores, applies its fixed routes if it has any, and begins to serve it. This
+     * blocks, and belongs in start-up.
+     *
+     * @throws ConfigurationException if the settings are wrong, or the table is already open
+     */
+    RoutedTable open(TableSpec spec);
+
+    /** The tables opened so far. */
+    List<RoutedTable> tables();
+
+    @Override
+    void close();
+
+    final class Builder {
+        private @Nullable Store legacy;
+        private @Nullable Store target;
+        private Clock calendar = Clock.systemUTC();
+        private Limits limits = Limits.DEFAULT;
+
+        private Builder() {}
+
+        /** The store that holds the data today. It may be left out once every table's legacy is retired. */
+        public Builder legacy(Store store) {
+            legacy = store;
+            return this;
+        }
+
+        /** The store that the data moves to. By default, new tables in legacy's own keyspace. */
+        public Builder target(Store store) {
+            target = store;
+            return this;
+        }
+
+        /** Decides which periods are current, ahead and expired. It never stamps writes. */
+        public Builder calendar(Clock clock) {
+            calendar = clock;
+            return this;
+        }
+
+        public Builder limits(Limits limits) {
+            this.limits = limits;
+            return this;
+        }
+
+        public Dateline build() {
+            return new io.dateline.internal.engine.Engine(legacy, target, calendar, limits);
+        }
+    }
+}

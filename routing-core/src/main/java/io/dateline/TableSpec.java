@@ -1,0 +1,211 @@
+package io.dateline;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Dateline must be told about a table. Columns and keys are read from the store.
+ *
+ * @see Builder for the meaning and default of each part
+ */
+public record TableSpec(
+        String name,
+        @Nullable String time,
+        @Nullable TimeUnit timeUnit,
+        ZoneId zone,
+        @Nullable String account,
+        @Nullable Function<Row, String> accountFunction,
+        Layout legacy,
+        Layout target,
+        Set<String> compressed,
+        Upkeep upkeep,
+        @Nullable FixedRoutes fixedRoutes,
+        Set<String> acknowledged,
+        Set<String> bypasses,
+        boolean legacyRetired,
+        @Nullable Schema declaredSchema) {
+
+    /** How the target's tables come and go. */
+    public record Upkeep(
+            boolean createTables, Duration ahead, @Nullable Period retention) {}
+
+    /** Routes that start-up applies, in place of moves at run time. */
+    public record FixedRoutes(
+            Route route,
+            Map<String, Route> accounts,
+            @Nullable String confirm) {}
+
+    /** Begins the description of the table with this exact, unquoted name. */
+    public static Builder builder(String name) {
+        return new Builder(name);
+    }
+
+    public static final class Builder {
+        private final String name;
+        private @Nullable String time;
+        private @Nullable TimeUnit timeUnit;
+        private ZoneId zone = ZoneOffset.UTC;
+        private @Nullable String account;
+        private @Nullable Function<Row, String> accountFunction;
+        private Layout legacy = Layout.PLAIN;
+        private Layout target = Layout.PLAIN;
+        private final Set<String> compressed = new LinkedHashSet<>();
+        private boolean createTables = true;
+        private Duration ahead = Duration.ofDays(30);
+        private @Nullable Period retention;
+        private @Nullable Route route;
+        private final Map<String, Route> accountRoutes = new LinkedHashMap<>();
+        private @Nullable String confirm;
+        private final Set<String> acknowledged = new LinkedHashSet<>();
+        private final Set<String> bypasses = new LinkedHashSet<>();
+        private boolean legacyRetired;
+        private @Nullable Schema declaredSchema;
+
+        private Builder(String name) {
+            this.name = name;
+        }
+
+        /** The primary-key column that dates a row: a timestamp, date or timeuuid, or a bigint with a unit. */
+        public Builder time(String column) {
+            time = column;
+            return this;
+        }
+
+        /** What a bigint time column counts since the epoch. */
+        public Builder timeUnit(TimeUnit unit) {
+            timeUnit = unit;
+            return this;
+        }
+
+        /** Where days and months begin. UTC by default, whatever the JVM's zone. */
+        public Builder zone(ZoneId zone) {
+            this.zone = zone;
+            return this;
+        }
+
+        /** The partition-key column whose value is the account. */
+        public Builder account(String column) {
+            account = column;
+            return this;
+        }
+
+        /** Derives the account from a row that holds the partition key. Its answer for a key must never change. */
+        public Builder account(Function<Row, String> ofPartitionKey) {
+            accountFunction = ofPartitionKey;
+            return this;
+        }
+
+        /** The layout that legacy already has. One plain table by default. */
+        public Builder legacy(Layout layout) {
+            legacy = layout;
+            return this;
+        }
+
+        /** The target's layout. One plain table by default. */
+        public Builder target(Layout layout) {
+            target = layout;
+            return this;
+        }
+
+        /** A text column that new target tables hold as a zstd blob. */
+        public Builder compressed(String column) {
+            compressed.add(column);
+            return this;
+        }
+
+        /** Whether Dateline creates the target's tables, as it does by default, or prints their DDL. */
+        public Builder createTables(boolean create) {
+            createTables = create;
+            return this;
+        }
+
+        /** How far ahead tables are created: 30 days by default, and never less than the next period. */
+        public Builder ahead(Duration ahead) {
+            this.ahead = ahead;
+            return this;
+        }
+
+        /** Drops each target table once its whole period is older than this. Nothing is dropped by default. */
+        public Builder retention(Period retention) {
+            this.retention = retention;
+            return this;
+        }
+
+        /** Fixes the route of all accounts that have none of their own. Moves at run time are then refused. */
+        public Builder route(Route route) {
+            this.route = route;
+            return this;
+        }
+
+        /** Fixes one account's route; without a cutover, it takes the table's. Keys match by value: 042 is 42. */
+        public Builder route(String account, Route route) {
+            accountRoutes.put(account, route);
+            return this;
+        }
+
+        /** The token that start-up printed for a change of fixed routes that could hide rows. */
+        public Builder confirm(String token) {
+            confirm = token;
+            return this;
+        }
+
+        /** Names code that uses the legacy table directly. Like a materialized view, it goes stale past LEGACY. */
+        public Builder bypassedBy(String name) {
+            bypasses.add(name);
+            return this;
+        }
+
+        /** Accepts that the named materialized view or bypassing code goes stale past LEGACY. */
+        public Builder acknowledge(String name) {
+            acknowledged.add(name);
+            return this;
+        }
+
+        /** States that the legacy table is gone for good. Needs a fixed route that is TARGET throughout. */
+        public Builder legacyRetired(boolean retired) {
+            legacyRetired = retired;
+            return this;
+        }
+
+        /** The columns to use where no legacy table gives them. */
+        public Builder schema(Schema schema) {
+            declaredSchema = schema;
+            return this;
+        }
+
+        public TableSpec build() {
+            if (route == null && !accountRoutes.isEmpty()) {
+                throw new ConfigurationException(
+                        name,
+                        "it has routes for accounts but none for the table. Set 'route' too; "
+                                + "{phase: LEGACY} keeps all other accounts where they are.");
+            }
+            return new TableSpec(
+                    name,
+                    time,
+                    timeUnit,
+                    zone,
+                    account,
+                    accountFunction,
+                    legacy,
+                    target,
+                    Set.copyOf(compressed),
+                    new Upkeep(createTables, ahead, retention),
+                    route == null ? null : new FixedRoutes(route, Map.copyOf(accountRoutes), confirm),
+                    Set.copyOf(acknowledged),
+                    Set.copyOf(bypasses),
+                    legacyRetired,
+                    declaredSchema);
+        }
+    }
+}

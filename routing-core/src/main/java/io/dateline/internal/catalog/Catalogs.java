@@ -1,0 +1,36 @@
+package io.dateline.internal.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Futures;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The catalogs of one logical table. It has no legacy catalog once legacy is retired. */
+public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalog target) {
+
+    public Catalog of(Role role) {
+        return role == Role.TARGET ? target : requireNonNull(legacy, "A route names legacy, which is retired");
+    }
+
+    /** Each store that is needed, covering its range. A store that is not needed is not touched. */
+    public CompletableFuture<Map<Role, Side>> covering(Map<Role, TimeRange> needs) {
+        Map<Role, CompletableFuture<Side>> loading = new EnumMap<>(Role.class);
+        needs.forEach((role, times) -> loading.put(role, of(role).covering(times)));
+        return Futures.all(loading.values()).thenApply(loaded -> {
+            Map<Role, Side> sides = new EnumMap<>(Role.class);
+            loading.forEach((role, side) -> sides.put(role, side.join()));
+            return sides;
+        });
+    }
+
+    /** The TTL of a write that states none. Both stores are given it, so that they cannot disagree. */
+    public int defaultTtl() {
+        return legacy == null ? table.schema().defaultTtl() : legacy.defaultTtl();
+    }
+}

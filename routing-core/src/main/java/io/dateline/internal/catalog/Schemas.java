@@ -1,0 +1,142 @@
+package io.dateline.internal.catalog;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.metadata.schema.ClusteringOrder;
+import com.datastax.oss.driver.api.core.metadata.schema.ColumnMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.api.core.type.ListType;
+import com.datastax.oss.driver.api.core.type.MapType;
+import com.datastax.oss.driver.api.core.type.SetType;
+import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import io.dateline.ConfigurationException;
+import io.dateline.Schema;
+import io.dateline.TableSpec;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.StoreClient;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Works out a logical table's columns from the stores. */
+public final class Schemas {
+    private Schemas() {}
+
+    /** The columns of legacy's table, or of its newest period. */
+    public static Schema inLegacy(TableSpec spec, StoreClient legacy) {
+        TableNames names = LegacyCatalog.names(spec);
+        KeyspaceMetadata keyspace = legacy.schema().refresh();
+        return matching(keyspace, names).entrySet().stream()
+                .max(Comparator.comparingLong(table -> table.getKey().from()))
+                .map(table -> logical(of(table.getValue()), spec.compressed(), Set.of()))
+                .orElseThrow(() -> new ConfigurationException(
+                        spec.name(),
+                        ("legacy keyspace %s has no table like %s. Create it or correct the name; if there is no "
+                                        + "legacy table any more, set legacy-retired.")
+                                .formatted(legacy.keyspace(), names.sample())));
+    }
+
+    /** The columns of the target's tables, newest first, and then any more that are declared. */
+    public static Schema inTarget(TableSpec spec, StoreClient target) {
+        KeyspaceMetadata keyspace = target.schema().refresh();
+        List<Schema> sources = new ArrayList<>();
+        CatalogRecord.read(target, spec.name()).ifPresent(versioned -> {
+            CatalogRecord record = versioned.value();
+            for (CatalogRecord.Entry entry : Lists.reversed(record.tables())) {
+                keyspace.getTable(CqlIdentifier.fromInternal(entry.name()))
+                        .ifPresent(table -> sources.add(logical(of(table), record.compressed(), record.multiCell())));
+            }
+        });
+        if (spec.declaredSchema() != null) {
+            sources.add(spec.declaredSchema());
+        }
+        if (sources.isEmpty()) {
+            throw new ConfigurationException(
+                    spec.name(),
+                    "legacy is retired, and target keyspace %s has no record of it. Check the target, or declare a schema."
+                            .formatted(target.keyspace()));
+        }
+        Map<String, Schema.Column> columns = new LinkedHashMap<>();
+        sources.forEach(source -> source.columns().stream()
+                .filter(column -> source.equals(sources.get(0)) || !column.kind().isKey())
+                .forEach(column -> columns.putIfAbsent(column.name(), column)));
+        return new Schema(List.copyOf(columns.values()), sources.get(0).defaultTtl());
+    }
+
+    /** A physical table's own columns. */
+    static Schema of(TableMetadata table) {
+        Map<CqlIdentifier, Schema.Column> columns = new LinkedHashMap<>();
+        BiConsumer<ColumnMetadata, Schema.Kind> add = (column, kind) -> columns.putIfAbsent(
+                column.getName(), new Schema.Column(column.getName().asInternal(), column.getType(), kind));
+        table.getPartitionKey().forEach(column -> add.accept(column, Schema.Kind.PARTITION_KEY));
+        table.getClusteringColumns()
+                .forEach((column, order) -> add.accept(
+                        column,
+                        order == ClusteringOrder.DESC ? Schema.Kind.CLUSTERING_DESC : Schema.Kind.CLUSTERING_ASC));
+        table.getColumns()
+                .values()
+                .forEach(column -> add.accept(column, column.isStatic() ? Schema.Kind.STATIC : Schema.Kind.REGULAR));
+        return new Schema(List.copyOf(columns.values()), defaultTtl(table));
+    }
+
+    static int defaultTtl(TableMetadata table) {
+        return option(table, "default_time_to_live") instanceof Integer ttl ? ttl : 0;
+    }
+
+    static Optional<Ddl.Label> label(TableMetadata table) {
+        return option(table, "comment") instanceof String comment ? Ddl.Label.of(comment) : Optional.empty();
+    }
+
+    /** The keyspace's tables that a pattern names, by period. */
+    static Map<TimeRange, TableMetadata> matching(KeyspaceMetadata keyspace, TableNames names) {
+        Map<TimeRange, TableMetadata> tables = new HashMap<>();
+        keyspace.getTables()
+                .forEach((id, table) -> names.periodOf(id.asInternal()).ifPresent(period -> tables.put(period, table)));
+        return tables;
+    }
+
+    private static @Nullable Object option(TableMetadata table, String name) {
+        return table.getOptions().get(CqlIdentifier.fromInternal(name));
+    }
+
+    /** Undoes a layout. */
+    private static Schema logical(Schema physical, Set<String> compressed, Set<String> multiCell) {
+        List<Schema.Column> columns = new ArrayList<>();
+        for (Schema.Column column : physical.columns()) {
+            DataType type = column.type();
+            if (type.equals(DataTypes.BLOB) && compressed.contains(column.name())) {
+                type = DataTypes.TEXT;
+            } else if (multiCell.contains(column.name())) {
+                type = thawed(type);
+            }
+            if (!Set.of(PhysicalTable.BUCKET, PhysicalTable.SLOT).contains(column.name())) {
+                columns.add(new Schema.Column(column.name(), type, column.kind()));
+            }
+        }
+        return new Schema(columns, physical.defaultTtl());
+    }
+
+    private static DataType thawed(DataType type) {
+        if (type instanceof ListType list) {
+            return DataTypes.listOf(list.getElementType());
+        } else if (type instanceof SetType set) {
+            return DataTypes.setOf(set.getElementType());
+        } else if (type instanceof MapType map) {
+            return DataTypes.mapOf(map.getKeyType(), map.getValueType());
+        }
+        return type instanceof UserDefinedType udt ? udt.copy(false) : type;
+    }
+}

@@ -1,0 +1,196 @@
+package io.dateline.internal.catalog;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import io.dateline.ConfigurationException;
+import io.dateline.Limits;
+import io.dateline.StoreException;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.SharedDocuments;
+import io.dateline.internal.store.StoreClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Creates or adopts the target tables that are missing from the catalog. One instance at a time does so, under a claim
+ * that lapses if it dies. The claim only saves work: a table is checked as it really is before it is recorded.
+ */
+final class TableCreator {
+    private static final Logger LOG = LoggerFactory.getLogger(TableCreator.class);
+    private static final Duration CLAIM = Duration.ofSeconds(20);
+    private static final int TABLES_PER_CLAIM = 16;
+
+    private final Table table;
+    private final TargetSchema target;
+    private final StoreClient store;
+    private final Limits limits;
+    private final SharedDocuments<CatalogRecord> documents;
+    private final String self = UUID.randomUUID().toString();
+
+    TableCreator(Table table, TargetSchema target, Limits limits) {
+        this.table = table;
+        this.target = target;
+        this.store = target.store();
+        this.limits = limits;
+        this.documents = CatalogRecord.documents(store);
+    }
+
+    void provide(TimeRange needed, long now) {
+        Optional<CatalogRecord> recorded =
+                CatalogRecord.read(store, table.name()).map(SharedDocuments.Versioned::value);
+        CatalogRecord record = recorded.orElseGet(() -> CatalogRecord.first(table, target.names()));
+        Set<String> existing = Futures.await(store.schema().tableNames());
+        List<TimeRange> periods = periodsToRecord(record, needed, existing, now);
+        if (recorded.isPresent() && periods.isEmpty()) {
+            return;
+        }
+        documents.ensureTable();
+        try {
+            while (true) {
+                CatalogRecord claimed = update(record, this::claim);
+                List<TimeRange> missing =
+                        periods.stream().filter(period -> !claimed.has(period)).toList();
+                if (missing.isEmpty()) {
+                    return;
+                } else if (isMine(claimed)) {
+                    List<CatalogRecord.Entry> entries =
+                            create(Lists.chunks(missing, TABLES_PER_CLAIM).get(0));
+                    update(record, current -> current.adding(entries));
+                } else {
+                    Futures.pause(Duration.ofMillis(200));
+                }
+            }
+        } finally {
+            release(record);
+        }
+    }
+
+    private List<TimeRange> periodsToRecord(CatalogRecord record, TimeRange needed, Set<String> existing, long now) {
+        TimeRange kept = needed.intersect(TimeRange.since(record.floor()));
+        Stream<TimeRange> adoptable = existing.stream()
+                .flatMap(name -> target.names().periodOf(name).stream())
+                .filter(period -> period.to() > kept.from());
+        List<TimeRange> periods = Stream.concat(
+                        target.names().periods().overlapping(kept).limit(limits.maxTables() + 1L), adoptable)
+                .distinct()
+                .filter(period -> !record.has(period))
+                .sorted(Comparator.comparingLong(TimeRange::from))
+                .toList();
+        if (!periods.isEmpty() && periods.size() + record.tables().size() > limits.maxTables()) {
+            throw new ConfigurationException(
+                    table.name(),
+                    ("rows of %s need more than %d target tables. Choose a longer split or a later cutover, set "
+                                    + "retention, or raise dateline.limits.max-tables.")
+                            .formatted(kept, limits.maxTables()));
+        }
+        if (table.spec().upkeep().createTables()) {
+            return periods;
+        }
+        List<TimeRange> absent = periods.stream()
+                .filter(period -> !existing.contains(target.names().nameOf(period)))
+                .toList();
+        reportAbsent(absent, existing.contains(CatalogRecord.TABLE), now);
+        return periods.stream().filter(period -> !absent.contains(period)).toList();
+    }
+
+    /** With creation off, a table that is needed already is an error, and one that will be is a warning. */
+    private void reportAbsent(List<TimeRange> absent, boolean hasCatalog, long now) {
+        if (absent.isEmpty() && hasCatalog) {
+            return;
+        }
+        List<String> statements = target.missingTypes(store.schema().refresh());
+        if (!hasCatalog) {
+            statements.add(store.schema().withDialectProperties(documents.createTableCql()));
+        }
+        absent.forEach(period -> statements.add(createTable(period)));
+        ConfigurationException ddl = target.needsDdl(statements);
+        if (!hasCatalog || absent.get(0).from() <= now) {
+            throw ddl;
+        }
+        LOG.warn("{}", ddl.getMessage());
+    }
+
+    private List<CatalogRecord.Entry> create(List<TimeRange> periods) {
+        KeyspaceMetadata before = target.extend(List.of());
+        List<String> statements = new ArrayList<>();
+        for (TimeRange period : periods) {
+            if (metadata(before, period).isEmpty()) {
+                LOG.info(
+                        "Creating target table {}.{}",
+                        store.keyspace(),
+                        target.names().nameOf(period));
+                statements.add(createTable(period));
+            }
+        }
+        store.schema().apply(table.name(), statements);
+        periods.forEach(period -> store.schema().awaitActive(target.names().nameOf(period)));
+        KeyspaceMetadata after = store.schema().refresh();
+        return periods.stream()
+                .map(period -> target.adopt(
+                        period,
+                        metadata(after, period)
+                                .orElseThrow(() -> new StoreException(
+                                        "The target store does not show table %s, although it was created"
+                                                .formatted(target.names().nameOf(period)),
+                                        null))))
+                .toList();
+    }
+
+    private Optional<TableMetadata> metadata(KeyspaceMetadata keyspace, TimeRange period) {
+        return keyspace.getTable(CqlIdentifier.fromInternal(target.names().nameOf(period)));
+    }
+
+    private String createTable(TimeRange period) {
+        return store.schema()
+                .withDialectProperties(Ddl.createTable(
+                        table,
+                        store.keyspace(),
+                        target.names().nameOf(period),
+                        table.spec().target().buckets()));
+    }
+
+    private CatalogRecord claim(CatalogRecord current) {
+        long now = System.currentTimeMillis();
+        return current.claim() == null || current.claim().until() < now || isMine(current)
+                ? current.withClaim(new CatalogRecord.Claim(self, now + CLAIM.toMillis()))
+                : current;
+    }
+
+    private void release(CatalogRecord first) {
+        try {
+            update(first, current -> isMine(current) ? current.withClaim(null) : current);
+        } catch (StoreException e) {
+            LOG.warn(
+                    "Table {}: the claim to create tables was not released, and lapses within {}",
+                    table.name(),
+                    CLAIM,
+                    e);
+        }
+    }
+
+    private boolean isMine(CatalogRecord record) {
+        return record.claim() != null && record.claim().owner().equals(self);
+    }
+
+    private CatalogRecord update(CatalogRecord first, UnaryOperator<CatalogRecord> change) {
+        return documents
+                .update(
+                        table.name(),
+                        current -> change.apply(current.orElse(first).describing(table, target.names())))
+                .value();
+    }
+}

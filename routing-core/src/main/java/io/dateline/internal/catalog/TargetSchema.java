@@ -1,0 +1,192 @@
+package io.dateline.internal.catalog;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import io.dateline.ConfigurationException;
+import io.dateline.Limits;
+import io.dateline.Schema;
+import io.dateline.StoreException;
+import io.dateline.TableSpec;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
+import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.StoreClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Fits the tables and types in a connected target to one logical table. */
+final class TargetSchema {
+    private final Table table;
+    private final StoreClient store;
+    private final Limits limits;
+    private final TableNames names;
+
+    TargetSchema(Table table, StoreClient store, @Nullable StoreClient legacy, Limits limits) {
+        this.table = table;
+        this.store = store;
+        this.limits = limits;
+        if (legacy == null) {
+            this.names = recordedNames();
+        } else {
+            boolean besideLegacy = store.schema().isSameKeyspaceAs(legacy);
+            this.names = names(table.spec(), besideLegacy);
+            if (besideLegacy) {
+                refuseLegacyNames();
+            }
+        }
+    }
+
+    static TableNames names(TableSpec spec, boolean besideLegacy) {
+        return new TableNames(
+                spec.name(), spec.target(), spec.zone(), besideLegacy ? spec.name() + "_v2" : spec.name());
+    }
+
+    StoreClient store() {
+        return store;
+    }
+
+    TableNames names() {
+        return names;
+    }
+
+    /** Maps a record's tables, first adding to them the columns and UDT fields that legacy has gained. */
+    PhysicalTables load(CatalogRecord record, PhysicalTables loaded) {
+        if (!record.describing(table, names).equals(record)) {
+            CatalogRecord.documents(store)
+                    .update(table.name(), current -> current.orElse(record).describing(table, names));
+        }
+        List<PhysicalTable> tables = new ArrayList<>(loaded.overlapping(TimeRange.since(record.floor())));
+        List<CatalogRecord.Entry> added = record.tables().stream()
+                .filter(entry -> entry.to() > record.floor() && !loaded.covers(entry.period()))
+                .toList();
+        if (!added.isEmpty()) {
+            KeyspaceMetadata keyspace =
+                    extend(added.stream().map(CatalogRecord.Entry::name).toList());
+            for (CatalogRecord.Entry entry : added) {
+                // A table that was dropped by hand stays in plans, so that reading it fails by name.
+                Schema actual = keyspace.getTable(CqlIdentifier.fromInternal(entry.name()))
+                        .map(Schemas::of)
+                        .orElseGet(() -> Ddl.targetSchema(table, entry.buckets()));
+                tables.add(map(entry, actual));
+            }
+        }
+        return new PhysicalTables(tables, record.floor());
+    }
+
+    /** Checks an existing table, and gives its entry for the catalog. */
+    CatalogRecord.Entry adopt(TimeRange period, TableMetadata metadata) {
+        String name = metadata.getName().asInternal();
+        Optional<Ddl.Label> label = Schemas.label(metadata);
+        if (label.isPresent() && !label.get().table().equals(table.name())) {
+            throw new ConfigurationException(
+                    table.name(),
+                    "target table %s already holds table %s. Set another target pattern."
+                            .formatted(name, label.get().table()));
+        }
+        int buckets = label.map(Ddl.Label::buckets).orElse(table.spec().target().buckets());
+        PhysicalTable physical = map(entry(name, period, buckets), Schemas.of(metadata));
+        return entry(name, period, physical.buckets());
+    }
+
+    /** The statements that would give the target every UDT and field, each of which needs those before it. */
+    List<String> missingTypes(KeyspaceMetadata keyspace) {
+        List<String> changes = new ArrayList<>();
+        for (UserDefinedType type : Ddl.userTypes(table.schema())) {
+            Optional<UserDefinedType> existing = keyspace.getUserDefinedType(type.getName());
+            if (existing.isEmpty()) {
+                changes.add(Ddl.createType(store.keyspace(), type));
+                continue;
+            }
+            IntStream.range(0, type.getFieldNames().size())
+                    .filter(field ->
+                            !existing.get().contains(type.getFieldNames().get(field)))
+                    .forEach(field -> changes.add(Ddl.addField(store.keyspace(), type, field)));
+        }
+        return changes;
+    }
+
+    /** Adds missing UDTs and fields, and the columns that the named tables lack, and gives the resulting schema. */
+    KeyspaceMetadata extend(List<String> tableNames) {
+        KeyspaceMetadata keyspace = store.schema().refresh();
+        List<String> changes = extensions(keyspace, tableNames);
+        if (!changes.isEmpty() && !table.spec().upkeep().createTables()) {
+            throw needsDdl(changes);
+        }
+        for (String change : changes) {
+            try {
+                store.schema().apply(table.name(), List.of(change));
+            } catch (StoreException e) {
+                // Another instance may have made the same change first.
+                if (extensions(store.schema().refresh(), tableNames).contains(change)) {
+                    throw e;
+                }
+            }
+        }
+        return changes.isEmpty() ? keyspace : store.schema().refresh();
+    }
+
+    ConfigurationException needsDdl(List<String> statements) {
+        return new ConfigurationException(
+                table.name(),
+                "create-tables is off, and the target needs these statements:\n" + String.join(";\n", statements)
+                        + ";");
+    }
+
+    private List<String> extensions(KeyspaceMetadata keyspace, List<String> tableNames) {
+        List<String> changes = missingTypes(keyspace);
+        for (String name : tableNames) {
+            keyspace.getTable(CqlIdentifier.fromInternal(name)).map(Schemas::of).ifPresent(actual -> {
+                for (Schema.Column column : Ddl.targetSchema(table, 1).columns()) {
+                    if (!column.kind().isKey() && actual.column(column.name()).isEmpty()) {
+                        changes.add(Ddl.addColumn(store.keyspace(), name, column));
+                    }
+                }
+            });
+        }
+        return changes;
+    }
+
+    private static CatalogRecord.Entry entry(String name, TimeRange period, int buckets) {
+        return new CatalogRecord.Entry(name, period.from(), period.to(), buckets, CatalogRecord.FORMAT);
+    }
+
+    private PhysicalTable map(CatalogRecord.Entry entry, Schema actual) {
+        return new PhysicalTable(
+                table,
+                new PhysicalTable.Address(Role.TARGET, store.keyspace(), entry.name(), entry.period()),
+                actual,
+                entry.buckets(),
+                limits);
+    }
+
+    /** Without legacy, only the catalog can say whether an unsplit table was named to stand beside it. */
+    private TableNames recordedNames() {
+        TableNames beside = names(table.spec(), true);
+        return CatalogRecord.read(store, table.name())
+                        .filter(versioned -> versioned.value().shape().containsValue(beside.sample()))
+                        .isPresent()
+                ? beside
+                : names(table.spec(), false);
+    }
+
+    private void refuseLegacyNames() {
+        TableNames legacy = LegacyCatalog.names(table.spec());
+        if (names.periodOf(legacy.sample()).isPresent()
+                || legacy.periodOf(names.sample()).isPresent()) {
+            throw new ConfigurationException(
+                    table.name(),
+                    ("the target's pattern names the legacy table %s itself, in the same keyspace. Set another target "
+                                    + "pattern, or another target keyspace.")
+                            .formatted(legacy.sample()));
+        }
+    }
+}

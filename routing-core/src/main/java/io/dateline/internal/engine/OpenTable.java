@@ -1,0 +1,77 @@
+package io.dateline.internal.engine;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.Mutation;
+import io.dateline.Page;
+import io.dateline.Query;
+import io.dateline.RoutedTable;
+import io.dateline.Schema;
+import io.dateline.TableSpec;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Workers;
+import io.dateline.internal.write.Writer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table that is being served. */
+record OpenTable(Table table, Results results, Writer writer, Workers workers) implements RoutedTable {
+
+    @Override
+    public TableSpec spec() {
+        return table.spec();
+    }
+
+    @Override
+    public Schema schema() {
+        return table.schema();
+    }
+
+    @Override
+    public List<Row> list(Query query) {
+        return results.list(query);
+    }
+
+    @Override
+    public CompletableFuture<List<Row>> listAsync(Query query) {
+        return results.listAsync(query);
+    }
+
+    @Override
+    public Stream<Row> stream(Query query) {
+        return results.stream(query);
+    }
+
+    @Override
+    public Page<Row> page(Query query) {
+        return results.page(query);
+    }
+
+    @Override
+    public CompletableFuture<Page<Row>> pageAsync(Query query) {
+        return results.pageAsync(query);
+    }
+
+    @Override
+    public String explain(Query query) {
+        return results.explain(query);
+    }
+
+    @Override
+    public void write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
+        Futures.checkMayBlock();
+        Futures.await(writer.write(mutations, consistency));
+    }
+
+    @Override
+    public CompletableFuture<Void> writeAsync(
+            List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
+        CompletableFuture<Void> result = new CompletableFuture<>();
+        Futures.attempt(() -> writer.write(mutations, consistency))
+                .whenCompleteAsync(Futures.completing(result), workers.compute());
+        return result;
+    }
+}

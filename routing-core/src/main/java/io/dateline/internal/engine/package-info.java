@@ -1,0 +1,5 @@
+/** Puts the parts together behind the API. */
+@NullMarked
+package io.dateline.internal.engine;
+
+import org.jspecify.annotations.NullMarked;

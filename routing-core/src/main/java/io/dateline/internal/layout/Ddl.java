@@ -1,0 +1,175 @@
+package io.dateline.internal.layout;
+
+import static java.util.stream.Collectors.joining;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.api.core.type.ListType;
+import com.datastax.oss.driver.api.core.type.MapType;
+import com.datastax.oss.driver.api.core.type.SetType;
+import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import com.datastax.oss.driver.api.core.type.VectorType;
+import io.dateline.Layout;
+import io.dateline.Schema;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Table;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Writes the CQL that defines target tables. */
+public final class Ddl {
+    private static final Pattern COMMENT = Pattern.compile("dateline format=1 table=(\\w+) buckets=(\\d{1,9})");
+
+    private Ddl() {}
+
+    /** What a table that Dateline defined says of itself, so that it can be adopted safely without its catalog. */
+    public record Label(String table, int buckets) {
+        public static Optional<Label> of(String comment) {
+            Matcher label = COMMENT.matcher(comment);
+            return label.matches()
+                    ? Optional.of(new Label(label.group(1), Integer.parseInt(label.group(2))))
+                    : Optional.empty();
+        }
+    }
+
+    public static String quote(String name) {
+        return CqlIdentifier.fromInternal(name).asCql(false);
+    }
+
+    public static String qualified(String keyspace, String name) {
+        return quote(keyspace) + "." + quote(name);
+    }
+
+    /** The columns of a new target table. */
+    public static Schema targetSchema(Table table, int buckets) {
+        List<Schema.Column> columns = IntStream.range(0, table.size())
+                .mapToObj(i -> table.isCompressed(i)
+                        ? new Schema.Column(
+                                table.column(i).name(),
+                                DataTypes.BLOB,
+                                table.column(i).kind())
+                        : table.column(i))
+                .toList();
+        return withLayoutColumns(
+                new Schema(columns, table.schema().defaultTtl()),
+                table.spec().target().slot(),
+                buckets > 1);
+    }
+
+    public static String createTable(Table table, String keyspace, String name, int buckets) {
+        Schema schema = targetSchema(table, buckets);
+        return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY ((%s)%s)) WITH %sdefault_time_to_live = %d AND comment = '%s'"
+                .formatted(
+                        qualified(keyspace, name),
+                        schema.columns().stream().map(Ddl::definition).collect(joining(", ")),
+                        schema.partitionKey().stream()
+                                .map(column -> quote(column.name()))
+                                .collect(joining(", ")),
+                        schema.clusteringKey().stream()
+                                .map(column -> ", " + quote(column.name()))
+                                .collect(joining()),
+                        clusteringOrder(schema),
+                        schema.defaultTtl(),
+                        "dateline format=1 table=" + table.name() + " buckets=" + buckets);
+    }
+
+    public static String addColumn(String keyspace, String table, Schema.Column column) {
+        return "ALTER TABLE " + qualified(keyspace, table) + " ADD " + definition(column);
+    }
+
+    /** The UDTs that a schema uses, each after those that it uses itself. */
+    public static Set<UserDefinedType> userTypes(Schema schema) {
+        Set<UserDefinedType> types = new LinkedHashSet<>();
+        schema.columns().forEach(column -> collectUserTypes(column.type(), types));
+        return types;
+    }
+
+    public static String createType(String keyspace, UserDefinedType type) {
+        return IntStream.range(0, type.getFieldNames().size())
+                .mapToObj(i -> field(type, i))
+                .collect(joining(
+                        ", ",
+                        "CREATE TYPE IF NOT EXISTS "
+                                + qualified(keyspace, type.getName().asInternal()) + " (",
+                        ")"));
+    }
+
+    public static String addField(String keyspace, UserDefinedType type, int field) {
+        return "ALTER TYPE " + qualified(keyspace, type.getName().asInternal()) + " ADD " + field(type, field);
+    }
+
+    static Schema withLayoutColumns(Schema schema, Layout.Slot slot, boolean bucketed) {
+        List<Schema.Column> columns = new ArrayList<>(schema.columns());
+        if (slot != Layout.Slot.NONE) {
+            columns.add(new Schema.Column(PhysicalTable.SLOT, DataTypes.TIMESTAMP, Schema.Kind.PARTITION_KEY));
+        }
+        if (bucketed) {
+            columns.add(new Schema.Column(PhysicalTable.BUCKET, DataTypes.INT, Schema.Kind.PARTITION_KEY));
+        }
+        return new Schema(columns, schema.defaultTtl());
+    }
+
+    /** A primary key with its types and directions, to compare and to show. */
+    static String primaryKey(Schema schema) {
+        Function<Schema.Column, String> typed = column -> column.name() + " " + frozen(column.type());
+        return "((" + schema.partitionKey().stream().map(typed).collect(joining(", ")) + ")"
+                + schema.clusteringKey().stream()
+                        .map(column -> ", " + typed.apply(column) + direction(column))
+                        .collect(joining())
+                + ")";
+    }
+
+    private static void collectUserTypes(DataType type, Set<UserDefinedType> types) {
+        CqlValues.partTypes(type).forEach(part -> collectUserTypes(part, types));
+        if (type instanceof UserDefinedType udt) {
+            types.add(udt);
+        }
+    }
+
+    private static String clusteringOrder(Schema schema) {
+        return schema.clusteringKey().isEmpty()
+                ? ""
+                : schema.clusteringKey().stream()
+                        .map(column -> quote(column.name()) + direction(column))
+                        .collect(joining(", ", "CLUSTERING ORDER BY (", ") AND "));
+    }
+
+    private static String direction(Schema.Column column) {
+        return column.kind() == Schema.Kind.CLUSTERING_DESC ? " DESC" : " ASC";
+    }
+
+    private static String definition(Schema.Column column) {
+        return quote(column.name()) + " " + frozen(column.type())
+                + (column.kind() == Schema.Kind.STATIC ? " STATIC" : "");
+    }
+
+    private static String field(UserDefinedType type, int field) {
+        return type.getFieldNames().get(field).asCql(false) + " "
+                + frozen(type.getFieldTypes().get(field));
+    }
+
+    /** Names a UDT without its keyspace, so that it resolves in the target's. */
+    private static String frozen(DataType type) {
+        if (type instanceof UserDefinedType udt) {
+            return "frozen<" + udt.getName().asCql(true) + ">";
+        }
+        if (type instanceof VectorType vector) {
+            return "vector<" + frozen(vector.getElementType()) + ", " + vector.getDimensions() + ">";
+        }
+        if (CqlValues.partTypes(type).isEmpty()) {
+            return type.asCql(false, true);
+        }
+        String kind = type instanceof ListType
+                ? "list"
+                : type instanceof SetType ? "set" : type instanceof MapType ? "map" : "tuple";
+        return CqlValues.partTypes(type).stream().map(Ddl::frozen).collect(joining(", ", "frozen<" + kind + "<", ">>"));
+    }
+}

@@ -1,0 +1,274 @@
+package io.dateline.internal.layout;
+
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.ListType;
+import io.dateline.ConfigurationException;
+import io.dateline.CorruptDataException;
+import io.dateline.InvalidRequestException;
+import io.dateline.Layout;
+import io.dateline.Limits;
+import io.dateline.Schema;
+import io.dateline.Split;
+import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table in one store, and the mapping of logical rows onto it. Its partition key is the logical one, then the slot
+ * and the bucket where it has them.
+ */
+public final class PhysicalTable implements Cells.Decoder {
+    public static final String SLOT = "dateline_slot";
+    public static final String BUCKET = "dateline_bucket";
+
+    private static final long HOUR = Duration.ofHours(1).toMillis();
+
+    /** Where a table is, and what it is for. */
+    public record Address(Role role, String keyspace, String name, TimeRange period) {}
+
+    private final Table logical;
+    private final Address address;
+    private final int buckets;
+    private final Layout.Slot slot;
+    private final boolean bucketed;
+    private final boolean convertsAny;
+    private final List<DataType> types;
+    private final List<ColumnFormat> formats = new ArrayList<>();
+    private final List<String> columnsCql;
+    private final List<String> partitionCql;
+    private final String cql;
+
+    /**
+     * Maps the logical table onto the columns that the store has.
+     *
+     * @param buckets ignored if the table has no bucket column
+     * @throws ConfigurationException if they do not fit
+     */
+    public PhysicalTable(Table logical, Address address, Schema actual, int buckets, Limits limits) {
+        this.logical = logical;
+        this.address = address;
+        Layout layout = address.role() == Role.LEGACY
+                ? logical.spec().legacy()
+                : logical.spec().target();
+        this.bucketed = actual.column(BUCKET).isPresent();
+        this.buckets = bucketed ? buckets : 1;
+        this.slot = layout.slot();
+        this.cql = Ddl.qualified(address.keyspace(), address.name());
+
+        Schema expected = Ddl.withLayoutColumns(logical.schema(), slot, bucketed);
+        this.partitionCql = expected.partitionKey().stream()
+                .map(column -> Ddl.quote(column.name()))
+                .toList();
+        this.columnsCql = logical.schema().columns().stream()
+                .map(column -> Ddl.quote(column.name()))
+                .toList();
+        if (!Ddl.primaryKey(expected).equals(Ddl.primaryKey(actual))) {
+            throw misfit("has the key %s, but needs %s".formatted(Ddl.primaryKey(actual), Ddl.primaryKey(expected)));
+        }
+        List<DataType> stored = new ArrayList<>();
+        for (Schema.Column column : logical.schema().columns()) {
+            Schema.Column found =
+                    actual.column(column.name()).orElseThrow(() -> misfit("has no column " + column.name()));
+            stored.add(found.type());
+            formats.add(formatOf(column, found, limits));
+        }
+        this.types = List.copyOf(stored);
+        this.convertsAny = formats.stream().anyMatch(format -> format != ColumnFormat.Same.INSTANCE);
+    }
+
+    private ColumnFormat formatOf(Schema.Column column, Schema.Column found, Limits limits) {
+        if (address.role() == Role.TARGET && found.type() instanceof ListType list && !list.isFrozen()) {
+            throw misfit("has %s as a list that is not frozen, whose elements a replayed write would double"
+                    .formatted(column.name()));
+        }
+        return ColumnFormat.between(column.type(), found.type(), limits)
+                .filter(format -> found.kind() == column.kind())
+                .filter(format -> !column.kind().isKey() || format == ColumnFormat.Same.INSTANCE)
+                .orElseThrow(() -> misfit("has %s as %s %s, which cannot hold %s %s (a UDT needs every field)"
+                        .formatted(
+                                column.name(),
+                                found.kind(),
+                                found.type().asCql(true, true),
+                                column.kind(),
+                                column.type().asCql(true, true))));
+    }
+
+    private ConfigurationException misfit(String problem) {
+        return new ConfigurationException(
+                logical.name(),
+                "%s table %s.%s %s. Change that table, or set a pattern that names other tables."
+                        .formatted(address.role(), address.keyspace(), address.name(), problem));
+    }
+
+    public Table logical() {
+        return logical;
+    }
+
+    public Role role() {
+        return address.role();
+    }
+
+    public String name() {
+        return address.name();
+    }
+
+    public TimeRange period() {
+        return address.period();
+    }
+
+    public int buckets() {
+        return buckets;
+    }
+
+    /** The qualified name, quoted for CQL. */
+    public String cql() {
+        return cql;
+    }
+
+    public String columnCql(int column) {
+        return columnsCql.get(column);
+    }
+
+    public List<String> columnsCql(int from, int to) {
+        return columnsCql.subList(from, to);
+    }
+
+    /** The CQL conditions for a range's bounds, whose values are added to {@code values}. */
+    public List<String> boundsCql(KeyRange range, List<@Nullable ByteBuffer> values) {
+        List<String> conditions = new ArrayList<>(2);
+        if (range.lower() != null) {
+            conditions.add(
+                    columnCql(range.boundColumn(logical)) + (range.lower().inclusive() ? " >= ?" : " > ?"));
+            values.add(range.lower().value());
+        }
+        if (range.upper() != null) {
+            conditions.add(
+                    columnCql(range.boundColumn(logical)) + (range.upper().inclusive() ? " <= ?" : " < ?"));
+            values.add(range.upper().value());
+        }
+        return conditions;
+    }
+
+    /** The physical partition key's columns, quoted for CQL. */
+    public List<String> partitionCql() {
+        return partitionCql;
+    }
+
+    /** The type that this table has for a logical column. */
+    public DataType storedType(int column) {
+        return types.get(column);
+    }
+
+    /** The physical partition of the row with this primary key. */
+    public List<ByteBuffer> partitionOf(List<ByteBuffer> key) {
+        List<ByteBuffer> partition = new ArrayList<>(key.subList(0, logical.partitionSize()));
+        if (slot != Layout.Slot.NONE) {
+            partition.add(CqlValues.bigint(slotOf(logical.timeOf(key)).from()));
+        }
+        if (bucketed) {
+            partition.add(CqlValues.integer(bucketOf(key.subList(logical.partitionSize(), key.size()))));
+        }
+        return partition;
+    }
+
+    /** The physical partitions that can hold a range of one logical partition's rows during a time. */
+    public List<List<ByteBuffer>> partitionsOf(List<ByteBuffer> logicalPartition, KeyRange range, TimeRange times) {
+        if (range.isRow(logical)) {
+            return List.of(partitionOf(Lists.concat(logicalPartition, range.prefix())));
+        }
+        List<List<ByteBuffer>> choices = new ArrayList<>();
+        logicalPartition.forEach(value -> choices.add(List.of(value)));
+        if (slot != Layout.Slot.NONE) {
+            choices.add(slots(times).stream()
+                    .map(part -> CqlValues.bigint(slotOf(part.from()).from()))
+                    .toList());
+        }
+        if (bucketed) {
+            choices.add(IntStream.range(0, buckets).mapToObj(CqlValues::integer).toList());
+        }
+        return Lists.product(choices);
+    }
+
+    /** The part of a time that is in this table's period, cut at each slot's boundary. */
+    public List<TimeRange> slots(TimeRange times) {
+        TimeRange within = times.intersect(period());
+        if (slot == Layout.Slot.NONE) {
+            return List.of(within);
+        }
+        return Stream.iterate(slotOf(within.from()), within::overlaps, part -> slotOf(part.to()))
+                .map(within::intersect)
+                .toList();
+    }
+
+    /** Converts a logical value to the form that this table stores; null if that is a null. */
+    public @Nullable ByteBuffer toStored(int column, ByteBuffer value, List<ByteBuffer> key) {
+        try {
+            return formats.get(column).toStored(value);
+        } catch (IOException e) {
+            throw new InvalidRequestException(cellProblem("cannot store", column, key, e), e);
+        }
+    }
+
+    /** The decoder for this table's rows; null if it stores every column as it is. */
+    public Cells.@Nullable Decoder decoder() {
+        return convertsAny ? this : null;
+    }
+
+    @Override
+    public boolean converts(int column) {
+        return formats.get(column) != ColumnFormat.Same.INSTANCE;
+    }
+
+    @Override
+    public @Nullable ByteBuffer decode(int column, ByteBuffer stored, Cells row) {
+        try {
+            return formats.get(column).toLogical(stored);
+        } catch (IOException e) {
+            throw new CorruptDataException(cellProblem("cannot read", column, row.key(logical.keySize()), e), e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return address.role() + " " + address.keyspace() + "." + address.name();
+    }
+
+    private String cellProblem(String verb, int column, List<ByteBuffer> key, IOException cause) {
+        String reason = cause instanceof CharacterCodingException
+                ? "it is neither UTF-8 text nor a zstd frame"
+                : cause.getMessage();
+        return "Table %s: %s %s of row %s in %s: %s"
+                .formatted(logical.name(), verb, logical.column(column).name(), logical.describe(key), this, reason);
+    }
+
+    private int bucketOf(List<ByteBuffer> clustering) {
+        List<ByteBuffer> canonical = new ArrayList<>(clustering.size());
+        for (ByteBuffer value : clustering) {
+            DataType type =
+                    logical.column(logical.partitionSize() + canonical.size()).type();
+            canonical.add(CqlValues.canonical(type, value));
+        }
+        return CqlValues.hash(CqlValues.pack(canonical), buckets);
+    }
+
+    private TimeRange slotOf(long millis) {
+        if (slot == Layout.Slot.DAY) {
+            return new Periods(Split.DAY, logical.spec().zone()).containing(millis);
+        }
+        long start = Math.floorDiv(millis, HOUR) * HOUR;
+        return new TimeRange(start, start + HOUR);
+    }
+}

@@ -1,0 +1,101 @@
+package io.dateline.internal.model;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
+import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
+import io.dateline.InvalidRequestException;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names the account of a partition. An account is known by one canonical text, which routes store and cohorts hash. In
+ * a table with no account, each partition counts as one, so that cohorts still divide the table.
+ */
+public final class Accounts {
+    private static final Set<DataType> WHOLE_NUMBERS =
+            Set.of(DataTypes.TINYINT, DataTypes.SMALLINT, DataTypes.INT, DataTypes.BIGINT, DataTypes.VARINT);
+
+    private final String table;
+    private final Function<List<ByteBuffer>, String> ofPartition;
+    private final @Nullable UnaryOperator<String> canonical;
+
+    private Accounts(
+            String table, Function<List<ByteBuffer>, String> ofPartition, @Nullable UnaryOperator<String> canonical) {
+        this.table = table;
+        this.ofPartition = ofPartition;
+        this.canonical = canonical;
+    }
+
+    static Accounts none(String table) {
+        return new Accounts(table, key -> HexFormat.of().formatHex(CqlValues.bytes(CqlValues.pack(key))), null);
+    }
+
+    static Accounts byColumn(String table, int column, DataType type) {
+        return new Accounts(table, key -> text(type, key.get(column)), typed -> canonical(table, type, typed));
+    }
+
+    static Accounts byFunction(String table, RowShape partitionKey, Function<Row, String> function) {
+        return new Accounts(
+                table,
+                key -> requireNonNull(
+                        function.apply(partitionKey.row(key.toArray(new ByteBuffer[0]))),
+                        () -> "The account function of table " + table + " returned null"),
+                UnaryOperator.identity());
+    }
+
+    public String of(List<ByteBuffer> partitionKey) {
+        return ofPartition.apply(partitionKey);
+    }
+
+    /** The canonical text of an account as a person typed it. */
+    public String parse(String typed) {
+        if (canonical == null) {
+            throw new InvalidRequestException(
+                    table, "it has no account, so '%s' cannot be routed. Name its account column.".formatted(typed));
+        }
+        return canonical.apply(typed.strip());
+    }
+
+    private static String canonical(String table, DataType type, String typed) {
+        if (CqlValues.isText(type)) {
+            return typed;
+        }
+        TypeCodec<Object> codec = CodecRegistry.DEFAULT.codecFor(type);
+        boolean quoted = Set.of(DataTypes.DATE, DataTypes.TIME, DataTypes.TIMESTAMP, DataTypes.INET)
+                .contains(type);
+        try {
+            Object value = codec.parse(quoted && !typed.startsWith("'") ? "'" + typed + "'" : typed);
+            if (value != null) {
+                return text(type, CqlValues.encode(codec, value));
+            }
+        } catch (IllegalArgumentException e) {
+            throw new InvalidRequestException(notAnAccount(table, type, typed), e);
+        }
+        throw new InvalidRequestException(notAnAccount(table, type, typed));
+    }
+
+    private static String notAnAccount(String table, DataType type, String typed) {
+        return "Table %s: '%s' is not an account, since accounts are of type %s."
+                .formatted(table, typed, type.asCql(false, true));
+    }
+
+    private static String text(DataType type, ByteBuffer value) {
+        if (CqlValues.isText(type)) {
+            return CqlValues.text(value);
+        }
+        if (type.equals(DataTypes.TIMESTAMP) || WHOLE_NUMBERS.contains(type)) {
+            // The driver would format a timestamp in the JVM's zone.
+            return String.valueOf(CqlValues.decode(type, value));
+        }
+        return CqlValues.format(type, CqlValues.canonical(type, value)).replace("'", "");
+    }
+}

@@ -1,0 +1,61 @@
+package io.dateline.internal.model;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+
+/** List operations that the JDK lacks. */
+public final class Lists {
+    private Lists() {}
+
+    public static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
+        List<T> all = new ArrayList<>(first.size() + second.size());
+        all.addAll(first);
+        all.addAll(second);
+        return all;
+    }
+
+    /** Consecutive views of at most {@code size} items. */
+    public static <T> List<List<T>> chunks(List<T> items, int size) {
+        List<List<T>> chunks = new ArrayList<>();
+        for (int from = 0; from < items.size(); from += size) {
+            chunks.add(items.subList(from, Math.min(from + size, items.size())));
+        }
+        return chunks;
+    }
+
+    /** Every way to pick one item from each list, with the last list varying fastest. */
+    public static <T> List<List<T>> product(List<List<T>> choices) {
+        List<List<T>> product = List.of(List.of());
+        for (List<T> choice : choices) {
+            List<List<T>> longer = new ArrayList<>();
+            for (List<T> head : product) {
+                choice.forEach(item -> longer.add(concat(head, List.of(item))));
+            }
+            product = longer;
+        }
+        return product;
+    }
+
+    /** A view that maps each item when it is read, and keeps nothing. */
+    public static <T, R> List<R> lazily(List<T> items, Function<T, R> mapper) {
+        return new java.util.AbstractList<>() {
+            @Override
+            public R get(int index) {
+                return mapper.apply(items.get(index));
+            }
+
+            @Override
+            public int size() {
+                return items.size();
+            }
+        };
+    }
+
+    public static <T> List<T> reversed(List<T> items) {
+        List<T> reversed = new ArrayList<>(items);
+        Collections.reverse(reversed);
+        return reversed;
+    }
+}

@@ -1,0 +1,145 @@
+package io.dateline.internal.model;
+
+import static java.util.stream.Collectors.joining;
+
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
+import io.dateline.InvalidRequestException;
+import io.dateline.Schema;
+import io.dateline.TableSpec;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A logical table, checked against its settings. Columns are numbered as in its {@link Schema}, so a key is the list of
+ * a row's first values.
+ */
+public final class Table {
+    private final TableSpec spec;
+    private final Schema schema;
+    private final CodecRegistry codecs;
+    private final List<String> names;
+    private final List<Comparator<ByteBuffer>> orders;
+    private final List<ValueEncoder> encoders;
+    private final int partitionSize;
+    private final int keySize;
+    private final RowShape shape;
+    private final @Nullable TimeAxis time;
+    private final Accounts accounts;
+    private final Set<Integer> compressed;
+
+    public Table(TableSpec spec, Schema schema, CodecRegistry codecs) {
+        this.spec = spec;
+        this.schema = schema;
+        this.codecs = codecs;
+        this.names = schema.columns().stream().map(Schema.Column::name).toList();
+        List<DataType> types =
+                schema.columns().stream().map(Schema.Column::type).toList();
+        this.orders = types.stream().map(CqlOrder::of).toList();
+        this.encoders = schema.columns().stream()
+                .map(column -> new ValueEncoder(spec.name(), column.name(), column.type(), codecs))
+                .toList();
+        this.partitionSize = schema.partitionKey().size();
+        this.keySize = partitionSize + schema.clusteringKey().size();
+        this.shape = new RowShape(spec.name(), names, types, codecs);
+
+        TableRules rules = new TableRules(spec, schema, codecs);
+        this.time = rules.time();
+        this.accounts = rules.accounts();
+        this.compressed = rules.compressed();
+        rules.checkLayouts(time);
+    }
+
+    public TableSpec spec() {
+        return spec;
+    }
+
+    public String name() {
+        return spec.name();
+    }
+
+    public Schema schema() {
+        return schema;
+    }
+
+    public CodecRegistry codecs() {
+        return codecs;
+    }
+
+    /** The shape of a result with every column. */
+    public RowShape shape() {
+        return shape;
+    }
+
+    public int size() {
+        return names.size();
+    }
+
+    public int partitionSize() {
+        return partitionSize;
+    }
+
+    public int keySize() {
+        return keySize;
+    }
+
+    public Schema.Column column(int column) {
+        return schema.columns().get(column);
+    }
+
+    /** The number of a column that a request names. */
+    public int indexOf(String name) {
+        int column = RowShape.find(names, name);
+        if (column < 0) {
+            throw new InvalidRequestException(name(), "it has no column '%s'. It has %s.".formatted(name, names));
+        }
+        return column;
+    }
+
+    /** The ascending order of a column's values. */
+    public Comparator<ByteBuffer> order(int column) {
+        return orders.get(column);
+    }
+
+    public boolean isDescending(int column) {
+        return column(column).kind() == Schema.Kind.CLUSTERING_DESC;
+    }
+
+    public ByteBuffer encode(int column, Object value) {
+        return encoders.get(column).encode(value);
+    }
+
+    /** Whether new target tables compress this column. */
+    public boolean isCompressed(int column) {
+        return compressed.contains(column);
+    }
+
+    public @Nullable TimeAxis time() {
+        return time;
+    }
+
+    /** The time of a key that reaches the time column. Every row of a table with no time is at 0. */
+    public long timeOf(List<ByteBuffer> key) {
+        return time == null ? 0 : time.millisOf(key.get(time.column()));
+    }
+
+    /** Whether a key prefix of this length settles the time. */
+    public boolean fixesTime(int prefixLength) {
+        return time == null || time.column() < prefixLength;
+    }
+
+    public Accounts accounts() {
+        return accounts;
+    }
+
+    /** A key or key prefix, for messages. */
+    public String describe(List<ByteBuffer> key) {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> names.get(i) + "=" + CqlValues.format(column(i).type(), key.get(i)))
+                .collect(joining(", ", "(", ")"));
+    }
+}

@@ -1,0 +1,106 @@
+package io.dateline.internal.plan;
+
+import io.dateline.Phase;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
+import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Selection;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Timeline;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Decides which store, and then which of its tables, holds each part of what a query selects. */
+public final class Router {
+    private final Table table;
+    private final Selection selection;
+    private final Routes routes;
+
+    /** A time for which one store serves reads. */
+    private record Stretch(Role role, TimeRange times) {}
+
+    public Router(BoundQuery query, Routes routes) {
+        this.table = query.table();
+        this.selection = query.selection();
+        this.routes = routes;
+    }
+
+    /** The stores that the query reads, each with a time that holds all that it reads there. */
+    public Map<Role, TimeRange> needs() {
+        Map<Role, TimeRange> needs = new EnumMap<>(Role.class);
+        Consumer<Stretch> need = stretch -> {
+            if (stretch.times().overlaps(selection.times())) {
+                needs.merge(stretch.role(), stretch.times().intersect(selection.times()), TimeRange::span);
+            }
+        };
+        if (selection.isScan()) {
+            routes.distinct().forEach(timeline -> stretches(timeline).forEach(need));
+        } else {
+            byStretch(selection.partitions()).keySet().forEach(need);
+        }
+        return needs;
+    }
+
+    List<Slice> slices(List<List<ByteBuffer>> partitions, List<KeyRange> ranges, Map<Role, PhysicalTables> tables) {
+        if (ranges.isEmpty() || partitions.isEmpty()) {
+            return List.of();
+        }
+        boolean timeInPartition = table.fixesTime(table.partitionSize());
+        TimeRange asked = timeInPartition
+                ? selection.times()
+                : ranges.stream()
+                        .map(range -> range.times(table, partitions.get(0)))
+                        .reduce(TimeRange::span)
+                        .orElseThrow()
+                        .intersect(selection.times());
+        List<Slice> slices = new ArrayList<>();
+        byStretch(partitions).forEach((stretch, itsPartitions) -> {
+            PhysicalTables inStore = tables.getOrDefault(stretch.role(), PhysicalTables.NONE);
+            for (PhysicalTable physical : inStore.overlapping(stretch.times().intersect(asked))) {
+                TimeRange owned = stretch.times().intersect(physical.period());
+                List<List<ByteBuffer>> here = timeInPartition
+                        ? itsPartitions.stream()
+                                .filter(key -> owned.contains(table.timeOf(key)))
+                                .toList()
+                        : itsPartitions;
+                if (!here.isEmpty()) {
+                    slices.add(new Slice(physical, owned, owned.intersect(asked), here, ranges));
+                }
+            }
+        });
+        return slices;
+    }
+
+    private Map<Stretch, List<List<ByteBuffer>>> byStretch(List<List<ByteBuffer>> partitions) {
+        Map<Timeline, List<Stretch>> known = new IdentityHashMap<>(4);
+        Map<Stretch, List<List<ByteBuffer>>> byStretch = new LinkedHashMap<>();
+        boolean timeInPartition = table.fixesTime(table.partitionSize());
+        for (List<ByteBuffer> partition : partitions) {
+            for (Stretch stretch : known.computeIfAbsent(routes.of(table, partition), Router::stretches)) {
+                if (!timeInPartition || stretch.times().contains(table.timeOf(partition))) {
+                    byStretch.computeIfAbsent(stretch, key -> new ArrayList<>()).add(partition);
+                }
+            }
+        }
+        return byStretch;
+    }
+
+    private static List<Stretch> stretches(Timeline timeline) {
+        return timeline
+                .with(TimeRange.ALL, phase -> Role.primaryIn(phase) == Role.LEGACY ? Phase.LEGACY : Phase.TARGET)
+                .segments()
+                .stream()
+                .map(segment -> new Stretch(Role.primaryIn(segment.phase()), segment.times()))
+                .toList();
+    }
+}

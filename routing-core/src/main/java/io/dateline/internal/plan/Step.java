@@ -1,0 +1,55 @@
+package io.dateline.internal.plan;
+
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.TokenSpan;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** A node of a plan. Lists of children may be lazy views, so a plan costs only as much as is read of it. */
+public sealed interface Step {
+
+    /** Rows per page: the first page, and the most that later ones grow to. */
+    record PageSize(int first, int largest) {}
+
+    /**
+     * One statement. Either its partitions differ in one column, or its ranges in their last, which becomes an IN.
+     *
+     * @param partitions physical, in ascending order
+     * @param ranges in reading order
+     * @param keep the rows outside this time belong to another store; ALL where the ranges see to that
+     */
+    record Lookup(
+            PhysicalTable table,
+            List<List<ByteBuffer>> partitions,
+            List<KeyRange> ranges,
+            TimeRange keep,
+            PageSize pages)
+            implements Step {}
+
+    /**
+     * Partitions that are probably almost empty, but whose rows are needed in an order that IN cannot give. They are
+     * read with one statement and sorted, and one by one if that finds too many rows.
+     */
+    record Probe(Lookup lookup) implements Step {}
+
+    /**
+     * A span of one table's partitions, less the rows that are routed to the other store.
+     *
+     * @param afterPartition if not empty, the span begins after this physical partition
+     */
+    record Scan(PhysicalTable table, TokenSpan span, List<ByteBuffer> afterPartition, PageSize pages) implements Step {}
+
+    /** Each step's rows follow those of the step before. */
+    record Concat(List<Step> steps) implements Step {}
+
+    /** The steps' rows interleave, and each step's are in order. */
+    record Merge(List<Step> steps) implements Step {}
+
+    /** The steps' rows as they arrive. */
+    record Union(List<Step> steps) implements Step {}
+
+    /** The first rows of a step. */
+    record Take(long rows, Step step) implements Step {}
+}

@@ -1,0 +1,141 @@
+package io.dateline.internal.query;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.type.DataType;
+import io.dateline.Field;
+import io.dateline.InvalidRequestException;
+import io.dateline.Limits;
+import io.dateline.Order;
+import io.dateline.Query;
+import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.RowShape;
+import io.dateline.internal.model.Table;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query, resolved. With a grouping, the ordering and all column numbers below refer to its terms; otherwise to the
+ * table's columns.
+ *
+ * @param ordering the result's total order
+ * @param partitionColumns identify a partition, where there is a per partition limit
+ * @param outputs the column behind each one of the result
+ */
+public record BoundQuery(
+        Table table,
+        Query query,
+        Selection selection,
+        Delivery delivery,
+        @Nullable Grouping grouping,
+        Ordering ordering,
+        List<Integer> partitionColumns,
+        List<Integer> outputs,
+        RowShape shape) {
+
+    /** Resolves a query, or refuses it with an {@link InvalidRequestException}. */
+    public static BoundQuery of(Table table, Query query, Limits limits) {
+        Selection selection = Selection.of(table, query.conditions(), limits);
+        if (query.isAggregation()) {
+            return new GroupBinder(table, query).bind(selection);
+        }
+        if (!query.groupConditions().isEmpty()) {
+            throw new InvalidRequestException(
+                    table.name(), "having filters groups, and the query has none. Use where.");
+        }
+
+        List<Integer> outputs = new ArrayList<>();
+        RowShape shape = table.shape();
+        List<String> names = query.fields().stream().map(Field::name).toList();
+        if (query.fields().isEmpty()) {
+            IntStream.range(0, table.size()).forEach(outputs::add);
+        } else {
+            query.fields().forEach(field -> outputs.add(columnOf(table, field)));
+            List<DataType> types =
+                    outputs.stream().map(column -> table.column(column).type()).toList();
+            shape = new RowShape(table.name(), names, types, table.codecs());
+        }
+
+        List<Ordering.Key> orders = new ArrayList<>();
+        for (Order order : query.orders()) {
+            int named = names.indexOf(order.column());
+            int column = named >= 0 ? outputs.get(named) : table.indexOf(order.column());
+            orders.add(Ordering.Key.of(column, table.column(column).type(), order));
+        }
+        Delivery delivery = selection.isScan() ? scanDelivery(query) : Delivery.of(table, selection, orders);
+        Ordering ordering = delivery instanceof Delivery.Any
+                ? new Ordering(
+                        Lists.concat(orders, Ordering.byKey(table, 0, false).keys()))
+                : Ordering.byKey(
+                        table, delivery instanceof Delivery.ByClustering by ? by.columns() : 0, delivery.reversed());
+        List<Integer> partitionColumns = query.perPartitionLimit().isPresent()
+                ? IntStream.range(0, table.partitionSize()).boxed().toList()
+                : List.of();
+        return new BoundQuery(table, query, selection, delivery, null, ordering, partitionColumns, outputs, shape);
+    }
+
+    /** Whether the client must hold rows to put them in order. */
+    public boolean needsSort() {
+        return delivery instanceof Delivery.Any
+                && (grouping != null || !query.orders().isEmpty() || !partitionColumns.isEmpty());
+    }
+
+    /** Whether the plan applies the per partition limit, partition by partition, before anything is held. */
+    public boolean limitsPartitionsInPlan() {
+        return !partitionColumns.isEmpty() && grouping == null && !selection.isScan();
+    }
+
+    /** The offset plus the limit; {@link Long#MAX_VALUE} without a limit. */
+    public long lastRow() {
+        return Math.min(query.limit().orElse(Long.MAX_VALUE), Long.MAX_VALUE - query.offset()) + query.offset();
+    }
+
+    /** The table's columns that must be read. */
+    public BitSet neededColumns() {
+        BitSet needed = new BitSet();
+        selection.residual().forEach(filter -> needed.set(filter.column()));
+        if (grouping == null) {
+            outputs.forEach(needed::set);
+            ordering.keys().forEach(key -> needed.set(key.column()));
+            return needed;
+        }
+        for (Grouping.Term term : grouping.terms()) {
+            if (term.column() >= 0) {
+                needed.set(term.column());
+            }
+            if (term instanceof Grouping.First) {
+                needed.set(0, table.keySize());
+            }
+        }
+        return needed;
+    }
+
+    /** The result's row for one that has survived every stage. This is where it is decompressed. */
+    public Row present(Cells row) {
+        @Nullable ByteBuffer[] values = new ByteBuffer[outputs.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = row.get(outputs.get(i));
+        }
+        return shape.row(values);
+    }
+
+    private static Delivery scanDelivery(Query query) {
+        boolean inPieces = query.limit().isPresent()
+                || query.offset() > 0
+                || query.cursor().isPresent();
+        return inPieces && query.orders().isEmpty() && query.perPartitionLimit().isEmpty()
+                ? new Delivery.ByToken()
+                : new Delivery.Any();
+    }
+
+    private static int columnOf(Table table, Field field) {
+        if (field instanceof Field.Column plain) {
+            return table.indexOf(plain.column());
+        }
+        throw new InvalidRequestException(table.name(), "a window is selected but not grouped by. Pass it to groupBy.");
+    }
+}

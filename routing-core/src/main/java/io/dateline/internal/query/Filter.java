@@ -1,0 +1,116 @@
+package io.dateline.internal.query;
+
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.MapType;
+import io.dateline.Condition;
+import io.dateline.InvalidRequestException;
+import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.CqlOrder;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.ValueEncoder;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A condition on one column of a row, tested in the client. */
+public record Filter(int column, Predicate<@Nullable ByteBuffer> passes) {
+
+    public boolean test(Cells row) {
+        return passes.test(row.get(column));
+    }
+
+    public static boolean all(List<Filter> filters, Cells row) {
+        for (Filter filter : filters) {
+            if (!filter.test(row)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static Filter of(Table table, int column, DataType type, Condition condition) {
+        Predicate<ByteBuffer> test = test(table, type, condition);
+        boolean nullPasses = condition.operator() == Condition.Operator.IS_NULL;
+        return new Filter(column, value -> value == null ? nullPasses : test.test(value));
+    }
+
+    private static Predicate<ByteBuffer> test(Table table, DataType type, Condition condition) {
+        Condition.Operator operator = condition.operator();
+        return switch (operator) {
+            case IS_NULL -> value -> false;
+            case NOT_NULL -> value -> true;
+            case IN, NOT_IN -> {
+                Set<ByteBuffer> operands = new HashSet<>(operands(table, type, condition));
+                yield value ->
+                        operands.contains(CqlValues.canonical(type, value)) == (operator == Condition.Operator.IN);
+            }
+            case LT -> comparison(table, type, condition, order -> order < 0);
+            case LE -> comparison(table, type, condition, order -> order <= 0);
+            case GT -> comparison(table, type, condition, order -> order > 0);
+            case GE -> comparison(table, type, condition, order -> order >= 0);
+            case CONTAINS ->
+                CqlValues.isCollection(type)
+                        ? element(
+                                table,
+                                type,
+                                condition,
+                                CqlValues.partTypes(type).size() - 1)
+                        : text(table, type, condition, String::contains);
+            case CONTAINS_KEY -> {
+                if (!(type instanceof MapType)) {
+                    throw unsuited(table, type, condition);
+                }
+                yield element(table, type, condition, 0);
+            }
+            case STARTS_WITH -> text(table, type, condition, String::startsWith);
+            case ENDS_WITH -> text(table, type, condition, String::endsWith);
+        };
+    }
+
+    private static Predicate<ByteBuffer> comparison(
+            Table table, DataType type, Condition condition, IntPredicate holds) {
+        ByteBuffer operand = operands(table, type, condition).get(0);
+        Comparator<ByteBuffer> order = CqlOrder.of(type);
+        return value -> holds.test(order.compare(value, operand));
+    }
+
+    private static Predicate<ByteBuffer> element(Table table, DataType type, Condition condition, int part) {
+        List<DataType> types = CqlValues.partTypes(type);
+        ByteBuffer operand = operands(table, types.get(part), condition).get(0);
+        return value -> {
+            List<@Nullable ByteBuffer> parts = CqlValues.split(type, CqlValues.canonical(type, value));
+            return IntStream.range(0, parts.size())
+                    .anyMatch(i -> i % types.size() == part && operand.equals(parts.get(i)));
+        };
+    }
+
+    private static Predicate<ByteBuffer> text(
+            Table table, DataType type, Condition condition, java.util.function.BiPredicate<String, String> holds) {
+        if (!CqlValues.isText(type)) {
+            throw unsuited(table, type, condition);
+        }
+        String operand = CqlValues.text(operands(table, type, condition).get(0));
+        return value -> holds.test(CqlValues.text(value), operand);
+    }
+
+    private static List<ByteBuffer> operands(Table table, DataType type, Condition condition) {
+        ValueEncoder encoder = new ValueEncoder(table.name(), condition.column(), type, table.codecs());
+        return condition.values().stream()
+                .map(value -> CqlValues.canonical(type, encoder.encode(value)))
+                .toList();
+    }
+
+    private static InvalidRequestException unsuited(Table table, DataType type, Condition condition) {
+        return new InvalidRequestException(
+                table.name(),
+                "%s does not apply to %s, which is %s."
+                        .formatted(condition.operator(), condition.column(), type.asCql(false, true)));
+    }
+}

@@ -1,0 +1,172 @@
+package io.dateline.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.Condition;
+import io.dateline.InvalidRequestException;
+import io.dateline.Limits;
+import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeAxis;
+import io.dateline.internal.model.TimeRange;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The rows that conditions select, divided into what the stores can look up and what the client must test.
+ *
+ * @param keyValues the values, ascending, of each leading key column that is fixed by equality or IN; empty for a scan
+ * @param partitions in key order
+ * @param times holds every selected row
+ */
+public record Selection(
+        List<List<ByteBuffer>> keyValues,
+        List<List<ByteBuffer>> partitions,
+        List<KeyRange> ranges,
+        TimeRange times,
+        List<Filter> residual) {
+
+    public static Selection of(Table table, List<Condition> conditions, Limits limits) {
+        Map<Integer, List<Condition>> pending = new HashMap<>();
+        conditions.forEach(
+                condition -> pending.computeIfAbsent(table.indexOf(condition.column()), column -> new ArrayList<>())
+                        .add(condition));
+        TimeRange times = times(table, pending);
+
+        int fixed = 0;
+        while (fixed < table.keySize() && fixes(pending.getOrDefault(fixed, List.of()))) {
+            fixed++;
+        }
+        if (fixed < table.partitionSize()) {
+            return new Selection(List.of(), List.of(), List.of(KeyRange.ALL), times, filters(table, pending));
+        }
+
+        List<List<ByteBuffer>> keyValues = new ArrayList<>();
+        double keys = 1;
+        for (int column = 0; column < fixed; column++) {
+            keyValues.add(values(table, column, requireNonNull(pending.remove(column))));
+            keys *= keyValues.get(column).size();
+        }
+        checkPartitions(table, keys, limits);
+        if (keys == 0) {
+            return new Selection(keyValues, List.of(), List.of(), times, filters(table, pending));
+        }
+
+        KeyRange bounds = KeyRange.ALL;
+        if (fixed < table.keySize() && pending.containsKey(fixed)) {
+            bounds = bounds(table, fixed, pending.get(fixed));
+            pending.get(fixed).removeIf(Selection::isBound);
+        }
+        List<KeyRange> ranges = new ArrayList<>();
+        for (List<ByteBuffer> prefix : Lists.product(keyValues.subList(table.partitionSize(), fixed))) {
+            KeyRange range = new KeyRange(prefix, bounds.lower(), bounds.upper());
+            if (!range.isEmpty(table)) {
+                ranges.add(range);
+            }
+        }
+        return new Selection(
+                keyValues,
+                Lists.product(keyValues.subList(0, table.partitionSize())),
+                ranges,
+                times,
+                filters(table, pending));
+    }
+
+    /** Refuses a request that would touch too many physical partitions in one period. */
+    public static void checkPartitions(Table table, double partitions, Limits limits) {
+        if (partitions > limits.maxPartitions()) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "the request names %.0f partitions, more than %d. Ask for fewer keys, or raise dateline.limits.max-partitions."
+                            .formatted(partitions, limits.maxPartitions()));
+        }
+    }
+
+    public boolean isScan() {
+        return keyValues.isEmpty();
+    }
+
+    /** Whether all selected rows have one value in a column. */
+    public boolean isConstant(int column) {
+        return column < keyValues.size() && keyValues.get(column).size() <= 1;
+    }
+
+    private static boolean fixes(List<Condition> conditions) {
+        return conditions.stream().anyMatch(condition -> condition.operator() == Condition.Operator.IN);
+    }
+
+    private static boolean isBound(Condition condition) {
+        return switch (condition.operator()) {
+            case LT, LE, GT, GE -> true;
+            default -> false;
+        };
+    }
+
+    /** The values of a column's first IN that pass its other conditions. */
+    private static List<ByteBuffer> values(Table table, int column, List<Condition> conditions) {
+        List<Condition> others = new ArrayList<>(conditions);
+        Condition in = conditions.stream()
+                .filter(condition -> condition.operator() == Condition.Operator.IN)
+                .findFirst()
+                .orElseThrow();
+        others.remove(in);
+        Set<ByteBuffer> values = new TreeSet<>(table.order(column));
+        in.values().forEach(value -> values.add(table.encode(column, value)));
+        for (Condition other : others) {
+            values.removeIf(Filter.of(table, column, table.column(column).type(), other)
+                    .passes()
+                    .negate());
+        }
+        return List.copyOf(values);
+    }
+
+    /** The tightest bounds on a column, in a range whose prefix means nothing. */
+    private static KeyRange bounds(Table table, int column, List<Condition> conditions) {
+        KeyRange.Bound lower = null;
+        KeyRange.Bound upper = null;
+        for (Condition condition : conditions) {
+            if (!isBound(condition)) {
+                continue;
+            }
+            Condition.Operator operator = condition.operator();
+            KeyRange.Bound bound = new KeyRange.Bound(
+                    table.encode(column, condition.values().get(0)),
+                    operator == Condition.Operator.GE || operator == Condition.Operator.LE);
+            if (operator == Condition.Operator.GE || operator == Condition.Operator.GT) {
+                lower = bound.tighter(table.order(column), lower);
+            } else {
+                upper = bound.tighter(table.order(column).reversed(), upper);
+            }
+        }
+        return new KeyRange(List.of(), lower, upper);
+    }
+
+    private static TimeRange times(Table table, Map<Integer, List<Condition>> conditions) {
+        TimeAxis time = table.time();
+        List<Condition> onTime = time == null ? null : conditions.get(time.column());
+        if (time == null || onTime == null) {
+            return TimeRange.ALL;
+        }
+        if (fixes(onTime)) {
+            return values(table, time.column(), onTime).stream()
+                    .map(value -> TimeRange.at(time.millisOf(value)))
+                    .reduce(TimeRange::span)
+                    .orElse(new TimeRange(0, 0));
+        }
+        KeyRange bounds = bounds(table, time.column(), onTime);
+        return KeyRange.between(time, bounds.lower(), bounds.upper());
+    }
+
+    private static List<Filter> filters(Table table, Map<Integer, List<Condition>> conditions) {
+        List<Filter> filters = new ArrayList<>();
+        conditions.forEach((column, onColumn) -> onColumn.forEach(condition ->
+                filters.add(Filter.of(table, column, table.column(column).type(), condition))));
+        return filters;
+    }
+}

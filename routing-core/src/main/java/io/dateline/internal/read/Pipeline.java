@@ -1,0 +1,145 @@
+package io.dateline.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.Limits;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeAxis;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.plan.Plan;
+import io.dateline.internal.plan.Step;
+import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Delivery;
+import io.dateline.internal.query.Filter;
+import io.dateline.internal.query.Grouping;
+import io.dateline.internal.query.Ordering;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Builds the sources that run a plan: fetch, merge, then shape. */
+final class Pipeline {
+    /** The most rows that a probe sorts in the client. */
+    private static final int PROBE_ROWS = 200;
+
+    private final Plan plan;
+    private final BoundQuery query;
+    private final Table table;
+    private final Requests requests;
+    private final BitSet columns;
+    private final Ordering mergeOrder;
+
+    Pipeline(Plan plan, Requests requests) {
+        this.plan = plan;
+        this.query = plan.query();
+        this.table = query.table();
+        this.requests = requests;
+        this.columns = query.neededColumns();
+        this.mergeOrder = plan.mergeOrder();
+        if (query.selection().isScan()) {
+            columns.set(0, table.keySize());
+        }
+    }
+
+    Source build(Limits limits) {
+        Source rows = open(plan.root(), plan.readsAhead());
+        Grouping grouping = query.grouping();
+        if (grouping != null) {
+            rows = new Groups(table, grouping, limits.maxGroups()).over(rows);
+        }
+        // Groups have been counted against their own cap.
+        int cap = grouping == null ? limits.maxSortRows() : Integer.MAX_VALUE;
+        if (!query.partitionColumns().isEmpty() && !query.limitsPartitionsInPlan()) {
+            long perPartition = query.query().perPartitionLimit().orElseThrow();
+            rows = new Sort(
+                            table,
+                            grouping == null ? mergeOrder : query.ordering(),
+                            perPartition,
+                            query.partitionColumns(),
+                            cap)
+                    .over(rows);
+        }
+        Cells position = plan.position();
+        if (position != null && !(query.delivery() instanceof Delivery.ByToken)) {
+            rows = Sieve.filter(rows, row -> query.ordering().compare(row, position) > 0);
+        }
+        if (query.needsSort()) {
+            rows = new Sort(table, query.ordering(), query.lastRow(), List.of(), cap).over(rows);
+        }
+        return Sieve.window(rows, query.query().offset(), query.query().limit().orElse(Long.MAX_VALUE));
+    }
+
+    private Source open(Step step, boolean ahead) {
+        if (step instanceof Step.Lookup lookup) {
+            return lookup(lookup, lookup.pages(), ahead);
+        } else if (step instanceof Step.Scan scan) {
+            return new Pages(requests, Select.of(scan, columns), scan.pages(), ahead, row -> keeps(scan.table(), row));
+        } else if (step instanceof Step.Probe probe) {
+            return probe(probe.lookup(), ahead);
+        } else if (step instanceof Step.Merge merge) {
+            return new Merge(Lists.lazily(merge.steps(), child -> open(child, ahead)), mergeOrder);
+        } else if (step instanceof Step.Concat concat) {
+            return new Concat(concat.steps(), child -> open(child, ahead), ahead);
+        } else if (step instanceof Step.Union union) {
+            return new Union(union.steps(), child -> open(child, ahead));
+        }
+        Step.Take take = (Step.Take) step;
+        return Sieve.window(open(take.step(), false), 0, take.rows());
+    }
+
+    private Source lookup(Step.Lookup lookup, Step.PageSize pages, boolean ahead) {
+        TimeAxis time = lookup.keep().equals(TimeRange.ALL) ? null : table.time();
+        BitSet needed = columns;
+        Predicate<Cells> keep = row -> keeps(lookup.table(), row);
+        if (time != null) {
+            needed = (BitSet) columns.clone();
+            needed.set(time.column());
+            keep = keep.and(row -> lookup.keep().contains(time.millisOf(requireNonNull(row.get(time.column())))));
+        }
+        return new Pages(requests, Select.of(lookup, needed, query.delivery().reversed()), pages, ahead, keep);
+    }
+
+    /** A scan meets rows that a store holds but does not serve; a lookup is planned never to. */
+    private boolean keeps(PhysicalTable from, Cells row) {
+        if (query.selection().isScan()
+                && Role.primaryIn(plan.routes().phaseOf(table, row.key(table.keySize()))) != from.role()) {
+            return false;
+        }
+        return Filter.all(query.selection().residual(), row);
+    }
+
+    private Source probe(Step.Lookup together, boolean ahead) {
+        List<Cells> found = new ArrayList<>();
+        Holder probe = new Holder() {
+            @Override
+            public boolean add(Cells row) {
+                found.add(row);
+                return found.size() <= PROBE_ROWS;
+            }
+
+            @Override
+            public Source finish() {
+                if (found.size() <= PROBE_ROWS) {
+                    found.sort(mergeOrder);
+                    return Holder.rows(found);
+                }
+                found.clear();
+                List<Step> apart = Lists.lazily(
+                        together.partitions(),
+                        partition -> new Step.Lookup(
+                                together.table(),
+                                List.of(partition),
+                                together.ranges(),
+                                together.keep(),
+                                together.pages()));
+                return open(new Step.Merge(apart), ahead);
+            }
+        };
+        return probe.over(lookup(together, new Step.PageSize(PROBE_ROWS + 1, PROBE_ROWS + 1), false));
+    }
+}

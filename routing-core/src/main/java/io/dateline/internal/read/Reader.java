@@ -1,0 +1,53 @@
+package io.dateline.internal.read;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.dateline.Limits;
+import io.dateline.Query;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.layout.PhysicalTables;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.plan.Plan;
+import io.dateline.internal.plan.Planner;
+import io.dateline.internal.plan.Router;
+import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.Topology;
+import io.dateline.internal.store.Workers;
+import java.time.Clock;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The read path of one table: route, plan, then run. */
+public final class Reader {
+    private final Catalogs catalogs;
+    private final Clock calendar;
+    private final Limits limits;
+    private final Workers workers;
+
+    public Reader(Catalogs catalogs, Clock calendar, Limits limits, Workers workers) {
+        this.catalogs = catalogs;
+        this.calendar = calendar;
+        this.limits = limits;
+        this.workers = workers;
+    }
+
+    public BoundQuery bind(Query query) {
+        return BoundQuery.of(catalogs.table(), query, limits);
+    }
+
+    /** Plans a read under these routes. No row is requested until one is asked for. */
+    public CompletableFuture<Reading> open(BoundQuery query, Routes routes) {
+        return workers.then(catalogs.covering(new Router(query, routes).needs()), sides -> {
+            Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
+            Map<Role, Topology> topologies = new EnumMap<>(Role.class);
+            sides.forEach((role, side) -> {
+                tables.put(role, side.tables());
+                topologies.put(role, side.store().topology());
+            });
+            Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
+            return completedFuture(new Reading(plan, sides, limits, workers));
+        });
+    }
+}

@@ -1,0 +1,86 @@
+package io.dateline.internal.read;
+
+import io.dateline.Limits;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.plan.Plan;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Workers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One read under way. It is driven by one thread at a time, but any thread may close it. */
+public final class Reading implements AutoCloseable {
+    private final Plan plan;
+    private final Requests requests;
+    private final Source rows;
+    private final Workers workers;
+
+    Reading(Plan plan, Map<Role, Side> sides, Limits limits, Workers workers) {
+        this.plan = plan;
+        this.requests = new Requests(sides, plan.query().query().consistency().orElse(null));
+        this.rows = new Pipeline(plan, requests).build(limits);
+        this.workers = workers;
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    /** Waits for the next row, merging on this thread; null after the last. A failure closes the read. */
+    public @Nullable Cells next() {
+        try {
+            while (true) {
+                requests.checkNotCancelled();
+                Cells row = rows.poll();
+                CompletableFuture<?> blockedOn = row == null ? rows.blockedOn() : null;
+                if (blockedOn == null) {
+                    return row;
+                }
+                Futures.await(blockedOn);
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Takes rows on a worker thread, where the future also completes. Fewer than {@code most} means the end. */
+    public CompletableFuture<List<Cells>> nextAsync(int most) {
+        CompletableFuture<List<Cells>> result = new CompletableFuture<>();
+        workers.compute().execute(() -> fill(new ArrayList<>(), most, result));
+        return result;
+    }
+
+    /** Cancels the requests in flight. */
+    @Override
+    public void close() {
+        requests.cancel();
+    }
+
+    private void fill(List<Cells> taken, int most, CompletableFuture<List<Cells>> result) {
+        try {
+            while (taken.size() < most) {
+                Cells row = rows.poll();
+                if (row != null) {
+                    taken.add(row);
+                    continue;
+                }
+                CompletableFuture<?> blockedOn = rows.blockedOn();
+                if (blockedOn == null) {
+                    break;
+                }
+                blockedOn.whenCompleteAsync((ready, error) -> fill(taken, most, result), workers.compute());
+                return;
+            }
+            result.complete(taken);
+        } catch (RuntimeException | Error e) {
+            close();
+            result.completeExceptionally(e);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.dateline.internal.store;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.datastax.oss.driver.api.core.DriverTimeoutException;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
+import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/**
+ * One request, with its retries. An idempotent request is retried with backoff: until its deadline if the store is
+ * throttling, and twice after a timeout. Cancelling the result cancels the request.
+ */
+final class Call {
+    private static final int TIMEOUT_RETRIES = 2;
+    private static final long FIRST_BACKOFF_MILLIS = 10;
+    private static final long LONGEST_BACKOFF_MILLIS = 1000;
+
+    private final StoreClient store;
+    private final Limiter limiter;
+    private final String table;
+    private final Supplier<CompletableFuture<? extends Statement<?>>> statement;
+    private final Deadline deadline;
+    private final CompletableFuture<AsyncResultSet> result = new CompletableFuture<>();
+    private int attempts;
+    private int timeouts;
+    private boolean repeatable = true;
+
+    Call(
+            StoreClient store,
+            Limiter limiter,
+            String table,
+            Supplier<CompletableFuture<? extends Statement<?>>> statement,
+            Deadline deadline) {
+        this.store = store;
+        this.limiter = limiter;
+        this.table = table;
+        this.statement = statement;
+        this.deadline = deadline;
+    }
+
+    CompletableFuture<AsyncResultSet> start() {
+        limiter.acquire(this::attempt);
+        return result;
+    }
+
+    private void attempt() {
+        if (result.isDone()) {
+            limiter.release(false);
+            return;
+        }
+        attempts++;
+        Futures.attempt(() -> statement.get().thenCompose(this::send)).whenComplete((page, error) -> {
+            if (error == null) {
+                limiter.release(false);
+                result.complete(page);
+            } else {
+                retryOrFail(Futures.unwrap(error));
+            }
+        });
+    }
+
+    private CompletableFuture<AsyncResultSet> send(Statement<?> bound) {
+        if (deadline.hasPassed()) {
+            return failedFuture(new TimeoutException("the request's deadline passed before it could be sent"));
+        }
+        repeatable = Boolean.TRUE.equals(bound.isIdempotent());
+        CompletableFuture<AsyncResultSet> sent =
+                store.session().executeAsync(bound).toCompletableFuture();
+        result.whenComplete((page, error) -> sent.cancel(false));
+        return sent;
+    }
+
+    private void retryOrFail(Throwable error) {
+        boolean throttled = store.capabilities().isThrottling(error);
+        boolean timedOut = error instanceof DriverTimeoutException
+                || error instanceof ReadTimeoutException
+                || error instanceof WriteTimeoutException;
+        limiter.release(throttled || timedOut);
+        long ceiling = Math.min(LONGEST_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(attempts, 10));
+        long backoff = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling);
+        if (repeatable
+                && (throttled || (timedOut && timeouts++ < TIMEOUT_RETRIES))
+                && TimeUnit.MILLISECONDS.toNanos(backoff) < deadline.remainingNanos()) {
+            CompletableFuture.delayedExecutor(backoff, TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(this::start);
+        } else {
+            result.completeExceptionally(store.failure(table, error));
+        }
+    }
+}

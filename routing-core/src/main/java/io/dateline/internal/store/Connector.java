@@ -1,0 +1,93 @@
+package io.dateline.internal.store;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import io.dateline.ConfigurationException;
+import io.dateline.DatelineException;
+import io.dateline.Dialect;
+import io.dateline.Store;
+import io.dateline.StoreException;
+import io.dateline.internal.model.Role;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Connects to a store when it is first needed, so that a store that no route needs may be down. */
+public final class Connector {
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    private final Role role;
+    private final Store settings;
+    private final @Nullable Connector legacy;
+    private @Nullable CqlSession session;
+    private @Nullable StoreClient client;
+
+    /** Takes the store whose keyspace name to use if this one states none. */
+    public Connector(Role role, Store settings, @Nullable Connector legacy) {
+        this.role = role;
+        this.settings = settings;
+        this.legacy = legacy;
+    }
+
+    /**
+     * Blocks until connected.
+     *
+     * @throws StoreException if the store cannot be reached, in which case a later call tries again
+     */
+    public synchronized StoreClient connect() {
+        if (client == null) {
+            try {
+                if (session == null) {
+                    session = settings.session().get();
+                }
+                Dialect dialect = settings.dialect() == null ? detect(session) : settings.dialect();
+                client = new StoreClient(role, settings, session, keyspace(session), dialect);
+            } catch (DatelineException e) {
+                throw e;
+            } catch (com.datastax.oss.driver.api.core.InvalidKeyspaceException e) {
+                throw new ConfigurationException(
+                        "The %s store lacks its keyspace: %s. Create it, or correct its name."
+                                .formatted(role, e.getMessage()),
+                        e);
+            } catch (RuntimeException e) {
+                throw new StoreException("The %s store cannot be reached: %s".formatted(role, e), e);
+            }
+        }
+        return client;
+    }
+
+    private String keyspace(CqlSession connected) {
+        if (settings.keyspace() != null) {
+            return CqlIdentifier.fromCql(settings.keyspace().strip()).asInternal();
+        }
+        return connected.getKeyspace().map(CqlIdentifier::asInternal).orElseGet(() -> {
+            if (legacy == null) {
+                throw new ConfigurationException(
+                        "The %s store has no keyspace. Set its keyspace name.".formatted(role));
+            }
+            return legacy.connect().keyspace();
+        });
+    }
+
+    /** Both report the version of an old Cassandra, so they are known by their system tables. */
+    private static Dialect detect(CqlSession session) {
+        if (hasRow(
+                session,
+                "SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = 'system_schema_mcs'")) {
+            return Dialect.KEYSPACES;
+        }
+        return hasRow(
+                        session,
+                        "SELECT table_name FROM system_schema.tables WHERE keyspace_name = 'system' AND table_name = 'scylla_local'")
+                ? Dialect.SCYLLADB
+                : Dialect.CASSANDRA;
+    }
+
+    private static boolean hasRow(CqlSession session, String cql) {
+        SimpleStatement query = SimpleStatement.newInstance(cql)
+                .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE)
+                .setTimeout(TIMEOUT);
+        return session.execute(query).one() != null;
+    }
+}

@@ -1,0 +1,79 @@
+package io.dateline.internal.store;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
+import com.datastax.oss.driver.api.core.metadata.TokenMap;
+import com.datastax.oss.driver.api.core.metadata.token.Token;
+import com.datastax.oss.driver.api.core.metadata.token.TokenRange;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
+import com.datastax.oss.driver.internal.core.metadata.token.Murmur3Token;
+import com.datastax.oss.driver.internal.core.metadata.token.RandomToken;
+import io.dateline.internal.model.CqlValues;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's topology, as the driver knows it now. */
+record Ring(CqlSession session, CqlIdentifier keyspace) implements Topology {
+
+    @Override
+    public int nodes() {
+        return session.getMetadata().getNodes().size();
+    }
+
+    @Override
+    public Object replicasOf(List<ByteBuffer> physicalPartition) {
+        TokenMap tokens = session.getMetadata().getTokenMap().orElse(null);
+        if (tokens == null || nodes() == 1) {
+            return Set.of();
+        }
+        return tokens.getReplicas(keyspace, tokens.newToken(physicalPartition.toArray(new ByteBuffer[0])));
+    }
+
+    @Override
+    public List<TokenSpan> tokenSpans(int atLeast) {
+        Set<TokenRange> ranges = session.getMetadata()
+                .getTokenMap()
+                .map(TokenMap::getTokenRanges)
+                .orElse(Set.of());
+        NavigableSet<Token> cuts = new TreeSet<>();
+        for (TokenRange range : ranges) {
+            if (serialize(range.getEnd()) != null) {
+                range.splitEvenly(atLeast / ranges.size() + 1).forEach(part -> cuts.add(part.getEnd()));
+            }
+        }
+        List<TokenSpan> spans = new ArrayList<>();
+        ByteBuffer previous = null;
+        for (Token cut : cuts) {
+            ByteBuffer end = serialize(cut);
+            if (end != null) {
+                spans.add(new TokenSpan(previous, end));
+                previous = end;
+            }
+        }
+        spans.add(new TokenSpan(previous, null));
+        return spans;
+    }
+
+    @Override
+    public int pageSize() {
+        int configured =
+                session.getContext().getConfig().getDefaultProfile().getInt(DefaultDriverOption.REQUEST_PAGE_SIZE);
+        return configured > 0 ? configured : 5000;
+    }
+
+    /** Null for the tokens of other partitioners, and for the ring's minimum, which CQL reads as "no bound". */
+    private static @Nullable ByteBuffer serialize(Token token) {
+        if (token instanceof Murmur3Token murmur && murmur.getValue() != Long.MIN_VALUE) {
+            return CqlValues.bigint(murmur.getValue());
+        }
+        return token instanceof RandomToken random && random.getValue().signum() >= 0
+                ? CqlValues.encode(TypeCodecs.VARINT, random.getValue())
+                : null;
+    }
+}

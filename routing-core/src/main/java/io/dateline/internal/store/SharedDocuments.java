@@ -1,0 +1,130 @@
+package io.dateline.internal.store;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.servererrors.CASWriteUnknownException;
+import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.dateline.ConfigurationException;
+import io.dateline.CorruptDataException;
+import io.dateline.StoreException;
+import io.dateline.internal.layout.Ddl;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+
+/** A table of small JSON documents that all instances share, each changed by compare-and-set. */
+public final class SharedDocuments<T> {
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+    private static final int ATTEMPTS = 20;
+
+    private final StoreClient store;
+    private final String table;
+    private final String tableCql;
+    private final Class<T> type;
+    private final int format;
+
+    /** A document, and the number of its revision, which counts from 1. */
+    public record Versioned<T>(long version, T value) {}
+
+    /** Takes the version of the documents' format. One with a later version is refused. */
+    public SharedDocuments(StoreClient store, String table, Class<T> type, int format) {
+        this.store = store;
+        this.table = table;
+        this.tableCql = Ddl.qualified(store.keyspace(), table);
+        this.type = type;
+        this.format = format;
+    }
+
+    public boolean tableExists() {
+        return Futures.await(store.schema().tableNames()).contains(table);
+    }
+
+    public String createTableCql() {
+        return "CREATE TABLE IF NOT EXISTS " + tableCql
+                + " (name text PRIMARY KEY, version bigint, format int, body text) WITH comment = 'dateline'";
+    }
+
+    public void ensureTable() {
+        store.schema().ensureTable(table, createTableCql());
+    }
+
+    public Optional<Versioned<T>> read(String name) {
+        SimpleStatement select = store.controlStatement(
+                        "SELECT version, format, body FROM " + tableCql + " WHERE name = ?", name)
+                .setIdempotent(true);
+        return Futures.await(store.control(table, select)).stream().findFirst().map(row -> parse(name, row));
+    }
+
+    /**
+     * Changes a document, starting again if another instance got there first. A compare-and-set that timed out may
+     * have been applied, so {@code change} may be given its own result, and should then return it as it is.
+     */
+    public Versioned<T> update(String name, Function<Optional<T>, T> change) {
+        StoreException lastTimeout = null;
+        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+            Optional<Versioned<T>> current = read(name);
+            T next = change.apply(current.map(Versioned::value));
+            if (current.isPresent() && current.get().value().equals(next)) {
+                return current.get();
+            }
+            long version = current.map(Versioned::version).orElse(0L);
+            try {
+                if (compareAndSet(name, version, next)) {
+                    return new Versioned<>(version + 1, next);
+                }
+            } catch (StoreException e) {
+                if (!(e.getCause() instanceof WriteTimeoutException
+                        || e.getCause() instanceof CASWriteUnknownException)) {
+                    throw e;
+                }
+                lastTimeout = e;
+            }
+            Futures.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(20L * attempt)));
+        }
+        throw new StoreException(
+                "The %s store could not update '%s' in %s: too many concurrent changes"
+                        .formatted(store.role(), name, table),
+                lastTimeout);
+    }
+
+    /** Replaces the revision {@code expected}, which is 0 where there is no document yet. */
+    public boolean compareAndSet(String name, long expected, T value) {
+        String body = JSON.valueToTree(value).toString();
+        SimpleStatement statement = expected == 0
+                ? store.controlStatement(
+                        "INSERT INTO " + tableCql + " (name, version, format, body) VALUES (?, 1, ?, ?) IF NOT EXISTS",
+                        name,
+                        format,
+                        body)
+                : store.controlStatement(
+                        "UPDATE " + tableCql + " SET version = ?, format = ?, body = ? WHERE name = ? IF version = ?",
+                        expected + 1,
+                        format,
+                        body,
+                        name,
+                        expected);
+        return Futures.await(store.control(table, statement.setIdempotent(false)))
+                .get(0)
+                .getBoolean(0);
+    }
+
+    private Versioned<T> parse(String name, Row row) {
+        String where = "'%s' in %s table %s.%s".formatted(name, store.role(), store.keyspace(), table);
+        if (row.getInt(1) > format) {
+            throw new ConfigurationException("%s has format %d, but this release reads up to %d. Upgrade Dateline."
+                    .formatted(where, row.getInt(1), format));
+        }
+        try {
+            return new Versioned<>(row.getLong(0), JSON.readValue(row.getString(2), type));
+        } catch (IOException e) {
+            throw new CorruptDataException(where + " cannot be read", e);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.dateline.internal.store;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.protocol.internal.ProtocolConstants;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dateline.Dialect;
+import io.dateline.Store;
+import io.dateline.StoreException;
+import io.dateline.internal.model.Role;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A connected store. Its futures complete on driver threads, so what follows them must be brief. */
+public final class StoreClient {
+
+    /** The value that leaves a bound column untouched. It equals any empty value, so test it with {@link #isUnset}. */
+    public static final ByteBuffer UNSET = ProtocolConstants.UNSET_VALUE;
+
+    private static final Duration CONTROL_TIMEOUT = Duration.ofSeconds(10);
+
+    private final Role role;
+    private final CqlSession session;
+    private final String keyspace;
+    private final Capabilities capabilities;
+    private final @Nullable ConsistencyLevel consistency;
+    private final Limiter limiter;
+    private final Topology topology;
+    private final Duration activeTimeout;
+
+    /** The driver's own cache is weak, and forgets statements that are in use. */
+    private final Cache<String, CompletableFuture<PreparedStatement>> prepared =
+            Caffeine.newBuilder().maximumSize(20_000).executor(Runnable::run).build();
+
+    StoreClient(Role role, Store settings, CqlSession session, String keyspace, Dialect dialect) {
+        this.role = role;
+        this.session = session;
+        this.keyspace = keyspace;
+        this.capabilities = Capabilities.of(dialect);
+        this.consistency = settings.consistency() == null && role == Role.TARGET
+                ? ConsistencyLevel.LOCAL_QUORUM
+                : settings.consistency();
+        this.activeTimeout = settings.activeTimeout();
+        this.limiter = new Limiter(settings.concurrency());
+        this.topology = new Ring(session, CqlIdentifier.fromInternal(keyspace));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public static boolean isUnset(@Nullable ByteBuffer value) {
+        return value == UNSET;
+    }
+
+    public Role role() {
+        return role;
+    }
+
+    public CqlSession session() {
+        return session;
+    }
+
+    /** The keyspace's exact, unquoted name. */
+    public String keyspace() {
+        return keyspace;
+    }
+
+    public Capabilities capabilities() {
+        return capabilities;
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    public StoreSchema schema() {
+        return new StoreSchema(this, activeTimeout);
+    }
+
+    /** The level to read data at, given the request's wish; null for the session's default. */
+    public @Nullable ConsistencyLevel readLevel(@Nullable ConsistencyLevel wanted) {
+        return capabilities.forRead(wanted == null ? consistency : wanted);
+    }
+
+    public @Nullable ConsistencyLevel writeLevel(@Nullable ConsistencyLevel wanted) {
+        return capabilities.forWrite(wanted == null ? consistency : wanted);
+    }
+
+    /** Prepares the CQL if need be, and binds serialized values to its markers. */
+    public CompletableFuture<BoundStatementBuilder> bind(String cql, List<? extends @Nullable ByteBuffer> values) {
+        CompletableFuture<PreparedStatement> statement = prepared.getIfPresent(cql);
+        if (statement == null || statement.isCompletedExceptionally()) {
+            statement = session.prepareAsync(cql).toCompletableFuture();
+            prepared.put(cql, statement);
+        }
+        return statement.thenApply(ready -> {
+            BoundStatementBuilder builder = ready.boundStatementBuilder();
+            for (int i = 0; i < values.size(); i++) {
+                builder = builder.setBytesUnsafe(i, values.get(i));
+            }
+            return builder;
+        });
+    }
+
+    /**
+     * Sends a data request under the store's concurrency bound, retrying as {@link Call} describes.
+     *
+     * @param statement called for each attempt
+     * @return fails with a {@link StoreException} that names this store and {@code table}
+     */
+    public CompletableFuture<AsyncResultSet> execute(
+            String table, Supplier<CompletableFuture<? extends Statement<?>>> statement, Deadline deadline) {
+        return new Call(this, limiter, table, statement, deadline).start();
+    }
+
+    /** A statement on Dateline's own tables, at quorum and serial levels. */
+    public SimpleStatement controlStatement(String cql, @Nullable Object... values) {
+        return SimpleStatement.newInstance(cql, values)
+                .setConsistencyLevel(capabilities.quorum())
+                .setSerialConsistencyLevel(capabilities.serial())
+                .setTimeout(CONTROL_TIMEOUT);
+    }
+
+    /** Runs a statement once, outside the concurrency bound so that load cannot starve it, and reads all its pages. */
+    public CompletableFuture<List<Row>> control(String table, Statement<?> statement) {
+        return Futures.attempt(() -> readAll(statement, new ArrayList<>()))
+                .exceptionallyCompose(error -> failedFuture(failure(table, Futures.unwrap(error))));
+    }
+
+    StoreException failure(String table, Throwable cause) {
+        return new StoreException("The %s store failed on %s.%s: %s".formatted(role, keyspace, table, cause), cause);
+    }
+
+    private CompletableFuture<List<Row>> readAll(Statement<?> statement, List<Row> rows) {
+        return session.executeAsync(statement).toCompletableFuture().thenCompose(page -> {
+            page.currentPage().forEach(rows::add);
+            ByteBuffer more = page.getExecutionInfo().getPagingState();
+            return more == null ? completedFuture(rows) : readAll(statement.setPagingState(more), rows);
+        });
+    }
+}

@@ -1,0 +1,155 @@
+package io.dateline.internal.store;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.metadata.Metadata;
+import com.datastax.oss.driver.api.core.metadata.Node;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import io.dateline.ConfigurationException;
+import io.dateline.internal.layout.Ddl;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and changes a store's schema. All but {@link #cached} and {@link #tableNames} block. */
+public final class StoreSchema {
+    private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration REFRESH_TIMEOUT = Duration.ofSeconds(30);
+    private static final String KEYSPACES_PROPERTIES =
+            "CUSTOM_PROPERTIES = {'ttl': {'status': 'enabled'}, 'client_side_timestamps': {'status': 'enabled'}}";
+
+    private final StoreClient store;
+    private final Duration activeTimeout;
+
+    StoreSchema(StoreClient store, Duration activeTimeout) {
+        this.activeTimeout = activeTimeout;
+        this.store = store;
+    }
+
+    /** The keyspace as the driver last saw it. */
+    public Optional<KeyspaceMetadata> cached() {
+        return store.session().getMetadata().getKeyspace(CqlIdentifier.fromInternal(store.keyspace()));
+    }
+
+    /** The keyspace as it is now, even if the session does not follow schema changes. */
+    public KeyspaceMetadata refresh() {
+        Metadata metadata = Futures.await(store.session()
+                .refreshSchemaAsync()
+                .toCompletableFuture()
+                .copy()
+                .orTimeout(REFRESH_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionallyCompose(error -> failedFuture(store.failure("(schema)", Futures.unwrap(error)))));
+        return metadata.getKeyspace(CqlIdentifier.fromInternal(store.keyspace()))
+                .orElseThrow(() -> new ConfigurationException(
+                        ("The %s store has no keyspace %s. Create it with the replication you want, and keep it in the "
+                                        + "driver's refreshed-keyspaces if you set those.")
+                                .formatted(store.role(), store.keyspace())));
+    }
+
+    /** The names of the keyspace's tables, in one small query. */
+    public CompletableFuture<Set<String>> tableNames() {
+        return local(
+                        "(schema)",
+                        "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
+                        store.keyspace())
+                .thenApply(rows -> rows.stream().map(row -> row.getString(0)).collect(Collectors.toSet()));
+    }
+
+    /** Whether two clients use one keyspace of one cluster. */
+    public boolean isSameKeyspaceAs(StoreClient other) {
+        return store.keyspace().equals(other.keyspace())
+                && !Collections.disjoint(
+                        store.session().getMetadata().getNodes().keySet(),
+                        other.session().getMetadata().getNodes().keySet());
+    }
+
+    /** Adds the table properties that the dialect needs to a CREATE TABLE that has a WITH clause. */
+    public String withDialectProperties(String createTable) {
+        return store.capabilities().isKeyspaces() ? createTable + " AND " + KEYSPACES_PROPERTIES : createTable;
+    }
+
+    /** Creates one of Dateline's own tables unless it exists. The statement must have a WITH clause. */
+    public void ensureTable(String name, String createTable) {
+        if (!Futures.await(tableNames()).contains(name)) {
+            apply(name, List.of(withDialectProperties(createTable)));
+        }
+        awaitActive(name);
+    }
+
+    /**
+     * Runs independent schema changes. Every instance sends them to the same node, which applies them one by one: two
+     * coordinators that create one table can give it two ids, and lose its data.
+     */
+    public void apply(String subject, List<String> changes) {
+        Node coordinator = store.session().getMetadata().getNodes().entrySet().stream()
+                .filter(node -> node.getValue().getOpenConnections() > 0)
+                .filter(node -> node.getValue().getDistance()
+                        == com.datastax.oss.driver.api.core.loadbalancing.NodeDistance.LOCAL)
+                .min(Map.Entry.comparingByKey())
+                .map(Map.Entry::getValue)
+                .orElse(null);
+        Futures.await(Futures.forEach(
+                changes,
+                store.capabilities().concurrentDdl(),
+                cql -> store.control(
+                        subject,
+                        store.controlStatement(cql).setTimeout(DDL_TIMEOUT).setNode(coordinator))));
+    }
+
+    /** Waits until Keyspaces has made a table usable, and checks that it keeps TTLs and client timestamps. */
+    public void awaitActive(String table) {
+        if (!store.capabilities().isKeyspaces()) {
+            return;
+        }
+        Deadline deadline = Deadline.in(activeTimeout);
+        for (long pause = 20; !deadline.hasPassed(); pause = Math.min(pause * 2, 2000)) {
+            List<Row> rows = Futures.await(local(
+                    table,
+                    "SELECT status, custom_properties FROM system_schema_mcs.tables WHERE keyspace_name = ? AND table_name = ?",
+                    store.keyspace(),
+                    table));
+            if (!rows.isEmpty() && "ACTIVE".equalsIgnoreCase(rows.get(0).getString(0))) {
+                checkProperties(table, rows.get(0).getObject(1));
+                return;
+            }
+            Futures.pause(Duration.ofMillis(pause));
+        }
+        throw store.failure(table, new TimeoutException("the table did not become ACTIVE"));
+    }
+
+    private void checkProperties(String table, @Nullable Object properties) {
+        for (String property : List.of("ttl", "client_side_timestamps")) {
+            if (!(properties instanceof Map<?, ?> all
+                    && all.get(property) instanceof Map<?, ?> setting
+                    && "enabled".equalsIgnoreCase(String.valueOf(setting.get("status"))))) {
+                throw new ConfigurationException(
+                        "The %s table %s needs %s. Run: ALTER TABLE %s WITH CUSTOM_PROPERTIES = {'%s': {'status': 'enabled'}}"
+                                .formatted(
+                                        store.role(),
+                                        table,
+                                        property,
+                                        Ddl.qualified(store.keyspace(), table),
+                                        property));
+            }
+        }
+    }
+
+    private CompletableFuture<List<Row>> local(String subject, String cql, Object... values) {
+        return store.control(
+                subject,
+                store.controlStatement(cql, values)
+                        .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE)
+                        .setIdempotent(true));
+    }
+}

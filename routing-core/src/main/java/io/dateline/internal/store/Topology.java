@@ -1,0 +1,19 @@
+package io.dateline.internal.store;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** What planning needs to know about a cluster. */
+public interface Topology {
+
+    int nodes();
+
+    /** A value that is equal for partitions on the same replicas. */
+    Object replicasOf(List<ByteBuffer> physicalPartition);
+
+    /** The ring in order, in at least this many spans where its tokens are known, and otherwise in one. */
+    List<TokenSpan> tokenSpans(int atLeast);
+
+    /** The most rows to ask for at once. */
+    int pageSize();
+}

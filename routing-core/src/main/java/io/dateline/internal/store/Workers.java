@@ -1,0 +1,52 @@
+package io.dateline.internal.store;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Dateline's own threads, all daemons: user code, compression and waiting stay off the driver's. */
+public final class Workers {
+    private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    private final AtomicInteger count = new AtomicInteger();
+
+    // Neither pool is shut down, so that work in flight at close still completes its futures. Idle threads end.
+    private final Executor compute = new ForkJoinPool(
+            Math.max(2, Runtime.getRuntime().availableProcessors()),
+            pool -> named(ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool), "compute"),
+            null,
+            true);
+    private final Executor blocking = new java.util.concurrent.ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            10,
+            TimeUnit.SECONDS,
+            new java.util.concurrent.SynchronousQueue<>(),
+            task -> named(new Thread(task), "background"));
+
+    /** For merging, decoding and callers' continuations. */
+    public Executor compute() {
+        return compute;
+    }
+
+    /** For work that waits on a store. It has no bound of its own. */
+    public Executor blocking() {
+        return blocking;
+    }
+
+    /** Continues on this thread if the future is done, and otherwise on a compute thread. */
+    public <T extends @Nullable Object, R extends @Nullable Object> CompletableFuture<R> then(
+            CompletableFuture<T> future, Function<T, CompletableFuture<R>> next) {
+        return future.isDone() ? future.thenCompose(next) : future.thenComposeAsync(next, compute);
+    }
+
+    private <T extends Thread> T named(T thread, String kind) {
+        thread.setName("dateline-" + kind + "-" + count.incrementAndGet());
+        thread.setDaemon(true);
+        thread.setContextClassLoader(loader);
+        return thread;
+    }
+}

@@ -1,0 +1,80 @@
+package io.dateline.internal.write;
+
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mutation of one logical partition, serialized and stamped. Applying one twice, late or out of order gives the same
+ * result, which is what lets it be mirrored, replayed and copied.
+ */
+public sealed interface Change {
+
+    /** In microseconds since the epoch. */
+    long timestamp();
+
+    /** A range of row time that holds every row it changes. */
+    TimeRange times();
+
+    /** The primary key, or for a delete the partition key. */
+    List<ByteBuffer> key();
+
+    Change stamped(long timestamp);
+
+    long bytes();
+
+    /**
+     * Writes cells of one row.
+     *
+     * @param cells the value of each column after the key, in logical form: null to clear it, or
+     *     {@link StoreClient#UNSET}
+     * @param insert whether the row lives on when its cells are gone, as after INSERT and not after UPDATE
+     * @param ttl in seconds; 0 for no expiry
+     */
+    record Put(
+            List<ByteBuffer> key,
+            TimeRange times,
+            List<@Nullable ByteBuffer> cells,
+            boolean insert,
+            int ttl,
+            long timestamp)
+            implements Change {
+        @Override
+        public Put stamped(long timestamp) {
+            return new Put(key, times, cells, insert, ttl, timestamp);
+        }
+
+        @Override
+        public long bytes() {
+            return CqlValues.size(key) + CqlValues.size(cells);
+        }
+    }
+
+    /** Deletes a range of a partition from every table that overlaps {@code times}. */
+    record Delete(List<ByteBuffer> key, KeyRange range, TimeRange times, long timestamp) implements Change {
+
+        public static Delete of(Table table, List<ByteBuffer> partition, KeyRange range, long timestamp) {
+            return new Delete(partition, range, range.times(table, partition), timestamp);
+        }
+
+        /** Deletes the row with a primary key. */
+        public static Delete row(Table table, List<ByteBuffer> key, long timestamp) {
+            int split = table.partitionSize();
+            return of(table, key.subList(0, split), KeyRange.of(key.subList(split, key.size())), timestamp);
+        }
+
+        @Override
+        public Delete stamped(long timestamp) {
+            return new Delete(key, range, times, timestamp);
+        }
+
+        @Override
+        public long bytes() {
+            return CqlValues.size(key) + CqlValues.size(range.prefix());
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.dateline.internal.write;
+
+import io.dateline.Condition;
+import io.dateline.InvalidRequestException;
+import io.dateline.Limits;
+import io.dateline.Mutation;
+import io.dateline.Query;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.query.Selection;
+import io.dateline.internal.store.StoreClient;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves mutations against a table. The changes that it gives are not stamped yet. */
+final class MutationBinder {
+    private static final Duration LONGEST_TTL = Duration.ofDays(20 * 365);
+
+    private final Table table;
+    private final Limits limits;
+    private final int defaultTtl;
+    private final Map<String, Integer> columns = new HashMap<>();
+
+    /** A run of changes, then possibly a delete whose rows must first be found. */
+    record Run(List<Change> changes, @Nullable Query search) {}
+
+    MutationBinder(Table table, Limits limits, int defaultTtl) {
+        this.table = table;
+        this.limits = limits;
+        this.defaultTtl = defaultTtl;
+    }
+
+    List<Run> bind(List<? extends Mutation> mutations) {
+        List<Run> runs = new ArrayList<>();
+        List<Change> changes = new ArrayList<>(mutations.size());
+        for (Mutation mutation : mutations) {
+            if (mutation instanceof Mutation.Insert insert) {
+                changes.add(insert(insert));
+            } else if (mutation instanceof Mutation.Update update) {
+                update(update, changes);
+            } else if (mutation instanceof Mutation.Delete delete && !delete(delete, changes)) {
+                runs.add(new Run(changes, search(delete)));
+                changes = new ArrayList<>();
+            }
+        }
+        runs.add(new Run(changes, null));
+        return runs;
+    }
+
+    private Change insert(Mutation.Insert insert) {
+        List<@Nullable ByteBuffer> row = encode(insert.values());
+        List<ByteBuffer> key = new ArrayList<>(table.keySize());
+        for (int column = 0; column < table.keySize(); column++) {
+            ByteBuffer value = row.get(column);
+            if (value == null || StoreClient.isUnset(value)) {
+                throw refusal("the key column %s has no value."
+                        .formatted(table.column(column).name()));
+            }
+            key.add(value);
+        }
+        return put(key, row, true, insert.ttl());
+    }
+
+    private void update(Mutation.Update update, List<Change> changes) {
+        Selection selection = Selection.of(table, update.where(), limits);
+        if (selection.keyValues().size() < table.keySize()
+                || !selection.residual().isEmpty()) {
+            throw refusal("an update's conditions must fix every primary-key column by equality or IN, and no other.");
+        }
+        List<@Nullable ByteBuffer> row = encode(update.values());
+        if (update.values().isEmpty()
+                || !row.subList(0, table.keySize()).stream().allMatch(StoreClient::isUnset)) {
+            throw refusal("an update must set at least one column, and none of the primary key.");
+        }
+        Lists.product(selection.keyValues()).forEach(key -> changes.add(put(key, row, false, update.ttl())));
+    }
+
+    /** Adds the delete's tombstones, if CQL can state them. */
+    private boolean delete(Mutation.Delete delete, List<Change> changes) {
+        Selection selection = Selection.of(table, delete.where(), limits);
+        if (selection.isScan() || !selection.residual().isEmpty()) {
+            return false;
+        }
+        for (List<ByteBuffer> partition : selection.partitions()) {
+            selection.ranges().forEach(range -> changes.add(Change.Delete.of(table, partition, range, 0)));
+        }
+        return true;
+    }
+
+    private Query search(Mutation.Delete delete) {
+        return Query.where(delete.where().toArray(new Condition[0]))
+                .select(table.column(0).name());
+    }
+
+    private Change put(List<ByteBuffer> key, List<@Nullable ByteBuffer> row, boolean insert, @Nullable Duration ttl) {
+        if (table.partitionSize() == 1 && !key.get(0).hasRemaining()) {
+            // A bucketed table would take it, where the plain one does not.
+            throw refusal("the partition key %s may not be empty."
+                    .formatted(table.column(0).name()));
+        }
+        return new Change.Put(
+                key,
+                TimeRange.at(table.timeOf(key)),
+                row.subList(table.keySize(), row.size()),
+                insert,
+                seconds(ttl),
+                0);
+    }
+
+    private List<@Nullable ByteBuffer> encode(Map<String, ? extends @Nullable Object> values) {
+        List<@Nullable ByteBuffer> row = new ArrayList<>(Collections.nCopies(table.size(), StoreClient.UNSET));
+        values.forEach((name, value) -> {
+            int column = columns.computeIfAbsent(name, table::indexOf);
+            row.set(column, value == null ? null : table.encode(column, value));
+        });
+        return row;
+    }
+
+    /** Rounds up, since a TTL that was cut to 0 would mean "for ever". */
+    private int seconds(@Nullable Duration ttl) {
+        if (ttl == null) {
+            return defaultTtl;
+        }
+        if (ttl.isNegative() || ttl.compareTo(LONGEST_TTL) > 0) {
+            throw refusal("a TTL is from zero, for none, to 20 years, not %s.".formatted(ttl));
+        }
+        return Math.toIntExact(ttl.plusSeconds(1).minusNanos(1).toSeconds());
+    }
+
+    private InvalidRequestException refusal(String problem) {
+        return new InvalidRequestException(table.name(), problem);
+    }
+}

@@ -1,0 +1,48 @@
+package io.dateline.internal.write;
+
+import io.dateline.Phase;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Timeline;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Changes sorted by the phase of the rows they touch. A delete that spans phases is in each, for that phase's time. */
+record RoutedChanges(Map<Phase, List<Change>> byPhase) {
+
+    /** Gives the changes consecutive timestamps, so that of two on one row the later wins in every store. */
+    static RoutedChanges of(Table table, Routes routes, List<Change> changes, long firstTimestamp) {
+        Map<Phase, List<Change>> byPhase = new EnumMap<>(Phase.class);
+        long timestamp = firstTimestamp;
+        for (Change unstamped : changes) {
+            Change change = unstamped.stamped(timestamp++);
+            Timeline timeline = routes.of(table, change.key().subList(0, table.partitionSize()));
+            for (Timeline.Segment segment : timeline.during(change.times())) {
+                byPhase.computeIfAbsent(segment.phase(), phase -> new ArrayList<>())
+                        .add(
+                                change instanceof Change.Delete delete
+                                        ? new Change.Delete(
+                                                delete.key(), delete.range(), segment.times(), delete.timestamp())
+                                        : change);
+            }
+        }
+        return new RoutedChanges(byPhase);
+    }
+
+    /** The stores that must acknowledge, each with the time that it must have tables for. */
+    Map<Role, TimeRange> needs() {
+        Map<Role, TimeRange> needs = new EnumMap<>(Role.class);
+        byPhase.forEach((phase, changes) -> {
+            for (Role role : Role.values()) {
+                if (role.acknowledgesIn(phase)) {
+                    changes.forEach(change -> needs.merge(role, change.times(), TimeRange::span));
+                }
+            }
+        });
+        return needs;
+    }
+}

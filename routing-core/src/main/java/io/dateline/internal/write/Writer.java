@@ -1,0 +1,208 @@
+package io.dateline.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import io.dateline.Limits;
+import io.dateline.Mutation;
+import io.dateline.Phase;
+import io.dateline.Query;
+import io.dateline.Schema;
+import io.dateline.StoreException;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.read.Reader;
+import io.dateline.internal.read.Reading;
+import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Workers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The write path of one table. A large write goes as a series of chunks, each under its own routes, timestamps and
+ * deadline, so that a route change never waits long for one.
+ */
+public final class Writer {
+    private static final int SMALL_WRITE = 500;
+    private static final long CHUNK_BYTES = 16 << 20;
+
+    private final Catalogs catalogs;
+    private final Table table;
+    private final RouteSource routes;
+    private final Mirror mirror;
+    private final Reader reader;
+    private final Limits limits;
+    private final Duration timeLimit;
+    private final Workers workers;
+
+    /** Takes the time after which a chunk is neither sent nor acknowledged. */
+    public Writer(
+            Catalogs catalogs,
+            RouteSource routes,
+            Mirror mirror,
+            Reader reader,
+            Limits limits,
+            Duration timeLimit,
+            Workers workers) {
+        this.catalogs = catalogs;
+        this.table = catalogs.table();
+        this.routes = routes;
+        this.mirror = mirror;
+        this.reader = reader;
+        this.limits = limits;
+        this.timeLimit = timeLimit;
+        this.workers = workers;
+    }
+
+    /** Begins on the caller's thread, so timestamps follow the order of calls. May complete on a driver thread. */
+    public CompletableFuture<Void> write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel level) {
+        List<MutationBinder.Run> runs = new MutationBinder(table, limits, catalogs.defaultTtl()).bind(mutations);
+        List<Change> first = runs.get(0).changes();
+        if (runs.size() == 1 && chunks(first, SMALL_WRITE).size() <= 1) {
+            return apply(first, level);
+        }
+        List<Change> all = runs.stream().flatMap(run -> run.changes().stream()).toList();
+        Routes current = routes.current();
+        return workers.then(
+                catalogs.covering(RoutedChanges.of(table, current, all, 0).needs()), sides -> {
+                    int rows = sides.values().stream()
+                            .mapToInt(side -> side.store().capabilities().bulkRows())
+                            .min()
+                            .orElse(SMALL_WRITE);
+                    List<List<Change>> chunks = chunks(all, rows);
+                    if (chunks.size() > 1 || runs.size() > 1) {
+                        // Staged only to be refused now, before any chunk is sent.
+                        chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
+                    }
+                    CompletableFuture<Void> done = Futures.done();
+                    for (MutationBinder.Run run : runs) {
+                        for (List<Change> chunk : chunks(run.changes(), rows)) {
+                            done = workers.then(done, previous -> apply(chunk, level));
+                        }
+                        Query search = run.search();
+                        if (search != null) {
+                            done = workers.then(done, previous -> searchAndDelete(search, level));
+                        }
+                    }
+                    return done;
+                });
+    }
+
+    private CompletableFuture<Void> apply(List<Change> changes, @Nullable ConsistencyLevel level) {
+        Deadline deadline = Deadline.in(timeLimit);
+        RouteSource.Lease lease = routes.beginWrite();
+        return Futures.attempt(() -> {
+                    RoutedChanges routed =
+                            RoutedChanges.of(table, lease.routes(), changes, Timestamps.reserve(changes.size()));
+                    return workers.then(
+                            catalogs.covering(routed.needs()),
+                            sides -> Futures.all(stage(routed, sides).stream()
+                                    .map(staged -> send(staged, level, deadline))
+                                    .toList()));
+                })
+                .thenRun(() -> {
+                    lease.checkStillValid();
+                    if (deadline.hasPassed()) {
+                        throw new StoreException(
+                                "Table %s: a write took longer than %s, so it is not acknowledged. Repeat it."
+                                        .formatted(table.name(), timeLimit),
+                                new TimeoutException());
+                    }
+                })
+                .whenComplete((done, error) -> lease.close());
+    }
+
+    /** One phase's changes, for its primary store and for the other if that must acknowledge too. */
+    private record Staged(
+            Phase phase,
+            List<Change> changes,
+            StagedWrite primary,
+            @Nullable StagedWrite secondary) {}
+
+    private List<Staged> stage(RoutedChanges routed, Map<Role, Side> sides) {
+        List<Staged> staged = new ArrayList<>();
+        routed.byPhase().forEach((phase, changes) -> {
+            Function<Role, StagedWrite> in = role -> new StagedWrite(table, requireNonNull(sides.get(role)), changes);
+            Role primary = Role.primaryIn(phase);
+            staged.add(new Staged(
+                    phase,
+                    changes,
+                    in.apply(primary),
+                    primary.other().acknowledgesIn(phase) ? in.apply(primary.other()) : null));
+        });
+        return staged;
+    }
+
+    private CompletableFuture<Void> send(Staged staged, @Nullable ConsistencyLevel level, Deadline deadline) {
+        CompletableFuture<Void> primary = staged.primary().send(level, deadline);
+        StagedWrite secondary = staged.secondary();
+        if (secondary != null) {
+            return primary.thenCompose(done -> secondary.send(level, deadline));
+        }
+        return staged.phase() == Phase.DUAL_WRITE || staged.phase() == Phase.SHADOW_READ
+                ? primary.thenCompose(done -> mirror.mirror(staged.phase(), staged.changes(), deadline))
+                : primary;
+    }
+
+    private CompletableFuture<Void> searchAndDelete(Query search, @Nullable ConsistencyLevel level) {
+        BoundQuery query = reader.bind(search);
+        // Static cells go only with their partition, and only a condition on nothing else takes all of one.
+        boolean wholePartitions = table.schema().columns().stream()
+                        .anyMatch(column -> column.kind() == Schema.Kind.STATIC)
+                && query.selection().residual().stream().allMatch(filter -> filter.column() < table.partitionSize());
+        int keySize = wholePartitions ? table.partitionSize() : table.keySize();
+        return reader.open(query, routes.current()).thenCompose(reading -> {
+            CompletableFuture<Boolean> finished = new CompletableFuture<>();
+            deleteFound(reading, keySize, level, finished);
+            return finished.whenComplete((done, error) -> reading.close()).thenRun(() -> {});
+        });
+    }
+
+    private void deleteFound(
+            Reading reading, int keySize, @Nullable ConsistencyLevel level, CompletableFuture<Boolean> finished) {
+        reading.nextAsync(SMALL_WRITE)
+                .thenCompose(rows -> apply(
+                                rows.stream()
+                                        .<Change>map(row -> Change.Delete.row(table, row.key(keySize), 0))
+                                        .distinct()
+                                        .toList(),
+                                level)
+                        .thenApply(done -> rows.size() == SMALL_WRITE))
+                .whenComplete((more, error) -> {
+                    if (error != null) {
+                        finished.completeExceptionally(error);
+                    } else if (more) {
+                        deleteFound(reading, keySize, level, finished);
+                    } else {
+                        finished.complete(true);
+                    }
+                });
+    }
+
+    private static List<List<Change>> chunks(List<Change> changes, int rows) {
+        List<List<Change>> chunks = new ArrayList<>();
+        int from = 0;
+        long bytes = 0;
+        for (int i = 0; i < changes.size(); i++) {
+            bytes += changes.get(i).bytes();
+            if (i + 1 - from == rows || bytes >= CHUNK_BYTES || i + 1 == changes.size()) {
+                chunks.add(changes.subList(from, i + 1));
+                from = i + 1;
+                bytes = 0;
+            }
+        }
+        return chunks;
+    }
+}
