@@ -47,6 +47,8 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <zstd.version>1.6.0-1</zstd.version>
 
+    <!-- Error Prone stops at the first file that fails. To see every warning at once: -Dwarnings=-Xlint:none -->
+    <warnings>-Werror</warnings>
     <!-- The last Error Prone that runs on JDK 17. -->
     <errorprone.version>2.42.0</errorprone.version>
     <nullaway.version>0.14.4</nullaway.version>
@@ -101,7 +103,7 @@
             </path>
           </annotationProcessorPaths>
           <compilerArgs>
-            <arg>-Werror</arg>
+            <arg>${warnings}</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
             <arg>${errorprone} -Xep:NullAway:ERROR</arg>
@@ -112,7 +114,7 @@
             <id>default-testCompile</id>
             <configuration>
               <compilerArgs>
-                <arg>-Werror</arg>
+                <arg>${warnings}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>${errorprone} -Xep:NullAway:OFF</arg>

@@ -71,7 +71,8 @@ public final class Schemas {
         }
         Map<String, Schema.Column> columns = new LinkedHashMap<>();
         sources.forEach(source -> source.columns().stream()
-                .filter(column -> source.equals(sources.get(0)) || !column.kind().isKey())
+                .filter(column ->
+                        source.equals(sources.get(0)) || !column.kind().isKey())
                 .forEach(column -> columns.putIfAbsent(column.name(), column)));
         return new Schema(List.copyOf(columns.values()), sources.get(0).defaultTtl());
     }

@@ -12,7 +12,7 @@ record PageSizes(long wanted, int storeLargest) {
         int largest = Math.min(storeLargest, Math.max(SMALLEST, (int) (ROWS_PER_MERGE / width)));
         // Its share of the wanted rows plus four standard deviations, so that a second page is rare.
         double share = wanted / width;
-        double first = Math.min(Math.min(wanted, LARGEST_FIRST), Math.ceil(share + 4 * Math.sqrt(share) + 2));
+        double first = Math.min((double) Math.min(wanted, LARGEST_FIRST), Math.ceil(share + 4 * Math.sqrt(share) + 2));
         return new Step.PageSize(Math.max(1, Math.min(largest, (int) first)), largest);
     }
 

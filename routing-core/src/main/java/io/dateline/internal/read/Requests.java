@@ -31,6 +31,7 @@ final class Requests {
         this.level = level;
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
     CompletableFuture<AsyncResultSet> send(Select select, int rows, @Nullable ByteBuffer pagingState) {
         checkNotCancelled();
         StoreClient store = requireNonNull(sides.get(select.table().role())).store();
