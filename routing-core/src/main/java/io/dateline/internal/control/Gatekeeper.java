@@ -1,0 +1,71 @@
+package io.dateline.internal.control;
+
+import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
+import io.dateline.migration.Hold;
+import io.dateline.migration.MigrationSettings;
+
+/**
+ * What copying and verifying need from a table's routes. Methods block on the legacy store, and throw
+ * {@link StoreException} if it fails.
+ *
+ * <p>To copy: {@link #beginCopy}, {@link #settled}, and for each page a {@link RouteSource#beginWrite lease}, a
+ * {@linkplain MigrationSettings#writeDeadline deadline} taken before the page is read, and {@link CopyJob#check}. To
+ * verify: {@link #readyToVerify}, compare and repair, then {@link #recordClean}. A repair that is part of a
+ * verification is a copy job too, begun after the rows were found ready and closed before the next move.
+ */
+public interface Gatekeeper {
+
+    /** The routes that this instance serves by. */
+    RouteSource routes();
+
+    MigrationSettings settings();
+
+    /** The routes, once every instance has taken the last step of these rows and no move of them is under way. */
+    Readiness settled(Rows rows);
+
+    /**
+     * The routes, once a comparison of these rows would prove something. They must be settled, in SHADOW_READ, HANDOVER
+     * or READ_TARGET, for one grace period, with no copy job running on them and the journal drained. Each row's source
+     * is its primary: in READ_TARGET, the comparison is the reverse one that rows which have been in TARGET need.
+     */
+    Readiness readyToVerify(Rows rows);
+
+    /** Whether the rows have neither taken a step nor had their verification voided since they were found so. */
+    boolean isUnchanged(Settled since);
+
+    /**
+     * Records that the stores were found equal, which opens the gate, unless the rows have changed since.
+     *
+     * @param ready from {@link #readyToVerify}, before the comparison began
+     * @return whether it was recorded
+     */
+    boolean recordClean(Settled ready, String by);
+
+    /** Shuts the gate again, as when a later comparison finds a difference. Comparisons under way come to nothing. */
+    void voidVerification(Rows rows, String by, String reason);
+
+    /** Makes a job known to every process. It holds the gate for these rows until it is closed, or its process dies. */
+    CopyJob beginCopy(Rows rows, String name);
+
+    sealed interface Readiness {}
+
+    /** Rows, and the routes under which they were found settled. */
+    record Settled(Rows rows, Routes routes, long version) implements Readiness {}
+
+    /** Not yet. Only {@link Hold.Gate#PHASE} and {@link Hold.Gate#PARKED} never pass by waiting. */
+    record Held(Hold hold) implements Readiness {}
+
+    interface CopyJob extends AutoCloseable {
+        /**
+         * Call before sending each page. Does not block.
+         *
+         * @throws DatelineException if the job could not be kept known, so that the gate may have opened
+         */
+        void check();
+
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,29 @@
+package io.dateline.migration;
+
+import java.time.Instant;
+
+/**
+ * One change to a table's migration.
+ *
+ * @param number counts the table's entries from 1
+ * @param version of the routes after it
+ * @param by an operator, or the instance that acted by itself
+ */
+public record AuditEntry(long number, Instant at, long version, String by, Action action, String detail) {
+
+    public enum Action {
+        MOVE,
+        FORCED_MOVE,
+        FIXED_ROUTE,
+        STEP,
+        /** A gate shut under a move, which ends short of its phase. */
+        MOVE_ENDED,
+        /** The journal passed a cap, so rows in SHADOW_READ fall to DUAL_WRITE. */
+        FALL,
+        VERIFIED,
+        VOIDED,
+        EVICTION,
+        PARKED_RETRIED,
+        PARKED_DISCARDED
+    }
+}

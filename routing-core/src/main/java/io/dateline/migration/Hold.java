@@ -1,0 +1,43 @@
+package io.dateline.migration;
+
+/**
+ * Why rows cannot take their next step.
+ *
+ * @param reason what is awaited, and what to do about it
+ */
+public record Hold(Gate gate, String reason) {
+
+    /** In the order in which they are checked. */
+    public enum Gate {
+        /** The routes are fixed in the settings, or legacy is retired. */
+        FIXED,
+        /** Another move of the same rows is under way, or has overtaken this one. */
+        CONFLICT,
+        /** A materialized view or bypassing code would go stale, and is not acknowledged. */
+        BYPASS,
+        /** The rows are not in a phase in which they can be verified. */
+        PHASE,
+        /** An instance has yet to take the last step. */
+        SETTLING,
+        /** An instance cannot use the target. */
+        TARGET,
+        /** Writes sent before the last step may still land. */
+        GRACE,
+        COPY_JOBS,
+        /** The journal has entries to replay. */
+        JOURNAL,
+        /** The journal has entries that the target refused. */
+        PARKED,
+        VERIFICATION;
+
+        /** Whether a forced move skips this gate. The others pass by themselves, or need a decision of their own. */
+        public boolean yieldsToForce() {
+            return this == GRACE || this == COPY_JOBS || this == PARKED || this == VERIFICATION;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return gate + ": " + reason;
+    }
+}

@@ -1,0 +1,62 @@
+package io.dateline.migration;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The routes of one table, as all its instances share them. Thread-safe. Methods block on the legacy store unless they
+ * say otherwise. Wherever a method takes {@code by}, that is who the audit log names.
+ */
+public interface Migration {
+
+    String table();
+
+    /**
+     * A dry run: what {@link #move} would do now, and the gate that would refuse it. Changes nothing.
+     *
+     * @throws InvalidRequestException if the move is malformed
+     */
+    MovePlan plan(Move move);
+
+    /**
+     * Records a move and returns. The instances walk its steps, whether or not this one lives.
+     *
+     * @throws InvalidRequestException if the move is malformed
+     * @throws MoveHeldException if a gate refuses it, in which case nothing has changed
+     */
+    MovePlan move(Move move);
+
+    /**
+     * Records a move, and waits until its last step has settled.
+     *
+     * @throws MoveHeldException if a gate refuses or ends the move, or if it is still under way after the wait
+     */
+    MovePlan move(Move move, Duration wait);
+
+    MigrationStatus status();
+
+    /** One account's route as this instance serves it. Does not block. */
+    List<MigrationStatus.Stretch> routeOf(String account);
+
+    /** This instance's own counts. Does not block, so metrics may ask often. */
+    MirrorCounts mirrorCounts();
+
+    /**
+     * Stops waiting for a silent instance. This asserts that it is dead: one that still serves can lose writes.
+     *
+     * @throws InvalidRequestException if no instance has this id, or it is not silent
+     */
+    void evict(String instance, String by);
+
+    /** The latest entries, newest first. */
+    List<AuditEntry> audit(int limit);
+
+    /** Journal entries that the target refused. */
+    List<ParkedWrite> parked(int limit);
+
+    /** Puts the parked entries back in the journal, once their cause is put right, and gives their number. */
+    long retryParked(String by);
+
+    /** Gives up on the parked entries, which voids the table's verification, and gives their number. */
+    long discardParked(String by);
+}
