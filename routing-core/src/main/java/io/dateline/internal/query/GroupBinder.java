@@ -92,6 +92,7 @@ final class GroupBinder {
             order.add(Ordering.Key.of(key, term.type(), new Order("", descending, true)));
         }
 
+        List<Integer> partition = query.perPartitionLimit().isPresent() ? partitionTerms() : List.of();
         return new BoundQuery(
                 table,
                 query,
@@ -99,7 +100,7 @@ final class GroupBinder {
                 new Delivery.Any(),
                 new Grouping(List.copyOf(terms), keys, having, Ordering.byKey(table, 0, reversed)),
                 new Ordering(order),
-                query.perPartitionLimit().isPresent() ? partitionTerms() : List.of(),
+                partition,
                 IntStream.range(0, names.size()).boxed().toList(),
                 shape);
     }

@@ -7,6 +7,7 @@ import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -88,8 +89,7 @@ final class Call {
         if (repeatable
                 && (throttled || (timedOut && timeouts++ < TIMEOUT_RETRIES))
                 && TimeUnit.MILLISECONDS.toNanos(backoff) < deadline.remainingNanos()) {
-            CompletableFuture.delayedExecutor(backoff, TimeUnit.MILLISECONDS, Runnable::run)
-                    .execute(this::start);
+            Futures.after(Duration.ofMillis(backoff)).thenRun(this::start);
         } else {
             result.completeExceptionally(store.failure(table, error));
         }

@@ -42,7 +42,12 @@ public final class Futures {
 
     /** Sleeps; an interrupt ends it as it ends {@link #await}. */
     public static void pause(Duration time) {
-        await(new CompletableFuture<Boolean>().completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS));
+        await(after(time));
+    }
+
+    /** Completes after a time, on a timer thread that must not be kept. */
+    public static CompletableFuture<Boolean> after(Duration time) {
+        return new CompletableFuture<Boolean>().completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Throws on a driver thread. */

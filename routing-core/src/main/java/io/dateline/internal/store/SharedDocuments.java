@@ -43,7 +43,11 @@ public final class SharedDocuments<T> {
     }
 
     public boolean tableExists() {
-        return Futures.await(store.schema().tableNames()).contains(table);
+        boolean listed = Futures.await(store.schema().tableNames()).contains(table);
+        if (listed) {
+            store.schema().awaitActive(table);
+        }
+        return listed;
     }
 
     public String createTableCql() {

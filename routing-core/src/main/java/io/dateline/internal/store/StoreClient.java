@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A connected store. Its futures complete on driver threads, so what follows them must be brief. */
@@ -34,6 +35,10 @@ public final class StoreClient {
     public static final ByteBuffer UNSET = ProtocolConstants.UNSET_VALUE;
 
     private static final Duration CONTROL_TIMEOUT = Duration.ofSeconds(10);
+    private static final Pattern SCHEMA_LAG =
+            Pattern.compile("Unknown CF|unconfigured table|table \\S+ does not exist");
+    private static final Duration SCHEMA_LAG_PAUSE = Duration.ofMillis(200);
+    private static final int SCHEMA_LAG_RETRIES = 5;
 
     private final Role role;
     private final CqlSession session;
@@ -135,10 +140,22 @@ public final class StoreClient {
                 .setTimeout(CONTROL_TIMEOUT);
     }
 
-    /** Runs a statement once, outside the concurrency bound so that load cannot starve it, and reads all its pages. */
+    /** Runs a statement outside the concurrency bound so that load cannot starve it, and reads all its pages. */
     public CompletableFuture<List<Row>> control(String table, Statement<?> statement) {
-        return Futures.attempt(() -> readAll(statement, new ArrayList<>()))
-                .exceptionallyCompose(error -> failedFuture(failure(table, Futures.unwrap(error))));
+        return control(table, statement, SCHEMA_LAG_RETRIES);
+    }
+
+    /** A table that another instance is creating is listed a moment before every node can use it. */
+    private CompletableFuture<List<Row>> control(String table, Statement<?> statement, int retries) {
+        return Futures.attempt(() -> readAll(statement, new ArrayList<>())).exceptionallyCompose(error -> {
+            Throwable cause = Futures.unwrap(error);
+            return retries > 0
+                            && SCHEMA_LAG
+                                    .matcher(String.valueOf(cause.getMessage()))
+                                    .find()
+                    ? Futures.after(SCHEMA_LAG_PAUSE).thenCompose(later -> control(table, statement, retries - 1))
+                    : failedFuture(failure(table, cause));
+        });
     }
 
     StoreException failure(String table, Throwable cause) {
