@@ -1,0 +1,62 @@
+package io.dateline;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    /** Each package may use only those before it. */
+    private static final List<String> PACKAGES = List.of(
+            "model", "route", "layout", "store", "catalog", "query", "plan", "read", "write", "mirror", "control",
+            "shadow", "sync", "engine");
+
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .importUrl(Dateline.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void packagesDependOneWay() {
+        for (JavaClass type : CORE) {
+            if (type.getPackageName().startsWith("io.dateline.internal.")) {
+                assertThat(rank(type))
+                        .as("the place of %s in the package order", type.getPackageName())
+                        .isNotNegative();
+                assertThat(type.getDirectDependenciesFromSelf())
+                        .filteredOn(dependency -> rank(dependency.getTargetClass()) > rank(type))
+                        .isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void onlyTheBuilderLeadsFromTheApiToInternals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.dateline.internal..")
+                .and()
+                .doNotHaveFullyQualifiedName(Dateline.Builder.class.getName())
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.dateline.internal..")
+                .check(CORE);
+    }
+
+    @Test
+    void coreHasNoSpring() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.springframework..")
+                .check(CORE);
+    }
+
+    private static int rank(JavaClass type) {
+        return type.getPackageName().startsWith("io.dateline.internal.")
+                ? PACKAGES.indexOf(type.getPackageName().split("\\.")[3])
+                : -1;
+    }
+}

@@ -1,0 +1,112 @@
+package io.dateline.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import io.dateline.Condition;
+import io.dateline.Layout;
+import io.dateline.Mutation;
+import io.dateline.Phase;
+import io.dateline.Query;
+import io.dateline.RoutedTable;
+import io.dateline.testkit.SharedNodes;
+import io.dateline.testkit.StrictStore;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import net.jqwik.api.AfterFailureMode;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.PropertyDefaults;
+import net.jqwik.api.ShrinkingMode;
+
+/**
+ * The first promise: over random keys, layouts and routes, every answer is that of one plain table which was given the
+ * same writes. {@code -Ddateline.oracle.salt=N} explores other tables.
+ */
+@PropertyDefaults(
+        shrinking = ShrinkingMode.OFF,
+        edgeCases = EdgeCasesMode.NONE,
+        afterFailure = AfterFailureMode.RANDOM_SEED)
+class OneTableTest {
+
+    @Property(tries = 24, seed = "1")
+    void onCassandra(@ForAll Random seeds) {
+        check(seeds, session -> session);
+    }
+
+    @Property(tries = 8, seed = "2")
+    void onScylla(@ForAll Random seeds) {
+        check(seeds, session -> StrictStore.scylla(session).partitionWriteRate(100));
+    }
+
+    @Property(tries = 8, seed = "3")
+    void onKeyspaces(@ForAll Random seeds) {
+        check(seeds, session -> StrictStore.keyspaces(session).partitionWriteRate(100));
+    }
+
+    private static void check(Random seeds, UnaryOperator<CqlSession> dialect) {
+        Dice dice = new Dice(seeds.nextLong() + Long.getLong("dateline.oracle.salt", 0));
+        RandomTable table = new RandomTable(dice);
+        try (Stores stores = new Stores()) {
+            PlainTable plain = new PlainTable(SharedNodes.legacy().session(), stores.inLegacy("plain"));
+            stores.onLegacy(table.createTable(plain.name()));
+            boolean plainLegacy = table.spec.legacy().equals(Layout.PLAIN);
+            for (String name :
+                    plainLegacy ? List.of("t") : List.of("old_12_2023", "old_1_2024", "old_2_2024", "old_3_2024")) {
+                stores.onLegacy(table.createTable(stores.inLegacy(name)));
+            }
+            CqlSession target = dialect.apply(Stores.smallPages(SharedNodes.target()));
+            Instant now = RandomTable.START.plus(
+                    table.span.multipliedBy(dice.of(1, 2)).dividedBy(2));
+            RoutedTable routed =
+                    stores.open(stores.dateline(Stores.smallPages(SharedNodes.legacy()), target, now), table.spec);
+
+            RandomRequests requests = new RandomRequests(dice, table);
+            Comparisons comparisons = new Comparisons(dice, table, routed, plain);
+            for (int round = 0; round < 2; round++) {
+                for (int size : List.of(70, 1, 1, 1, 1, 10)) {
+                    List<Mutation> writes =
+                            Stream.generate(requests::write).limit(size).toList();
+                    routed.write(writes);
+                    writes.forEach(plain::apply);
+                }
+                if (plainLegacy) {
+                    plantStaleRows(requests, new PlainTable(plain.session(), stores.inLegacy("t")));
+                }
+                for (int i = 0; i < 12; i++) {
+                    comparisons.checkOne();
+                }
+                deleteByFilter(requests, routed, plain);
+                comparisons.checkScan(Query.all());
+            }
+            routed.write(Mutation.delete());
+            assertThat(routed.list(Query.all())).isEmpty();
+            if (target instanceof StrictStore strict) {
+                assertThat(strict.refusals()).isZero();
+            }
+        }
+    }
+
+    /** Legacy keeps its old rows once they are served by the target, and they must never show. */
+    private static void plantStaleRows(RandomRequests requests, PlainTable legacy) {
+        Stream.generate(requests::row)
+                .limit(15)
+                .filter(row -> requests.table().phaseOf(row).isAtLeast(Phase.READ_TARGET))
+                .forEach(row -> legacy.apply(Mutation.insert(row)));
+    }
+
+    private static void deleteByFilter(RandomRequests requests, RoutedTable routed, PlainTable plain) {
+        Condition foggy = Condition.eq("label", "fog");
+        routed.write(Mutation.delete(foggy));
+        for (Map<String, Object> row : plain.select(Query.where(foggy))) {
+            plain.apply(new Mutation.Delete(requests.table().key().stream()
+                    .map(column -> Condition.eq(column.name(), row.get(column.name())))
+                    .toList()));
+        }
+    }
+}
