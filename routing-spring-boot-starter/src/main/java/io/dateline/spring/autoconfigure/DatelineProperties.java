@@ -1,0 +1,115 @@
+package io.dateline.spring.autoconfigure;
+
+import com.datastax.oss.driver.api.core.DefaultConsistencyLevel;
+import io.dateline.Dialect;
+import io.dateline.Layout;
+import io.dateline.Phase;
+import io.dateline.Split;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationUnit;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The properties under {@code dateline}. {@link Settings} binds them; the annotation only produces the IDE metadata.
+ *
+ * @param tables Settings for each routed table, by the entity's table name.
+ */
+@ConfigurationProperties("dateline")
+public record DatelineProperties(
+        @DefaultValue StoreSettings legacy,
+        @DefaultValue StoreSettings target,
+        @DefaultValue LimitSettings limits,
+        @DefaultValue Map<String, TableSettings> tables) {
+
+    /**
+     * How one store is used.
+     *
+     * @param dialect Kind of server. Detected by default.
+     * @param consistency Consistency level for data. By default the session's own in legacy, and LOCAL_QUORUM in the target.
+     * @param concurrency Most requests in flight at once, across all tables.
+     * @param activeTimeout How long to wait for a new table to become usable.
+     */
+    public record StoreSettings(
+            @Nullable Dialect dialect,
+            @Nullable DefaultConsistencyLevel consistency,
+            @DefaultValue("256") int concurrency,
+            @DefaultValue("3m") Duration activeTimeout) {}
+
+    /**
+     * Caps on one request.
+     *
+     * @param maxPartitions Most partitions (keys times buckets times slots) in any one period of a query.
+     * @param maxSortRows Most rows held to sort on columns outside the clustering order.
+     * @param maxGroups Most groups and distinct values held by one aggregation.
+     * @param maxDecompressedBytes Largest size of one compressed value once expanded.
+     * @param maxTables Most physical tables for one logical table in the target.
+     */
+    public record LimitSettings(
+            @DefaultValue("1000000") int maxPartitions,
+            @DefaultValue("1000000") int maxSortRows,
+            @DefaultValue("1000000") int maxGroups,
+            @DefaultValue("64MB") DataSize maxDecompressedBytes,
+            @DefaultValue("200") int maxTables) {}
+
+    /**
+     * One routed table.
+     *
+     * @param zone Zone in which days and months begin. UTC by default.
+     * @param route Fixed route of all accounts that have none of their own.
+     * @param accounts Fixed routes of single accounts.
+     * @param confirm Token that start-up printed for a change of fixed routes that could hide rows.
+     * @param timeUnit What a bigint time column counts since the epoch.
+     * @param legacy Layout that legacy already has.
+     * @param target Layout of the target, where it differs from the annotation.
+     * @param createTables Whether Dateline creates the target's tables, or prints their DDL.
+     * @param ahead How far ahead tables are created. 30 days by default.
+     * @param retention Age past which the target's period tables are dropped. Nothing is dropped by default.
+     * @param acknowledge Materialized views and repository fragments that may go stale past LEGACY.
+     * @param legacyRetired Whether the legacy table is gone for good.
+     */
+    public record TableSettings(
+            @Nullable ZoneId zone,
+            @Nullable RouteSettings route,
+            @DefaultValue Map<String, RouteSettings> accounts,
+            @Nullable String confirm,
+            @Nullable TimeUnit timeUnit,
+            @DefaultValue LayoutSettings legacy,
+            @DefaultValue LayoutSettings target,
+            @DefaultValue("true") boolean createTables,
+            @DurationUnit(ChronoUnit.DAYS) @Nullable Duration ahead,
+            @Nullable Period retention,
+            @DefaultValue List<String> acknowledge,
+            boolean legacyRetired) {}
+
+    /**
+     * A fixed route.
+     *
+     * @param phase Phase of the rows from the cutover on.
+     * @param cutover Date, local date-time, date-time with an offset, or 'beginning'.
+     */
+    public record RouteSettings(
+            @Nullable Phase phase, @Nullable String cutover) {}
+
+    /**
+     * How a store holds a table.
+     *
+     * @param split How much row time one physical table holds.
+     * @param buckets How many physical partitions share each logical one.
+     * @param pattern Names of the physical tables, with date letters in braces.
+     * @param slot Further division of each partition by row time.
+     */
+    public record LayoutSettings(
+            @Nullable Split split,
+            @Nullable Integer buckets,
+            @Nullable String pattern,
+            Layout.@Nullable Slot slot) {}
+}

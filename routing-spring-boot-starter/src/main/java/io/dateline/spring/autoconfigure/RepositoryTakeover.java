@@ -1,0 +1,52 @@
+package io.dateline.spring.autoconfigure;
+
+import io.dateline.ConfigurationException;
+import io.dateline.spring.RoutedRepository;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.RuntimeBeanReference;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.ResolvableType;
+import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
+import org.springframework.data.repository.core.RepositoryMetadata;
+import org.springframework.data.repository.core.support.AbstractRepositoryMetadata;
+
+/**
+ * Gives each {@link DateRouted} repository that Spring Data has found a routing factory. A scan of Dateline's own would
+ * turn Boot's off.
+ */
+public final class RepositoryTakeover implements BeanFactoryPostProcessor {
+
+    @Override
+    public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+        for (RepositoryDefinition repository : RepositoryDefinition.all(beans)) {
+            if (repository.annotation().isPresent()) {
+                takeOver(repository);
+            } else if (RoutedRepository.class.isAssignableFrom(repository.type())) {
+                throw new ConfigurationException(
+                        repository.name() + " extends RoutedRepository. Add @DateRouted to it.");
+            }
+        }
+    }
+
+    private static void takeOver(RepositoryDefinition repository) {
+        if (repository.factory() == RoutedRepositoryFactoryBean.class) {
+            return; // Done ahead of time.
+        }
+        if (repository.isReactive()) {
+            throw new ConfigurationException(repository.name() + " is reactive, and reactive repositories cannot be "
+                    + "routed. Extend CassandraRepository, and return CompletableFuture or Stream.");
+        }
+        if (repository.factory() != CassandraRepositoryFactoryBean.class
+                || !(repository.bean() instanceof RootBeanDefinition bean)) {
+            throw new ConfigurationException(
+                    "%s is made by %s, which would use legacy alone. Scan it without repositoryFactoryBeanClass."
+                            .formatted(repository.name(), repository.factory().getName()));
+        }
+        RepositoryMetadata metadata = AbstractRepositoryMetadata.getMetadata(repository.type());
+        bean.setBeanClass(RoutedRepositoryFactoryBean.class);
+        bean.setTargetType(ResolvableType.forClassWithGenerics(
+                RoutedRepositoryFactoryBean.class, repository.type(), metadata.getDomainType(), metadata.getIdType()));
+        bean.getPropertyValues().add("tables", new RuntimeBeanReference(DatelineAutoConfiguration.TABLES));
+    }
+}

@@ -1,0 +1,143 @@
+package io.dateline.spring.autoconfigure;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dateline.ConfigurationException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.boot.env.OriginTrackedMapPropertySource;
+import org.springframework.boot.origin.Origin;
+import org.springframework.boot.origin.OriginLookup;
+import org.springframework.boot.origin.OriginTrackedValue;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/** Binds {@code dateline.*} with account keys exactly as they were written, and finds the properties that nothing read. */
+final class StrictBinder {
+    private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("dateline");
+
+    /** A YAML key with nothing under it arrives as an empty value. */
+    private static final Pattern SECTION = Pattern.compile(
+            "dateline(\\.(legacy|target|limits|tables(\\.[^.]+(\\.(route|accounts|legacy|target))?)?))?");
+
+    /** Other software sets variables such as DATELINE_HOME, so only these are taken to be meant for Dateline. */
+    private static final Pattern OWN_VARIABLE = Pattern.compile("(?i)DATELINE_(LEGACY|TARGET|LIMITS|TABLES)_.*");
+
+    private final List<ConfigurationPropertySource> sources = new ArrayList<>();
+    private final Binder binder;
+    private final Set<ConfigurationPropertyName> bound = new LinkedHashSet<>();
+    private final BindHandler recorder = new BindHandler() {
+        @Override
+        public void onFinish(
+                ConfigurationPropertyName name, Bindable<?> target, BindContext context, @Nullable Object result) {
+            var property = context.getConfigurationProperty();
+            if (property != null) {
+                bound.add(property.getName());
+            }
+        }
+    };
+
+    StrictBinder(ConfigurableEnvironment environment) {
+        List<PropertySource<?>> own = new ArrayList<>();
+        for (PropertySource<?> source : environment.getPropertySources()) {
+            if (source instanceof SystemEnvironmentPropertySource variables) {
+                own.add(variables(variables));
+            } else if (source instanceof EnumerablePropertySource<?> listed) {
+                own.add(properties(listed));
+            } else if (!ConfigurationPropertySources.isAttachedConfigurationPropertySource(source)) {
+                own.add(source);
+            }
+        }
+        ConfigurationPropertySources.from(own).forEach(sources::add);
+        binder = new Binder(sources, new PropertySourcesPlaceholdersResolver(environment));
+    }
+
+    <T> T bind(String name, Class<T> type) {
+        return binder.bindOrCreate(name, Bindable.of(type), recorder);
+    }
+
+    <T> Optional<T> find(String name, Bindable<T> type) {
+        return Optional.ofNullable(binder.bind(name, type).orElse(null));
+    }
+
+    /** The first element, after the prefix, of each property that has been bound. */
+    List<String> keysUnder(String prefix) {
+        ConfigurationPropertyName parent = ConfigurationPropertyName.of(prefix);
+        return bound.stream()
+                .filter(parent::isAncestorOf)
+                .map(name -> name.getElement(parent.getNumberOfElements(), ConfigurationPropertyName.Form.DASHED))
+                .distinct()
+                .toList();
+    }
+
+    void refuseUnknown() {
+        Set<String> known = bound.stream().map(StrictBinder::letters).collect(Collectors.toSet());
+        List<String> unknown = sources.stream()
+                .flatMap(source ->
+                        source instanceof IterableConfigurationPropertySource names ? names.stream() : Stream.empty())
+                .filter(name -> ROOT.isAncestorOf(name) && !known.contains(letters(name)))
+                .map(ConfigurationPropertyName::toString)
+                .distinct()
+                .toList();
+        if (!unknown.isEmpty()) {
+            throw new ConfigurationException("Dateline has no property " + String.join(" or ", unknown)
+                    + ". Check its spelling and indentation against docs/configuration.md.");
+        }
+    }
+
+    /** The same for every spelling of a name, and for all the elements of a list. */
+    private static String letters(ConfigurationPropertyName name) {
+        int last = name.getNumberOfElements() - 1;
+        return IntStream.range(0, name.isNumericIndex(last) ? last : last + 1)
+                .mapToObj(i -> name.getElement(i, ConfigurationPropertyName.Form.UNIFORM))
+                .collect(joining());
+    }
+
+    private static PropertySource<?> variables(SystemEnvironmentPropertySource source) {
+        Map<String, Object> own = new LinkedHashMap<>();
+        source.getSource().forEach((name, value) -> {
+            if (OWN_VARIABLE.matcher(name).matches()) {
+                AccountKeys.requireExact(name);
+                own.put(name, value);
+            } else if (name.startsWith("dateline.")) {
+                own.put(AccountKeys.bracketed(name, null), value);
+            }
+        });
+        return new SystemEnvironmentPropertySource(source.getName(), own);
+    }
+
+    private static PropertySource<?> properties(EnumerablePropertySource<?> source) {
+        Map<String, Object> own = new LinkedHashMap<>();
+        for (String name : source.getPropertyNames()) {
+            boolean ours = name.regionMatches(true, 0, "dateline.", 0, 9) && !name.startsWith("dateline.testkit.");
+            Object value = ours ? source.getProperty(name) : null;
+            if (value != null
+                    && !(SECTION.matcher(name).matches() && value.toString().isEmpty())) {
+                Origin origin = OriginLookup.getOrigin(source, name);
+                own.put(AccountKeys.bracketed(name, origin), OriginTrackedValue.of(value, origin));
+            }
+        }
+        return new OriginTrackedMapPropertySource(source.getName(), own);
+    }
+}

@@ -1,0 +1,75 @@
+package io.dateline.spring.internal.repository;
+
+import io.dateline.Condition;
+import io.dateline.Condition.Operator;
+import io.dateline.InvalidRequestException;
+import io.dateline.spring.internal.mapping.Attribute;
+import io.dateline.spring.internal.mapping.EntityMapping;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
+
+/** Makes conditions on one column from values as the application has them. */
+record Operands(
+        EntityMapping mapping, String column, @Nullable Attribute attribute) {
+
+    static Operands ofColumn(EntityMapping mapping, String column) {
+        return new Operands(mapping, column, mapping.ofColumn(column));
+    }
+
+    static Operands ofProperty(EntityMapping mapping, String property) {
+        Attribute attribute = mapping.attribute(property);
+        return new Operands(mapping, attribute.column(), attribute);
+    }
+
+    @Nullable
+    Object stored(Operator operator, @Nullable Object value) {
+        if (attribute == null) {
+            return value == null ? null : mapping.converter().convertToColumnType(value);
+        }
+        return switch (operator) {
+            case CONTAINS, CONTAINS_KEY, STARTS_WITH, ENDS_WITH ->
+                value == null ? null : attribute.element(value, operator == Operator.CONTAINS_KEY);
+            default -> attribute.operand(value);
+        };
+    }
+
+    Condition condition(Operator operator, @Nullable Object value) {
+        return conditionOnAll(operator, Collections.singletonList(value));
+    }
+
+    Condition conditionOnAll(Operator operator, List<?> values) {
+        List<Object> stored = new ArrayList<>(values.size());
+        for (Object value : values) {
+            stored.add(stored(operator, value));
+        }
+        return new Condition(column, operator, stored);
+    }
+
+    /** CQL's LIKE, which knows {@code %} only at the ends of the pattern. */
+    Condition like(@Nullable Object value) {
+        if (!(value instanceof String pattern)) {
+            throw new InvalidRequestException("LIKE on " + column + " needs a text pattern.");
+        }
+        boolean anyStart = pattern.startsWith("%");
+        String rest = anyStart ? pattern.substring(1) : pattern;
+        if (rest.endsWith("%")) {
+            String text = rest.substring(0, rest.length() - 1);
+            return Condition.of(column, anyStart ? Operator.CONTAINS : Operator.STARTS_WITH, text);
+        }
+        return Condition.of(column, anyStart ? Operator.ENDS_WITH : Operator.IN, rest);
+    }
+
+    /** The values of an argument to IN: a collection, an array or a single value. */
+    static List<?> elements(@Nullable Object value) {
+        if (value instanceof Collection<?> collection) {
+            return new ArrayList<>(collection);
+        }
+        boolean array = value != null && value.getClass().isArray() && !(value instanceof byte[]);
+        return array ? Arrays.asList(ObjectUtils.toObjectArray(value)) : Collections.singletonList(value);
+    }
+}

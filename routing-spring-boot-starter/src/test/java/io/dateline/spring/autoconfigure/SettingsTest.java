@@ -1,0 +1,228 @@
+package io.dateline.spring.autoconfigure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import io.dateline.ConfigurationException;
+import io.dateline.Dialect;
+import io.dateline.Layout;
+import io.dateline.Limits;
+import io.dateline.Phase;
+import io.dateline.Route;
+import io.dateline.Split;
+import io.dateline.Store;
+import io.dateline.TableSpec;
+import io.dateline.spring.DateRouted;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.Period;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+
+class SettingsTest {
+
+    @DateRouted(split = Split.MONTH, buckets = 4)
+    private interface Annotated {}
+
+    private static Settings settings(String yaml) {
+        return settings(yaml, Map.of());
+    }
+
+    private static Settings settings(String yaml, Map<String, Object> variables) {
+        ConfigurableEnvironment environment = new AbstractEnvironment() {};
+        environment.getPropertySources().addLast(new SystemEnvironmentPropertySource("systemEnvironment", variables));
+        ByteArrayResource file = new ByteArrayResource(yaml.getBytes(UTF_8)) {
+            @Override
+            public String getFilename() {
+                return "application.yml";
+            }
+        };
+        try {
+            new YamlPropertySourceLoader().load("file", file).forEach(environment.getPropertySources()::addLast);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        ConfigurationPropertySources.attach(environment);
+        return new Settings(environment, null);
+    }
+
+    private static TableSpec spec(Settings settings) {
+        return settings.spec("fleet_fix", Annotated.class.getAnnotation(DateRouted.class))
+                .build();
+    }
+
+    private static TableSpec table(String yaml) {
+        return spec(settings("dateline.tables.fleet_fix: " + yaml));
+    }
+
+    @Test
+    void defaultsAreCoresOwn() {
+        Settings settings = settings("dateline: {tables: {fleet_fix: }, target: }");
+        Store store = Store.connecting(() -> null);
+
+        assertThat(spec(settings))
+                .isEqualTo(TableSpec.builder("fleet_fix")
+                        .target(Layout.of(Split.MONTH).withBuckets(4))
+                        .build());
+        assertThat(settings.limits()).isEqualTo(Limits.DEFAULT);
+        assertThat(settings.properties().legacy().concurrency()).isEqualTo(store.concurrency());
+        assertThat(settings.properties().target().activeTimeout()).isEqualTo(store.activeTimeout());
+        assertThat(settings.describesTarget()).isFalse();
+    }
+
+    @Test
+    void everyPropertyIsRead() {
+        Settings settings = settings("""
+                dateline:
+                  legacy: {dialect: scylladb, consistency: local-one, concurrency: 8}
+                  target:
+                    contact-points: [a.invalid, b.invalid]
+                    keyspaceName: fleet
+                    request: {consistency: quorum, timeout: 5s}
+                  limits: {max-partitions: 1, max-sort-rows: 2, max-groups: 3, max-decompressed-bytes: 4KB, max-tables: 5}
+                  tables:
+                    fleet_fix:
+                      zone: Europe/Berlin
+                      route: {phase: read-target, cutover: beginning}
+                      confirm: " abc "
+                      time-unit: seconds
+                      legacy: {split: year, pattern: "old_{yyyy}"}
+                      target: {buckets: 9, slot: day, pattern: "fix_{M}_{yyyy}"}
+                      create-tables: false
+                      ahead: 90
+                      retention: 18m
+                      acknowledge: by_driver, , Custom
+                      legacy-retired: true
+                """);
+
+        assertThat(spec(settings))
+                .isEqualTo(TableSpec.builder("fleet_fix")
+                        .zone(ZoneId.of("Europe/Berlin"))
+                        .route(Route.of(Phase.READ_TARGET, Route.BEGINNING))
+                        .confirm("abc")
+                        .timeUnit(TimeUnit.SECONDS)
+                        .legacy(Layout.of(Split.YEAR).withPattern("old_{yyyy}"))
+                        .target(new Layout(Split.MONTH, 9, "fix_{M}_{yyyy}", Layout.Slot.DAY))
+                        .createTables(false)
+                        .ahead(Duration.ofDays(90))
+                        .retention(Period.ofMonths(18))
+                        .acknowledge("by_driver")
+                        .acknowledge("Custom")
+                        .legacyRetired(true)
+                        .build());
+        assertThat(settings.limits()).isEqualTo(new Limits(1, 2, 3, 4096, 5));
+        assertThat(settings.properties().legacy().dialect()).isEqualTo(Dialect.SCYLLADB);
+        assertThat(settings.targetConsistency()).isEqualTo(ConsistencyLevel.QUORUM);
+        assertThat(settings.targetKeyspace()).isEqualTo("fleet");
+        assertThat(settings.targetConnection())
+                .extracting("contactPoints")
+                .isEqualTo(List.of("a.invalid", "b.invalid"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(quoteCharacter = '`', textBlock = """
+            2026-03-01,                  2026-02-28T23:00:00Z
+            '2026-03-01',                2026-02-28T23:00:00Z
+            2026-03-01 06:00:00,         2026-03-01T05:00:00Z
+            2026-03-01T06:00:00,         2026-03-01T05:00:00Z
+            2026-03-01T06:00:00Z,        2026-03-01T06:00:00Z
+            "2026-03-01T06:00:00-02:00", 2026-03-01T08:00:00Z
+            """)
+    void cutoversAreReadInTheTablesZoneQuotedOrNot(String cutover, Instant expected) {
+        TableSpec spec = table("{zone: Europe/Berlin, route: {phase: Target, cutover: " + cutover + "}}");
+
+        assertThat(spec.fixedRoutes().route()).isEqualTo(Route.of(Phase.TARGET, expected));
+    }
+
+    @Test
+    void accountKeysStayAsWritten() {
+        List<String> accounts = List.of(
+                "42",
+                "042",
+                "-7",
+                "1.10",
+                "1_000",
+                "NO",
+                "New York",
+                "acme.com",
+                "a-b",
+                "ab",
+                "AB",
+                "a_b",
+                "Zürich",
+                "x@y/z");
+        String entries = accounts.stream()
+                .map(account -> "    " + account + ": {phase: target}\n")
+                .collect(joining());
+
+        TableSpec spec =
+                table("\n  route: {phase: legacy}\n  accounts:\n" + entries + "    '[in.brackets]': {phase: target}");
+
+        assertThat(spec.fixedRoutes().accounts().keySet())
+                .containsAll(accounts)
+                .contains("in.brackets")
+                .hasSize(accounts.size() + 1);
+    }
+
+    @Test
+    void variablesOverrideTheFile() {
+        Settings settings = settings(
+                "dateline.tables.fleet_fix: {route: {phase: legacy}, accounts: {42: {phase: legacy}}}",
+                Map.of(
+                        "DATELINE_TABLES_FLEETFIX_ROUTE_PHASE", "dual_write",
+                        "DATELINE_TABLES_FLEETFIX_ACCOUNTS_42_PHASE", "target",
+                        "DATELINE_TARGET_CONTACT_POINTS", "a.invalid",
+                        "DATELINE_HOME", "not a property"));
+
+        settings.refuseOtherTables(Set.of("fleet_fix"));
+        assertThat(spec(settings).fixedRoutes())
+                .isEqualTo(new TableSpec.FixedRoutes(
+                        Route.of(Phase.DUAL_WRITE), Map.of("42", Route.of(Phase.TARGET)), null));
+        assertThat(settings.hasTargetCluster()).isTrue();
+        assertThatThrownBy(() -> settings("", Map.of("DATELINE_TABLES_T_ACCOUNTS_ACME_PHASE", "target")))
+                .hasMessageContaining("cannot say the case");
+        assertThatThrownBy(() -> settings("", Map.of("DATELINE_LIMITS_MAXROWS", "1")))
+                .hasMessageContaining("no property dateline.limits.maxrows");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            dateline.tabels.t.zone: UTC                                      | no property dateline.tabels.t.zone
+            dateline.tables.fleet_fix.route.cutoff: 2026-03-01               | route.cutoff
+            dateline.tables.fleet_fix.accounts.42.phaze: target              | phaze
+            dateline.target.contact-point: a.invalid                         | no property dateline.target.contact-point
+            dateline.target.username: app                                    | [username] but no contact-points
+            dateline.tables.fleet_fix.route.cutover: 2026-03-01              | route has no phase
+            dateline.tables.fleet_fix.route: {phase: target, cutover: 1/2/26} | route.cutover: '1/2/26' is not a cutover
+            """)
+    void aWrongPropertyIsNamed(String yaml, String message) {
+        assertThatThrownBy(() -> spec(settings(yaml)))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining(message);
+    }
+
+    @Test
+    void aRefusalIsReportedWithoutItsStackTrace() {
+        Exception failure = new IllegalStateException(new ConfigurationException("fix", "it is wrong."));
+
+        assertThat(new ConfigurationFailureAnalyzer().analyze(failure).getDescription())
+                .endsWith("Table fix: it is wrong.");
+    }
+}
