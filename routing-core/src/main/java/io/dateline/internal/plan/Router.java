@@ -82,7 +82,7 @@ public final class Router {
     }
 
     private Map<Stretch, List<List<ByteBuffer>>> byStretch(List<List<ByteBuffer>> partitions) {
-        Map<Timeline, List<Stretch>> known = new IdentityHashMap<>(4);
+        IdentityHashMap<Timeline, List<Stretch>> known = new IdentityHashMap<>(4);
         Map<Stretch, List<List<ByteBuffer>>> byStretch = new LinkedHashMap<>();
         boolean timeInPartition = table.fixesTime(table.partitionSize());
         for (List<ByteBuffer> partition : partitions) {
