@@ -24,6 +24,7 @@
     <module>routing-core</module>
     <module>routing-spring-boot-starter</module>
     <module>sample-app</module>
+    <module>benchmarks</module>
   </modules>
 
   <!-- Versions are properties, not dependencyManagement, which would override the Spring modules' BOM. -->
