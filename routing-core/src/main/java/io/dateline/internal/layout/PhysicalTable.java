@@ -44,6 +44,7 @@ public final class PhysicalTable implements Cells.Decoder {
     private final int buckets;
     private final Layout.Slot slot;
     private final boolean bucketed;
+    private final List<List<ByteBuffer>> bucketSuffixes;
     private final boolean convertsAny;
     private final List<DataType> types;
     private final List<ColumnFormat> formats = new ArrayList<>();
@@ -65,6 +66,11 @@ public final class PhysicalTable implements Cells.Decoder {
                 : logical.spec().target();
         this.bucketed = actual.column(BUCKET).isPresent();
         this.buckets = bucketed ? buckets : 1;
+        this.bucketSuffixes = bucketed
+                ? IntStream.range(0, buckets)
+                        .mapToObj(bucket -> List.of(CqlValues.integer(bucket)))
+                        .toList()
+                : List.of(List.of());
         this.slot = layout.slot();
         this.cql = Ddl.qualified(address.keyspace(), address.name());
 
@@ -174,32 +180,34 @@ public final class PhysicalTable implements Cells.Decoder {
 
     /** The physical partition of the row with this primary key. */
     public List<ByteBuffer> partitionOf(List<ByteBuffer> key) {
-        List<ByteBuffer> partition = new ArrayList<>(key.subList(0, logical.partitionSize()));
-        if (slot != Layout.Slot.NONE) {
-            partition.add(CqlValues.bigint(slotOf(logical.timeOf(key)).from()));
-        }
-        if (bucketed) {
-            partition.add(CqlValues.integer(bucketOf(key.subList(logical.partitionSize(), key.size()))));
-        }
-        return partition;
+        int split = logical.partitionSize();
+        return Lists.concat(key.subList(0, split), suffixOf(key.subList(split, key.size()), logical.timeOf(key)));
     }
 
     /** The physical partitions that can hold a range of one logical partition's rows during a time. */
     public List<List<ByteBuffer>> partitionsOf(List<ByteBuffer> logicalPartition, KeyRange range, TimeRange times) {
+        return Lists.lazily(suffixesOf(range, times), suffix -> Lists.concat(logicalPartition, suffix));
+    }
+
+    /** The slots and buckets, ascending, that can hold a range of any partition's rows during a time. */
+    public List<List<ByteBuffer>> suffixesOf(KeyRange range, TimeRange times) {
         if (range.isRow(logical)) {
-            return List.of(partitionOf(Lists.concat(logicalPartition, range.prefix())));
+            return List.of(suffixOf(range.prefix(), times.from()));
         }
-        List<List<ByteBuffer>> choices = new ArrayList<>();
-        logicalPartition.forEach(value -> choices.add(List.of(value)));
-        if (slot != Layout.Slot.NONE) {
-            choices.add(slots(times).stream()
-                    .map(part -> CqlValues.bigint(slotOf(part.from()).from()))
-                    .toList());
+        if (slot == Layout.Slot.NONE) {
+            return bucketSuffixes;
         }
-        if (bucketed) {
-            choices.add(IntStream.range(0, buckets).mapToObj(CqlValues::integer).toList());
-        }
-        return Lists.product(choices);
+        return slots(times).stream()
+                .map(part -> List.of(CqlValues.bigint(slotOf(part.from()).from())))
+                .flatMap(start -> bucketSuffixes.stream().map(bucket -> Lists.concat(start, bucket)))
+                .toList();
+    }
+
+    private List<ByteBuffer> suffixOf(List<ByteBuffer> clustering, long time) {
+        List<ByteBuffer> bucket = bucketSuffixes.get(bucketed ? bucketOf(clustering) : 0);
+        return slot == Layout.Slot.NONE
+                ? bucket
+                : Lists.concat(List.of(CqlValues.bigint(slotOf(time).from())), bucket);
     }
 
     /** The part of a time that is in this table's period, cut at each slot's boundary. */

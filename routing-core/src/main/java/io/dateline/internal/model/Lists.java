@@ -2,8 +2,11 @@ package io.dateline.internal.model;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** List operations that the JDK lacks. */
 public final class Lists {
@@ -23,6 +26,11 @@ public final class Lists {
             chunks.add(items.subList(from, Math.min(from + size, items.size())));
         }
         return chunks;
+    }
+
+    /** The items by key, with keys and items in their first order. */
+    public static <T, K> Map<K, List<T>> groups(List<T> items, Function<T, K> key) {
+        return items.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
     }
 
     /** Every way to pick one item from each list, with the last list varying fastest. */

@@ -38,6 +38,11 @@ final class ResultRow implements Row {
     }
 
     @Override
+    public @Nullable Object getObject(int i) {
+        return shape.decode(i, values[i]);
+    }
+
+    @Override
     public DataType getType(int i) {
         return shape.get(i).getType();
     }

@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.cql.ColumnDefinitions;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.detach.AttachmentPoint;
 import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
@@ -18,6 +19,7 @@ public final class RowShape implements ColumnDefinitions {
     private final List<ColumnDefinition> columns;
     private final List<String> names;
     private final CodecRegistry codecs;
+    private final List<TypeCodec<Object>> usualCodecs;
 
     public RowShape(String table, List<String> names, List<DataType> types, CodecRegistry codecs) {
         CqlIdentifier tableId = CqlIdentifier.fromInternal(table);
@@ -27,10 +29,17 @@ public final class RowShape implements ColumnDefinitions {
                         i -> new ResultColumn(tableId, CqlIdentifier.fromInternal(names.get(i)), types.get(i)))
                 .toList();
         this.codecs = codecs;
+        this.usualCodecs =
+                types.stream().<TypeCodec<Object>>map(codecs::codecFor).toList();
     }
 
     public Row row(@Nullable ByteBuffer[] values) {
         return new ResultRow(this, values, codecs);
+    }
+
+    @Nullable
+    Object decode(int column, @Nullable ByteBuffer value) {
+        return usualCodecs.get(column).decode(value, CqlValues.PROTOCOL);
     }
 
     /** Finds a name as it is spelled or, failing that, in any letter case; -1 if it is absent or ambiguous. */

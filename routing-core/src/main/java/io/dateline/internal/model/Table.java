@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dateline.InvalidRequestException;
 import io.dateline.Schema;
 import io.dateline.TableSpec;
@@ -31,6 +33,8 @@ public final class Table {
     private final @Nullable TimeAxis time;
     private final Accounts accounts;
     private final Set<Integer> compressed;
+    private final Cache<List<List<?>>, RowShape> projections =
+            Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
     public Table(TableSpec spec, Schema schema, CodecRegistry codecs) {
         this.spec = spec;
@@ -73,6 +77,17 @@ public final class Table {
     /** The shape of a result with every column. */
     public RowShape shape() {
         return shape;
+    }
+
+    /** The shape of a result with these columns under these names. */
+    public RowShape shape(List<Integer> columns, List<String> names) {
+        return projections.get(
+                List.of(columns, names),
+                absent -> new RowShape(
+                        name(),
+                        names,
+                        columns.stream().map(column -> column(column).type()).toList(),
+                        codecs));
     }
 
     public int size() {

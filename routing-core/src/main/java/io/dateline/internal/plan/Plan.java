@@ -27,7 +27,11 @@ public record Plan(
 
     /** The order of every merge in the plan. */
     public Ordering mergeOrder() {
-        return query.delivery() instanceof Delivery.Any ? Ordering.byKey(query.table(), 0, false) : query.ordering();
+        Ordering order =
+                query.delivery() instanceof Delivery.Any ? Ordering.byKey(query.table(), 0, false) : query.ordering();
+        List<Ordering.Key> varying = new ArrayList<>(order.keys());
+        varying.removeIf(key -> query.selection().isConstant(key.column()));
+        return new Ordering(varying);
     }
 
     /** Whether to ask for rows before they are needed, which under a small limit would mostly be wasted. */

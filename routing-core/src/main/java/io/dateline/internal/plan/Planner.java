@@ -188,6 +188,10 @@ public final class Planner {
      */
     private List<List<Slice>> stages(List<Slice> slices) {
         TimeAxis time = table.time();
+        if (slices.size() == 1
+                && slices.get(0).table().slots(slices.get(0).wanted()).size() == 1) {
+            return List.of(slices);
+        }
         if (time == null || !Delivery.reaches(selection, table.partitionSize(), time.column())) {
             return slices.isEmpty() ? List.of() : List.of(slices);
         }
@@ -219,8 +223,8 @@ public final class Planner {
     }
 
     private Step merge(List<Slice> stage, long rows) {
-        boolean reversed = query.delivery().reversed();
-        boolean inKeyOrder = !(query.delivery() instanceof Delivery.ByClustering) && !reversed;
+        boolean inKeyOrder = !(query.delivery() instanceof Delivery.ByClustering)
+                && !query.delivery().reversed();
         double width = 0;
         for (Slice slice : stage) {
             int perStatement =
@@ -231,7 +235,7 @@ public final class Planner {
         for (Slice slice : stage) {
             Topology topology = topology(slice.table());
             Step.PageSize pages = new PageSizes(rows, topology.pageSize()).merged(Math.max(1, width));
-            for (Step.Lookup lookup : slice.lookups(topology, isWide(slice) || isFuture(slice), reversed, pages)) {
+            for (Step.Lookup lookup : lookups(slice, pages)) {
                 boolean ordered = lookup.partitions().size() == 1 || (inKeyOrder && spansLogicalPartitions(lookup));
                 steps.add(ordered ? lookup : new Step.Probe(lookup));
             }
@@ -242,7 +246,13 @@ public final class Planner {
     private Step unordered(Slice slice) {
         Topology topology = topology(slice.table());
         Step.PageSize pages = new PageSizes(wanted, topology.pageSize()).unordered();
-        return new Step.Union(List.copyOf(slice.lookups(topology, isWide(slice) || isFuture(slice), false, pages)));
+        return new Step.Union(List.copyOf(lookups(slice, pages)));
+    }
+
+    private List<Step.Lookup> lookups(Slice slice, Step.PageSize pages) {
+        Lookups lookups =
+                new Lookups(slice, topology(slice.table()), query.delivery().reversed(), pages);
+        return isWide(slice) || isFuture(slice) ? lookups.together() : lookups.apart();
     }
 
     private boolean spansLogicalPartitions(Step.Lookup lookup) {

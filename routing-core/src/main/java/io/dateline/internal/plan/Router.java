@@ -1,6 +1,5 @@
 package io.dateline.internal.plan;
 
-import io.dateline.Phase;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.KeyRange;
@@ -96,11 +95,14 @@ public final class Router {
     }
 
     private static List<Stretch> stretches(Timeline timeline) {
-        return timeline
-                .with(TimeRange.ALL, phase -> Role.primaryIn(phase) == Role.LEGACY ? Phase.LEGACY : Phase.TARGET)
-                .segments()
-                .stream()
-                .map(segment -> new Stretch(Role.primaryIn(segment.phase()), segment.times()))
-                .toList();
+        List<Stretch> stretches = new ArrayList<>(2);
+        for (Timeline.Segment segment : timeline.segments()) {
+            Role role = Role.primaryIn(segment.phase());
+            int last = stretches.size() - 1;
+            boolean continues = last >= 0 && stretches.get(last).role() == role;
+            stretches.add(new Stretch(
+                    role, continues ? stretches.remove(last).times().span(segment.times()) : segment.times()));
+        }
+        return stretches;
     }
 }

@@ -1,7 +1,6 @@
 package io.dateline.internal.query;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import com.datastax.oss.driver.api.core.type.DataType;
 import io.dateline.Field;
 import io.dateline.InvalidRequestException;
 import io.dateline.Limits;
@@ -55,9 +54,7 @@ public record BoundQuery(
             IntStream.range(0, table.size()).forEach(outputs::add);
         } else {
             query.fields().forEach(field -> outputs.add(columnOf(table, field)));
-            List<DataType> types =
-                    outputs.stream().map(column -> table.column(column).type()).toList();
-            shape = new RowShape(table.name(), names, types, table.codecs());
+            shape = table.shape(outputs, names);
         }
 
         List<Ordering.Key> orders = new ArrayList<>();

@@ -1,6 +1,7 @@
 package io.dateline.internal.query;
 
 import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Order;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlOrder;
@@ -35,6 +36,21 @@ public record Ordering(List<Key> keys) implements Comparator<Cells> {
             keys.add(clustering >= 0 && clustering < leading ? clustering : column, Key.of(table, column, reversed));
         }
         return new Ordering(keys);
+    }
+
+    /** A number that orders two rows wherever it differs between them, and spares most comparisons their bytes. */
+    public long abbreviate(Cells row) {
+        Key first = keys.isEmpty() ? null : keys.get(0);
+        if (first == null
+                || !(first.type().equals(DataTypes.TIMESTAMP) || first.type().equals(DataTypes.BIGINT))) {
+            return 0;
+        }
+        ByteBuffer value = row.get(first.column());
+        if (value == null) {
+            return first.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE;
+        }
+        long ascending = value.hasRemaining() ? value.getLong(value.position()) : Long.MIN_VALUE;
+        return first.descending() ? ~ascending : ascending;
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.dateline.internal.read;
 
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.query.Ordering;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -17,17 +17,16 @@ final class Merge implements Source {
 
     private final Iterator<Source> unopened;
     private final Deque<Source> opening = new ArrayDeque<>();
-    private final PriorityQueue<Head> heads;
-    private final Comparator<Cells> order;
+    private final PriorityQueue<Head> heads = new PriorityQueue<>(this::compare);
+    private final Ordering order;
     private @Nullable Source lastTaken;
     private @Nullable CompletableFuture<?> blockedOn;
 
-    private record Head(Cells row, Source source) {}
+    private record Head(long abbreviation, Cells row, Source source) {}
 
-    Merge(List<Source> sources, Comparator<Cells> order) {
+    Merge(List<Source> sources, Ordering order) {
         this.unopened = sources.iterator();
         this.order = order;
-        this.heads = new PriorityQueue<>((a, b) -> order.compare(a.row(), b.row()));
     }
 
     @Override
@@ -41,28 +40,14 @@ final class Merge implements Source {
 
     @Override
     public @Nullable Cells poll() {
-        blockedOn = null;
         for (start(); !opening.isEmpty(); start()) {
-            Source source = opening.element();
-            Cells first = source.poll();
-            if (first != null) {
-                heads.add(new Head(first, source));
-            } else if (isBlocked(source)) {
+            if (!advance(opening.element())) {
                 return null;
             }
             opening.remove();
         }
-        if (lastTaken != null) {
-            Cells next = lastTaken.poll();
-            if (next == null && isBlocked(lastTaken)) {
-                return null;
-            }
-            if (next != null) {
-                if (heads.isEmpty() || order.compare(next, heads.element().row()) <= 0) {
-                    return next;
-                }
-                heads.add(new Head(next, lastTaken));
-            }
+        if (lastTaken != null && !advance(lastTaken)) {
+            return null;
         }
         Head head = heads.poll();
         lastTaken = head == null ? null : head.source();
@@ -74,8 +59,19 @@ final class Merge implements Source {
         return blockedOn;
     }
 
-    private boolean isBlocked(Source source) {
-        blockedOn = source.blockedOn();
-        return blockedOn != null;
+    /** Puts a source's next row, if it has one, among the heads; false if that must be waited for. */
+    private boolean advance(Source source) {
+        Cells row = source.poll();
+        if (row != null) {
+            heads.add(new Head(order.abbreviate(row), row, source));
+        }
+        blockedOn = row == null ? source.blockedOn() : null;
+        return blockedOn == null;
+    }
+
+    private int compare(Head a, Head b) {
+        return a.abbreviation() != b.abbreviation()
+                ? Long.compare(a.abbreviation(), b.abbreviation())
+                : order.compare(a.row(), b.row());
     }
 }

@@ -30,11 +30,13 @@ final class Pipeline {
     private final Plan plan;
     private final BoundQuery query;
     private final Table table;
+    private final Select.Factory selects;
     private final Requests requests;
     private final BitSet columns;
     private final Ordering mergeOrder;
 
-    Pipeline(Plan plan, Requests requests) {
+    Pipeline(Plan plan, Select.Factory selects, Requests requests) {
+        this.selects = selects;
         this.plan = plan;
         this.query = plan.query();
         this.table = query.table();
@@ -78,7 +80,7 @@ final class Pipeline {
         if (step instanceof Step.Lookup lookup) {
             return lookup(lookup, lookup.pages(), ahead);
         } else if (step instanceof Step.Scan scan) {
-            return new Pages(requests, Select.of(scan, columns), scan.pages(), ahead, row -> keeps(scan.table(), row));
+            return new Pages(requests, selects.of(scan, columns), scan.pages(), ahead, row -> keeps(scan.table(), row));
         } else if (step instanceof Step.Probe probe) {
             return probe(probe.lookup(), ahead);
         } else if (step instanceof Step.Merge merge) {
@@ -101,7 +103,7 @@ final class Pipeline {
             needed.set(time.column());
             keep = keep.and(row -> lookup.keep().contains(time.millisOf(requireNonNull(row.get(time.column())))));
         }
-        return new Pages(requests, Select.of(lookup, needed, query.delivery().reversed()), pages, ahead, keep);
+        return new Pages(requests, selects.of(lookup, needed, query.delivery().reversed()), pages, ahead, keep);
     }
 
     /** A scan meets rows that a store holds but does not serve; a lookup is planned never to. */

@@ -25,6 +25,7 @@ public final class Reader {
     private final Clock calendar;
     private final Limits limits;
     private final Workers workers;
+    private final Select.Factory selects = new Select.Factory();
 
     public Reader(Catalogs catalogs, Clock calendar, Limits limits, Workers workers) {
         this.catalogs = catalogs;
@@ -47,7 +48,7 @@ public final class Reader {
                 topologies.put(role, side.store().topology());
             });
             Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
-            return completedFuture(new Reading(plan, sides, limits, workers));
+            return completedFuture(new Reading(plan, sides, selects, limits, workers));
         });
     }
 }

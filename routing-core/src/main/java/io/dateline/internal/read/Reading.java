@@ -20,10 +20,10 @@ public final class Reading implements AutoCloseable {
     private final Source rows;
     private final Workers workers;
 
-    Reading(Plan plan, Map<Role, Side> sides, Limits limits, Workers workers) {
+    Reading(Plan plan, Map<Role, Side> sides, Select.Factory selects, Limits limits, Workers workers) {
         this.plan = plan;
         this.requests = new Requests(sides, plan.query().query().consistency().orElse(null));
-        this.rows = new Pipeline(plan, requests).build(limits);
+        this.rows = new Pipeline(plan, selects, requests).build(limits);
         this.workers = workers;
     }
 

@@ -1,10 +1,14 @@
 package io.dateline.internal.read;
 
+import static java.util.stream.Collectors.joining;
+
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
@@ -15,6 +19,7 @@ import io.dateline.internal.plan.Step;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -22,68 +27,100 @@ import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The CQL for a leaf of a plan, and the mapping of its rows onto the logical table. */
+/** The statement for a leaf of a plan, and the mapping of its rows onto the logical table. */
 final class Select {
     private final PhysicalTable table;
-    private final List<@Nullable ByteBuffer> values = new ArrayList<>();
-    private final List<String> conditions = new ArrayList<>();
+    private final Text text;
+    private final List<@Nullable ByteBuffer> values;
+    private final List<ByteBuffer> routingKey;
     private final @Nullable ByteBuffer[] known;
-    private final Cells.@Nullable Decoder decoder;
-    private List<ByteBuffer> routingKey = List.of();
-    private int[] fetched = {};
-    private String cql = "";
 
-    private Select(PhysicalTable table) {
-        this.table = table;
-        this.known = new ByteBuffer[table.logical().size()];
-        this.decoder = table.decoder();
+    /**
+     * All that decides a statement's text.
+     *
+     * @param keyColumns how many of the physical key's first columns are fixed
+     * @param inColumn which of them has an IN; -1 for none
+     * @param more any further conditions
+     */
+    private record Shape(
+            PhysicalTable table, BitSet columns, int keyColumns, int inColumn, List<String> more, boolean reversed) {
+
+        /** Whether the statement fixes a partition-key column, which then need not be fetched. */
+        boolean knows(int column) {
+            return column < Math.min(keyColumns, table.logical().partitionSize()) && column != inColumn;
+        }
     }
 
-    static Select of(Step.Lookup lookup, BitSet columns, boolean reversed) {
-        Select select = new Select(lookup.table());
-        Table logical = lookup.table().logical();
-        select.routingKey = lookup.partitions().get(0);
-        for (int i = 0; i < select.routingKey.size(); i++) {
-            int column = i;
-            boolean single = select.restrict(
-                    lookup.table().partitionCql().get(i),
-                    Lists.lazily(lookup.partitions(), partition -> partition.get(column)));
-            if (single && i < logical.partitionSize()) {
-                select.known[i] = select.routingKey.get(i);
+    /** CQL, and the logical number of each column that it fetches. */
+    private record Text(String cql, List<Integer> fetched) {}
+
+    /** Makes statements, remembering their texts. */
+    static final class Factory {
+        private final LoadingCache<Shape, Text> texts = Caffeine.newBuilder()
+                .maximumSize(10_000)
+                .executor(Runnable::run)
+                .build(Select::text);
+
+        Select of(Step.Lookup lookup, BitSet columns, boolean reversed) {
+            List<ByteBuffer> partition = lookup.partitions().get(0);
+            KeyRange range = lookup.ranges().get(0);
+            List<@Nullable ByteBuffer> values = new ArrayList<>(partition);
+            values.addAll(range.prefix());
+            int keyColumns = values.size();
+            int in = inColumn(lookup, partition, keyColumns);
+            if (in >= 0) {
+                List<@Nullable ByteBuffer> operands = new ArrayList<>();
+                if (in < partition.size()) {
+                    lookup.partitions().forEach(each -> operands.add(each.get(in)));
+                } else {
+                    lookup.ranges().forEach(each -> operands.add(each.prefix().get(in - partition.size())));
+                }
+                values.set(in, CqlValues.join(DataTypes.listOf(DataTypes.BLOB), operands));
             }
+            List<String> bounds = lookup.table().boundsCql(range, values);
+            Shape shape = new Shape(
+                    lookup.table(),
+                    columns,
+                    keyColumns,
+                    in,
+                    bounds,
+                    reversed && lookup.partitions().size() == 1);
+            return new Select(shape, texts.get(shape), values, partition);
         }
-        KeyRange range = lookup.ranges().get(0);
-        for (int i = 0; i < range.prefix().size(); i++) {
-            int column = i;
-            select.restrict(
-                    lookup.table().columnCql(logical.partitionSize() + i),
-                    Lists.lazily(lookup.ranges(), each -> each.prefix().get(column)));
+
+        Select of(Step.Scan scan, BitSet columns) {
+            List<String> partition = scan.table().partitionCql();
+            List<@Nullable ByteBuffer> values = new ArrayList<>();
+            List<String> conditions = scan.span().conditions(partition, values);
+            if (!scan.afterPartition().isEmpty()) {
+                conditions.add("token(%s) > token(%s)"
+                        .formatted(
+                                String.join(", ", partition),
+                                String.join(", ", Collections.nCopies(partition.size(), "?"))));
+                values.addAll(scan.afterPartition());
+            }
+            Shape shape = new Shape(scan.table(), columns, 0, -1, conditions, false);
+            return new Select(shape, texts.get(shape), values, List.of());
         }
-        select.conditions.addAll(lookup.table().boundsCql(range, select.values));
-        int first = logical.partitionSize();
-        boolean turn = reversed && lookup.partitions().size() == 1 && first < logical.keySize();
-        select.finish(
-                columns,
-                turn
-                        ? " ORDER BY " + lookup.table().columnCql(first)
-                                + (logical.isDescending(first) ? " ASC" : " DESC")
-                        : "");
-        return select;
+
+        private static int inColumn(Step.Lookup lookup, List<ByteBuffer> first, int keyColumns) {
+            if (lookup.partitions().size() == 1) {
+                return lookup.ranges().size() == 1 ? -1 : keyColumns - 1;
+            }
+            return Arrays.mismatch(first.toArray(), lookup.partitions().get(1).toArray());
+        }
     }
 
-    static Select of(Step.Scan scan, BitSet columns) {
-        Select select = new Select(scan.table());
-        List<String> partition = scan.table().partitionCql();
-        select.conditions.addAll(scan.span().conditions(partition, select.values));
-        if (!scan.afterPartition().isEmpty()) {
-            select.conditions.add("token(%s) > token(%s)"
-                    .formatted(
-                            String.join(", ", partition),
-                            String.join(", ", Collections.nCopies(partition.size(), "?"))));
-            select.values.addAll(scan.afterPartition());
+    private Select(Shape shape, Text text, List<@Nullable ByteBuffer> values, List<ByteBuffer> routingKey) {
+        this.table = shape.table();
+        this.text = text;
+        this.values = values;
+        // The driver works out the routing key unless the partition key has an IN.
+        this.routingKey = shape.inColumn() >= 0 ? routingKey : List.of();
+        this.known = new ByteBuffer[table.logical().size()];
+        for (int column = 0; column < table.logical().partitionSize(); column++) {
+            known[column] = shape.knows(column) ? routingKey.get(column) : null;
         }
-        select.finish(columns, "");
-        return select;
     }
 
     PhysicalTable table() {
@@ -93,7 +130,7 @@ final class Select {
     /** A page's size stands in for LIMIT, which could not be raised once rows have been filtered out. */
     CompletableFuture<BoundStatement> page(
             StoreClient store, @Nullable ConsistencyLevel level, int rows, @Nullable ByteBuffer pagingState) {
-        return store.bind(cql, values).thenApply(builder -> {
+        return store.bind(text.cql(), values).thenApply(builder -> {
             BoundStatementBuilder page = builder.setIdempotence(true)
                     .setConsistencyLevel(store.readLevel(level))
                     .setPageSize(rows)
@@ -104,36 +141,38 @@ final class Select {
 
     Cells cells(Row row) {
         @Nullable ByteBuffer[] cells = known.clone();
-        for (int i = 0; i < fetched.length; i++) {
-            cells[fetched[i]] = row.getBytesUnsafe(i);
+        for (int i = 0; i < text.fetched().size(); i++) {
+            cells[text.fetched().get(i)] = row.getBytesUnsafe(i);
         }
-        return new Cells(cells, decoder);
+        return new Cells(cells, table.decoder());
     }
 
-    /** Restricts a column whose values are all the same or all different, and says whether they were the same. */
-    private boolean restrict(String column, List<ByteBuffer> operands) {
-        boolean single = operands.size() == 1 || operands.get(0).equals(operands.get(1));
-        conditions.add(column + (single ? " = ?" : " IN ?"));
-        values.add(
-                single ? operands.get(0) : CqlValues.join(DataTypes.listOf(DataTypes.BLOB), new ArrayList<>(operands)));
-        return single;
-    }
-
-    private void finish(BitSet columns, String order) {
-        BitSet needed = (BitSet) columns.clone();
-        if (decoder != null && columns.stream().anyMatch(decoder::converts)) {
+    private static Text text(Shape shape) {
+        PhysicalTable table = shape.table();
+        Table logical = table.logical();
+        BitSet needed = (BitSet) shape.columns().clone();
+        if (needed.stream().anyMatch(table::converts)) {
             // A value that cannot be decoded is reported with its key.
-            needed.set(0, table.logical().keySize());
+            needed.set(0, logical.keySize());
         }
-        fetched = needed.stream().filter(column -> known[column] == null).toArray();
-        if (fetched.length == 0) {
-            fetched = new int[] {table.logical().keySize() - 1};
+        List<Integer> unknown =
+                needed.stream().filter(column -> !shape.knows(column)).boxed().toList();
+        List<Integer> fetched = unknown.isEmpty() ? List.of(logical.keySize() - 1) : unknown;
+
+        int clustering = logical.partitionSize();
+        List<String> key = Lists.concat(table.partitionCql(), table.columnsCql(clustering, logical.keySize()));
+        StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        for (int i = 0; i < shape.keyColumns(); i++) {
+            where.add(key.get(i) + (i == shape.inColumn() ? " IN ?" : " = ?"));
         }
-        StringJoiner list = new StringJoiner(", ");
-        for (int column : fetched) {
-            list.add(table.columnCql(column));
-        }
-        cql = "SELECT " + list + " FROM " + table.cql()
-                + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)) + order;
+        shape.more().forEach(where::add);
+        String order = shape.reversed()
+                ? " ORDER BY " + table.columnCql(clustering) + (logical.isDescending(clustering) ? " ASC" : " DESC")
+                : "";
+        return new Text(
+                fetched.stream()
+                        .map(table::columnCql)
+                        .collect(joining(", ", "SELECT ", " FROM " + table.cql() + where + order)),
+                fetched);
     }
 }

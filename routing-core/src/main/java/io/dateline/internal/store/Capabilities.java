@@ -45,7 +45,7 @@ public record Capabilities(
     public static Capabilities of(Dialect dialect) {
         return switch (dialect) {
             case CASSANDRA ->
-                new Capabilities(dialect, 30, MUTATION_BYTES, KEY_BYTES, KEY_BYTES, ANY, 10_000, 16, true, null);
+                new Capabilities(dialect, 100, MUTATION_BYTES, KEY_BYTES, KEY_BYTES, ANY, 10_000, 16, true, null);
             case SCYLLADB ->
                 new Capabilities(dialect, 30, MUTATION_BYTES, KEY_BYTES, KEY_BYTES, ANY, 2_000, 1, true, null);
             case KEYSPACES ->
