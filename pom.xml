@@ -25,6 +25,8 @@
     <module>routing-spring-boot-starter</module>
     <module>sample-app</module>
     <module>benchmarks</module>
+    <module>compatibility/boot-3.5</module>
+    <module>compatibility/boot-4.2</module>
   </modules>
 
   <!-- Versions are properties, not dependencyManagement, which would override the Spring modules' BOM. -->

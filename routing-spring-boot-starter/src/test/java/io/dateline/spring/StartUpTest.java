@@ -21,7 +21,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.data.cassandra.autoconfigure.DataCassandraReactiveAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ComponentScan.Filter;
+import org.springframework.context.annotation.FilterType;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.Version;
 import org.springframework.data.cassandra.core.cql.PrimaryKeyType;
@@ -31,6 +36,9 @@ import org.springframework.data.cassandra.core.mapping.PrimaryKeyColumn;
 import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.cassandra.repository.Query;
+import org.springframework.data.cassandra.repository.ReactiveCassandraRepository;
+import org.springframework.data.cassandra.repository.config.EnableReactiveCassandraRepositories;
+import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
 import org.springframework.data.repository.NoRepositoryBean;
 
 /** What stops an application from starting, and what must not. */
@@ -188,6 +196,50 @@ class StartUpTest {
         }
     }
 
+    @DateRouted
+    interface Reactive extends ReactiveCassandraRepository<Note, MapId> {}
+
+    interface UnroutedReactive extends ReactiveCassandraRepository<Note, MapId> {}
+
+    @EnableReactiveCassandraRepositories(
+            considerNestedRepositories = true,
+            includeFilters = @Filter(type = FilterType.CUSTOM, classes = TestApplication.Named.class))
+    @ImportAutoConfiguration(DataCassandraReactiveAutoConfiguration.class)
+    static class ScanningReactive {}
+
+    /** Named as ahead-of-time processing names what it generates. */
+    public static class Notes__AotRepository {
+        public List<Note> findByOwner(String owner) {
+            throw new AssertionError("would read legacy alone");
+        }
+    }
+
+    static class Generating extends FactoryBeanEditor {
+        @Override
+        void edit(CassandraRepositoryFactoryBean<?, ?, ?> factory) {
+            factory.setCustomImplementation(new Notes__AotRepository());
+        }
+    }
+
+    static class Rebasing extends FactoryBeanEditor {
+        @Override
+        void edit(CassandraRepositoryFactoryBean<?, ?, ?> factory) {
+            factory.setRepositoryBaseClass(Greeter.class);
+        }
+    }
+
+    abstract static class FactoryBeanEditor implements BeanPostProcessor {
+        abstract void edit(CassandraRepositoryFactoryBean<?, ?, ?> factory);
+
+        @Override
+        public Object postProcessBeforeInitialization(Object bean, String name) {
+            if (bean instanceof CassandraRepositoryFactoryBean<?, ?, ?> factory) {
+                edit(factory);
+            }
+            return bean;
+        }
+    }
+
     @BeforeAll
     static void createTables() {
         CqlSession legacy = cassandra.legacy().session();
@@ -235,6 +287,20 @@ class StartUpTest {
     void allTheRepositoriesOfATableMustBeRoutedAlike() {
         assertThat(application(Notes.class, Unrouted.class).refusal()).contains("Notes routes it, but Unrouted would");
         assertThat(application(Notes.class, Disagreeing.class).refusal()).contains("must agree", "2 bucket(s)");
+    }
+
+    @Test
+    void noOtherImplementationCanReachLegacyAlone() {
+        assertThat(application(Reactive.class).with(ScanningReactive.class).refusal())
+                .contains("Reactive is reactive");
+        assertThat(application(Notes.class, UnroutedReactive.class)
+                        .with(ScanningReactive.class)
+                        .refusal())
+                .contains("UnroutedReactive would still use legacy alone");
+        assertThat(application(Notes.class).with(Rebasing.class).refusal()).contains("has the base class");
+        try (var context = application(Notes.class).with(Generating.class).start()) {
+            assertThat(context.getBean(Notes.class).findByOwner("nobody")).isEmpty();
+        }
     }
 
     @Test

@@ -19,7 +19,7 @@ import org.springframework.data.repository.core.support.AbstractRepositoryMetada
 import org.springframework.util.ClassUtils;
 
 /** A Spring Data Cassandra repository, routed or not, as its bean definition shows it before the bean exists. */
-record RepositoryDefinition(Class<?> type, Class<?> factory, BeanDefinition bean) {
+record RepositoryDefinition(String beanName, Class<?> type, Class<?> factory, BeanDefinition bean) {
     private static final String REACTIVE_FACTORY =
             "org.springframework.data.cassandra.repository.support.ReactiveCassandraRepositoryFactoryBean";
 
@@ -37,7 +37,7 @@ record RepositoryDefinition(Class<?> type, Class<?> factory, BeanDefinition bean
                 Class<?> type = argument.getValue() instanceof Class<?> given
                         ? given
                         : ClassUtils.resolveClassName(String.valueOf(argument.getValue()), beans.getBeanClassLoader());
-                found.add(new RepositoryDefinition(type, factory, bean));
+                found.add(new RepositoryDefinition(name, type, factory, bean));
             }
         }
         return found;

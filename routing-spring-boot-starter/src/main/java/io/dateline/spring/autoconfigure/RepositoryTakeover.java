@@ -2,6 +2,7 @@ package io.dateline.spring.autoconfigure;
 
 import io.dateline.ConfigurationException;
 import io.dateline.spring.RoutedRepository;
+import java.util.Map;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.RuntimeBeanReference;
@@ -22,9 +23,25 @@ public final class RepositoryTakeover implements BeanFactoryPostProcessor {
         for (RepositoryDefinition repository : RepositoryDefinition.all(beans)) {
             if (repository.annotation().isPresent()) {
                 takeOver(repository);
+                skipGeneratedImplementation(repository, beans);
             } else if (RoutedRepository.class.isAssignableFrom(repository.type())) {
                 throw new ConfigurationException(
                         repository.name() + " extends RoutedRepository. Add @DateRouted to it.");
+            }
+        }
+    }
+
+    /**
+     * Ahead of time, Spring Data would implement the methods on legacy, and log an error for each that only Dateline
+     * understands. That code would be dropped at run time, so it is not asked for.
+     */
+    private static void skipGeneratedImplementation(
+            RepositoryDefinition repository, ConfigurableListableBeanFactory beans) {
+        for (String name : beans.getBeanDefinitionNames()) {
+            if (name.contains(".repository-aot-processor")
+                    && beans.getBeanDefinition(name).getPropertyValues().get("configMap")
+                            instanceof Map<?, ?> generated) {
+                generated.remove(repository.beanName());
             }
         }
     }

@@ -21,7 +21,6 @@ import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.data.cassandra.core.cql.QueryOptions;
 import org.springframework.data.cassandra.repository.AllowFiltering;
-import org.springframework.data.cassandra.repository.query.CassandraParameters;
 import org.springframework.data.cassandra.repository.query.CassandraQueryMethod;
 import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.Pageable;
@@ -29,13 +28,16 @@ import org.springframework.data.domain.ScrollPosition;
 import org.springframework.data.domain.Sort;
 import org.springframework.data.repository.core.RepositoryMetadata;
 import org.springframework.data.repository.query.Parameter;
+import org.springframework.data.repository.query.Parameters;
 import org.springframework.util.ObjectUtils;
 
 /** What a declared method takes and returns, apart from what its name or query says. */
 final class Signature {
     private final CassandraQueryMethod queryMethod;
     private final Method method;
-    private final CassandraParameters parameters;
+    /** Not CassandraParameters, whose element type is not public in Spring Boot 3.5. */
+    private final Parameters<?, ?> parameters;
+
     private final List<Parameter> bindable = new ArrayList<>();
     private final int optionsIndex;
     private final boolean async;
@@ -47,7 +49,9 @@ final class Signature {
         this.queryMethod = queryMethod;
         this.method = method;
         parameters = queryMethod.getParameters();
-        parameters.getBindableParameters().forEach(bindable::add);
+        for (Parameter parameter : parameters.getBindableParameters()) {
+            bindable.add(parameter);
+        }
         Class<?>[] types = method.getParameterTypes();
         optionsIndex = IntStream.range(0, types.length)
                 .filter(i -> QueryOptions.class.isAssignableFrom(types[i]))

@@ -1,0 +1,7 @@
+package example;
+
+
+
+public interface Describing {
+    String describe();
+}

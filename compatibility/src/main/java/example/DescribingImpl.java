@@ -1,0 +1,10 @@
+package example;
+
+
+
+class DescribingImpl implements Describing {
+    @Override
+    public String describe() {
+        return "daily readings";
+    }
+}

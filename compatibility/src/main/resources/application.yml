@@ -1,0 +1,10 @@
+spring:
+  main.banner-mode: off
+logging.level.root: warn
+dateline:
+  tables:
+    reading:
+      route: {phase: TARGET, cutover: 2024-01-15}
+      accounts:
+        New York: {phase: legacy}
+      acknowledge: Describing

@@ -1,0 +1,125 @@
+package example;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import io.dateline.Condition;
+import io.dateline.Dateline;
+import io.dateline.Query;
+import io.dateline.testkit.CassandraExtension;
+import io.dateline.testkit.TestKeyspace;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.data.cassandra.core.cql.QueryOptions;
+import org.springframework.data.cassandra.core.mapping.BasicMapId;
+import org.springframework.data.domain.Limit;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.ScrollPosition;
+import org.springframework.data.domain.Slice;
+import org.springframework.data.domain.Window;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.URI;
+import org.springframework.aot.AotDetector;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.SpringBootVersion;
+import org.springframework.core.SpringProperties;
+import org.springframework.context.annotation.AnnotationConfigUtils;
+
+class ApplicationTest {
+    @RegisterExtension
+    static final CassandraExtension cassandra = new CassandraExtension();
+
+    @BeforeAll
+    static void createTables() {
+        assertThat(SpringBootVersion.getVersion()).startsWith(System.getProperty("expected.boot"));
+        System.setProperty("datastax-java-driver.advanced.netty.io-group.shutdown.quiet-period", "0");
+        System.setProperty("datastax-java-driver.advanced.netty.admin-group.shutdown.quiet-period", "0");
+        System.setProperty("datastax-java-driver.advanced.session-leak.threshold", "0");
+        CqlSession legacy = cassandra.legacy().session();
+        legacy.execute("CREATE TABLE reading (city text, day date, degrees int, tags set<text>, source text, "
+                + "PRIMARY KEY (city, day))");
+        legacy.execute("CREATE TABLE station (name text PRIMARY KEY)");
+    }
+
+    @ParameterizedTest(name = "ahead of time: {0}")
+    @ValueSource(booleans = {false, true})
+    void routes(boolean aheadOfTime) {
+        try (ConfigurableApplicationContext context = start(aheadOfTime)) {
+            assertThat(context.containsBean(AnnotationConfigUtils.CONFIGURATION_ANNOTATION_PROCESSOR_BEAN_NAME))
+                    .as("configuration classes are parsed at run time")
+                    .isEqualTo(!aheadOfTime);
+            Readings readings = context.getBean(Readings.class);
+            List<Reading> oslo = List.of(reading("Oslo", 14, 1), reading("Oslo", 15, 2), reading("Oslo", 32, 4));
+            readings.saveAll(oslo);
+            readings.save(reading("New York", 32, 9));
+
+            assertThat(degrees(cassandra.legacy(), "reading")).containsExactlyInAnyOrder(1, 9);
+            assertThat(degrees(cassandra.target(), "reading_2024_01")).containsExactly(2);
+            assertThat(degrees(cassandra.target(), "reading_2024_02")).containsExactly(4);
+
+            assertThat(readings.findByCity("Oslo")).isEqualTo(oslo);
+            assertThat(readings.findAll()).hasSize(4);
+            assertThat(readings.findById(BasicMapId.id("city", "Oslo").with("day", day(15)))).contains(oslo.get(1));
+            Slice<Reading> slice = readings.findByCity("Oslo", PageRequest.ofSize(2));
+            assertThat(readings.findByCity("Oslo", slice.nextPageable())).containsExactly(oslo.get(2));
+            Window<Reading> window = readings.findByCity("Oslo", ScrollPosition.offset(), Limit.of(1));
+            assertThat(readings.findByCity("Oslo", window.positionAt(0), Limit.of(1))).containsExactly(oslo.get(1));
+            assertThat(readings.findTop1ByCityOrderByDayDesc("Oslo", Readings.Dated.class))
+                    .containsExactly(new Readings.Dated(day(32), 4));
+            assertThat(readings.findTop1ByCityOrderByDayDesc("Oslo", Readings.Degrees.class))
+                    .extracting(Readings.Degrees::getDegrees)
+                    .containsExactly(4);
+            assertThat(readings.countByCity("Oslo", QueryOptions.empty()).join()).isEqualTo(3);
+            assertThat(readings.average(" Oslo ", day(15))).isEqualTo(3.0);
+            assertThat(readings.findAsync(Query.where(Condition.eq("city", "Oslo"))).join()).isEqualTo(oslo);
+            assertThat(readings.describe()).isEqualTo("daily readings");
+            assertThat(context.getBean(Dateline.class).tables().get(0).spec().bypasses()).containsExactly("Describing");
+
+            Stations stations = context.getBean(Stations.class);
+            stations.save(new Station("Blindern"));
+            assertThat(stations.findByName("Blindern")).hasSize(1);
+
+            readings.deleteByCity("Oslo");
+            assertThat(readings.count()).isEqualTo(1);
+            readings.deleteAll();
+        }
+    }
+
+    private static ConfigurableApplicationContext start(boolean aheadOfTime) {
+        SpringApplication application = new SpringApplication(Application.class);
+        application.setMainApplicationClass(Application.class);
+        SpringProperties.setProperty(AotDetector.AOT_ENABLED, String.valueOf(aheadOfTime));
+        return application.run(Stream.concat(
+                        connection("spring.cassandra", cassandra.legacy()), connection("dateline.target", cassandra.target()))
+                .toArray(String[]::new));
+    }
+
+    private static Stream<String> connection(String prefix, TestKeyspace keyspace) {
+        return Stream.of(
+                        "contact-points=" + keyspace.node().hostAndPort(),
+                        "local-datacenter=" + keyspace.node().datacenter(),
+                        "keyspace-name=" + keyspace.name(),
+                        "request.timeout=30s",
+                        "connection.init-query-timeout=30s")
+                .map(property -> "--" + prefix + "." + property);
+    }
+
+    private static Reading reading(String city, int day, int degrees) {
+        return new Reading(city, day(day), degrees, Set.of("dry"), new Reading.Source(URI.create("urn:a"), Instant.EPOCH));
+    }
+
+    private static LocalDate day(int ofYear) {
+        return LocalDate.ofYearDay(2024, ofYear);
+    }
+
+    private static List<Integer> degrees(TestKeyspace store, String table) {
+        return store.session().execute("SELECT degrees FROM " + table).map(row -> row.getInt(0)).all();
+    }
+}
