@@ -22,7 +22,8 @@ final class Race {
 
     private final String workload;
     private final List<Contender> contenders = new ArrayList<>();
-    private Duration length = Duration.ofSeconds(Long.getLong("bench.seconds", 6));
+    private final Duration length = Duration.ofSeconds(Long.getLong("bench.seconds", 5));
+    private Duration warmUp = length.multipliedBy(2);
 
     /** A job that is timed, and the answer that is read off its result afterwards. */
     private record Contender(String name, Supplier<Supplier<?>> run) {}
@@ -64,15 +65,15 @@ final class Race {
         return this;
     }
 
-    /** Sets how long each of the warm-up and the two measurements lasts, at least. */
-    Race lasting(Duration time) {
-        length = time;
+    /** For a short job, which needs tens of thousands of calls before client and server have compiled it. */
+    Race warmingUpFor(Duration time) {
+        warmUp = time;
         return this;
     }
 
     List<Result> run(Rig rig) {
         checkAnswers();
-        sample(length.multipliedBy(2), 0);
+        sample(warmUp, 0);
         List<Result> results = new ArrayList<>();
         for (int rtt : List.of(0, 1)) {
             rig.addRoundTrip(Duration.ofMillis(rtt));

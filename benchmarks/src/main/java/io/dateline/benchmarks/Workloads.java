@@ -40,7 +40,7 @@ final class Workloads {
                 .add("dateline", () -> routed.findByAccountAndAt(1, at).orElseThrow())
                 .add("hand", () -> hand().point(1, at).orElseThrow())
                 .add("spring", () -> plain.findByAccountAndAt(1, at).orElseThrow(), PlainPosition::toPosition)
-                .lasting(Duration.ofSeconds(9));
+                .warmingUpFor(Duration.ofSeconds(30));
     }
 
     Race newest100() {
@@ -122,7 +122,7 @@ final class Workloads {
         return new Race("dual-write")
                 .add("dateline", () -> rows.stream().map(routed::save).toList(), saved -> newest100(routed))
                 .add("spring", () -> plainRows.stream().map(plain::save).toList(), saved -> positions(newest100(plain)))
-                .lasting(Duration.ofSeconds(9));
+                .warmingUpFor(Duration.ofSeconds(30));
     }
 
     /** The same newest rows, under ten times the tables. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Condition;
 import io.dateline.ConfigurationException;
@@ -25,6 +26,7 @@ import io.dateline.Store;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.StrictStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +82,28 @@ class DialectTest {
             table.write(Mutation.delete(Readings.ACCOUNT));
             assertThat(t.countInTarget("t_202402")).isZero();
             assertThat(store.refusals()).isZero();
+        }
+    }
+
+    @Test
+    void aRangeDeleteOnKeyspacesMayTakeLongerThanOneWrite() {
+        StrictStore store = strict(Dialect.KEYSPACES).partitionWriteRate(100_000);
+        try (Readings t = new Readings(store)) {
+            RoutedTable table = t.open(Readings.monthly("2024-02-01", 1));
+            table.write(
+                    t.rows("2024-02-02", "n", IntStream.range(0, 1200).boxed().toArray()));
+            t.target.clear();
+
+            table.write(List.of(Mutation.delete(Readings.ACCOUNT), t.row("2024-02-02", "n", -1)));
+
+            assertThat(column(table.list(ALL), "n")).containsExactly(-1);
+            assertThat(t.target.statements().stream()
+                            .filter(statement -> statement instanceof BoundStatement bound
+                                    && bound.getPreparedStatement().getQuery().startsWith("DELETE"))
+                            .map(statement -> ((BoundStatement) statement).getLong(0))
+                            .distinct())
+                    .as("each row's own timestamp, taken when its turn came")
+                    .hasSizeGreaterThan(1200);
         }
     }
 

@@ -25,6 +25,7 @@ import io.dateline.testkit.FaultProxy;
 import io.dateline.testkit.SharedNodes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -128,6 +129,22 @@ class RoutingTest {
                         .mapToInt(Statement::getPageSize)
                         .sum())
                 .isLessThan(250);
+    }
+
+    @Test
+    void pagesOfLargeRowsHoldFewerOfThem() {
+        table.write(t.rows(
+                "2023-01-01",
+                "label",
+                Collections.nCopies(150, "x".repeat(100_000)).toArray()));
+        Query labels = between("2023-01-01", "2023-01-02").select("label");
+        table.list(labels);
+        t.legacy.clear();
+
+        assertThat(table.list(labels)).hasSize(150);
+        assertThat(t.legacy.statements())
+                .filteredOn(BoundStatement.class::isInstance)
+                .allMatch(page -> page.getPageSize() <= 60);
     }
 
     @Test

@@ -1,5 +1,12 @@
 package io.dateline.manual;
 
+import static io.dateline.Condition.eq;
+import static io.dateline.Condition.ge;
+import static io.dateline.Condition.gt;
+import static io.dateline.Condition.in;
+import static io.dateline.Condition.lt;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Dateline;
@@ -25,14 +32,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.dateline.Condition.eq;
-import static io.dateline.Condition.ge;
-import static io.dateline.Condition.gt;
-import static io.dateline.Condition.in;
-import static io.dateline.Condition.lt;
-
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The examples of the manual's pages on plain Java and on queries. */
@@ -51,8 +50,9 @@ class PlainJavaTest {
         CqlSession legacySession = cassandra.legacy().session();
         CqlSession targetSession = cassandra.target().session();
         Instant cutover = TODAY;
-        legacySession.execute("CREATE TABLE position (account bigint, at timestamp, vehicle text, speed int, payload text,"
-                + " PRIMARY KEY (account, at))");
+        legacySession.execute(
+                "CREATE TABLE position (account bigint, at timestamp, vehicle text, speed int, payload text,"
+                        + " PRIMARY KEY (account, at))");
         // region open
         Dateline dateline = Dateline.builder()
                 .legacy(Store.of(legacySession))
@@ -70,7 +70,14 @@ class PlainJavaTest {
         instance = dateline;
         positions.write(IntStream.range(0, 48)
                 .mapToObj(hour -> Mutation.insert(Map.of(
-                        "account", 42, "at", YESTERDAY.plus(hour, ChronoUnit.HOURS), "vehicle", "van-" + hour % 2, "speed", hour)))
+                        "account",
+                        42,
+                        "at",
+                        YESTERDAY.plus(hour, ChronoUnit.HOURS),
+                        "vehicle",
+                        "van-" + hour % 2,
+                        "speed",
+                        hour)))
                 .toList());
     }
 
@@ -118,7 +125,9 @@ class PlainJavaTest {
                 .orderBy(Order.desc("mean")));
         // endregion
 
-        assertThat(busyDays).extracting(row -> row.getBigDecimal("mean").intValue()).containsExactly(36, 35, 12, 11);
+        assertThat(busyDays)
+                .extracting(row -> row.getBigDecimal("mean").intValue())
+                .containsExactly(36, 35, 12, 11);
     }
 
     @Test

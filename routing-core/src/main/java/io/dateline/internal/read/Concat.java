@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Concat implements Source {
     private static final int REQUESTS_AHEAD = 30;
+    private static final int REQUESTS_AHEAD_WHEN_SPARSE = 100;
     private static final int EMPTY_STEPS_BEFORE_READING_AHEAD = 3;
 
     private final Iterator<Step> unopened;
@@ -24,6 +25,8 @@ final class Concat implements Source {
     private final Deque<Opened> opened = new ArrayDeque<>();
     private int openRequests;
     private int emptySteps;
+    private int requestsAhead = REQUESTS_AHEAD;
+    private long rowsOfStep;
 
     private record Opened(Source source, int requests) {}
 
@@ -37,7 +40,7 @@ final class Concat implements Source {
     public void start() {
         boolean ahead = readsAhead || emptySteps >= EMPTY_STEPS_BEFORE_READING_AHEAD;
         while (unopened.hasNext()
-                && (opened.isEmpty() || (ahead && (opened.size() < 2 || openRequests < REQUESTS_AHEAD)))) {
+                && (opened.isEmpty() || (ahead && (opened.size() < 2 || openRequests < requestsAhead)))) {
             Step step = unopened.next();
             Source source = open.apply(step);
             source.start();
@@ -56,14 +59,17 @@ final class Concat implements Source {
             Source current = opened.element().source();
             Cells row = current.poll();
             if (row != null) {
-                emptySteps = -1;
+                rowsOfStep++;
                 return row;
             }
             if (current.blockedOn() != null) {
                 return null;
             }
-            emptySteps++;
-            openRequests -= opened.remove().requests();
+            int requests = opened.remove().requests();
+            openRequests -= requests;
+            emptySteps = rowsOfStep == 0 ? emptySteps + 1 : 0;
+            requestsAhead = readsAhead && rowsOfStep < requests ? REQUESTS_AHEAD_WHEN_SPARSE : REQUESTS_AHEAD;
+            rowsOfStep = 0;
             start();
         }
         return null;

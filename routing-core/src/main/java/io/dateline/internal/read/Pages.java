@@ -64,7 +64,7 @@ final class Pages implements Source {
 
     private void request() {
         if (more && pending == null) {
-            pending = requests.send(select, size, pagingState);
+            pending = requests.send(select, Math.min(size, select.rowsThatFit(largest)), pagingState);
             size = (int) Math.min(largest, (long) size * GROWTH);
         }
     }
@@ -75,6 +75,7 @@ final class Pages implements Source {
         }
         AsyncResultSet page = Futures.await(pending);
         pending = null;
+        select.measure(page);
         rows = page.currentPage().iterator();
         pagingState = page.getExecutionInfo().getPagingState();
         more = pagingState != null;

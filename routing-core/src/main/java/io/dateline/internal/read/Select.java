@@ -3,6 +3,7 @@ package io.dateline.internal.read;
 import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -25,10 +26,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The statement for a leaf of a plan, and the mapping of its rows onto the logical table. */
 final class Select {
+    /** Page sizes are planned for rows no larger than this. */
+    private static final int PLANNED_ROW_BYTES = 1024;
+
+    private static final int ROWS_OF_UNKNOWN_SIZE = 100;
+
     private final PhysicalTable table;
     private final Text text;
     private final List<@Nullable ByteBuffer> values;
@@ -51,8 +58,8 @@ final class Select {
         }
     }
 
-    /** CQL, and the logical number of each column that it fetches. */
-    private record Text(String cql, List<Integer> fetched) {}
+    /** CQL, the logical number of each column that it fetches, and the size of its rows when last seen, or 0. */
+    private record Text(String cql, List<Integer> fetched, AtomicInteger rowBytes) {}
 
     /** Makes statements, remembering their texts. */
     static final class Factory {
@@ -139,6 +146,18 @@ final class Select {
         });
     }
 
+    /** The most rows to ask for, so that a page of large rows is no bigger than one of {@code planned} small ones. */
+    int rowsThatFit(int planned) {
+        int rowBytes = text.rowBytes().get();
+        return rowBytes == 0 ? ROWS_OF_UNKNOWN_SIZE : (int) Math.max(1, (long) planned * PLANNED_ROW_BYTES / rowBytes);
+    }
+
+    void measure(AsyncResultSet page) {
+        if (page.remaining() > 0) {
+            text.rowBytes().set(Math.max(1, page.getExecutionInfo().getResponseSizeInBytes() / page.remaining()));
+        }
+    }
+
     Cells cells(Row row) {
         @Nullable ByteBuffer[] cells = known.clone();
         for (int i = 0; i < text.fetched().size(); i++) {
@@ -173,6 +192,7 @@ final class Select {
                 fetched.stream()
                         .map(table::columnCql)
                         .collect(joining(", ", "SELECT ", " FROM " + table.cql() + where + order)),
-                fetched);
+                fetched,
+                new AtomicInteger());
     }
 }

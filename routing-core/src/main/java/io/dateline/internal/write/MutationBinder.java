@@ -37,7 +37,8 @@ final class MutationBinder {
         this.defaultTtl = defaultTtl;
     }
 
-    List<Run> bind(List<? extends Mutation> mutations) {
+    /** With {@code emptyRangesFirst}, a range's rows are found and deleted before its tombstone is written. */
+    List<Run> bind(List<? extends Mutation> mutations, boolean emptyRangesFirst) {
         List<Run> runs = new ArrayList<>();
         List<Change> changes = new ArrayList<>(mutations.size());
         for (Mutation mutation : mutations) {
@@ -45,9 +46,13 @@ final class MutationBinder {
                 changes.add(insert(insert));
             } else if (mutation instanceof Mutation.Update update) {
                 update(update, changes);
-            } else if (mutation instanceof Mutation.Delete delete && !delete(delete, changes)) {
-                runs.add(new Run(changes, search(delete)));
-                changes = new ArrayList<>();
+            } else if (mutation instanceof Mutation.Delete delete) {
+                List<Change> tombstones = tombstones(delete);
+                if (tombstones == null || (emptyRangesFirst && hasRange(tombstones))) {
+                    runs.add(new Run(changes, search(delete)));
+                    changes = new ArrayList<>();
+                }
+                changes.addAll(tombstones == null ? List.of() : tombstones);
             }
         }
         runs.add(new Run(changes, null));
@@ -82,16 +87,23 @@ final class MutationBinder {
         Lists.product(selection.keyValues()).forEach(key -> changes.add(put(key, row, false, update.ttl())));
     }
 
-    /** Adds the delete's tombstones, if CQL can state them. */
-    private boolean delete(Mutation.Delete delete, List<Change> changes) {
+    boolean hasRange(List<Change> changes) {
+        return changes.stream()
+                .anyMatch(change -> change instanceof Change.Delete delete
+                        && !delete.range().isRow(table));
+    }
+
+    /** The delete's tombstones; null if CQL cannot state them. */
+    private @Nullable List<Change> tombstones(Mutation.Delete delete) {
         Selection selection = Selection.of(table, delete.where(), limits);
         if (selection.isScan() || !selection.residual().isEmpty()) {
-            return false;
+            return null;
         }
+        List<Change> tombstones = new ArrayList<>();
         for (List<ByteBuffer> partition : selection.partitions()) {
-            selection.ranges().forEach(range -> changes.add(Change.Delete.of(table, partition, range, 0)));
+            selection.ranges().forEach(range -> tombstones.add(Change.Delete.of(table, partition, range, 0)));
         }
-        return true;
+        return tombstones;
     }
 
     private Query search(Mutation.Delete delete) {

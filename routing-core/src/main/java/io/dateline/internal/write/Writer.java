@@ -18,6 +18,7 @@ import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
@@ -68,36 +69,49 @@ public final class Writer {
 
     /** Begins on the caller's thread, so timestamps follow the order of calls. May complete on a driver thread. */
     public CompletableFuture<Void> write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel level) {
-        List<MutationBinder.Run> runs = new MutationBinder(table, limits, catalogs.defaultTtl()).bind(mutations);
-        List<Change> first = runs.get(0).changes();
-        if (runs.size() == 1 && chunks(first, SMALL_WRITE).size() <= 1) {
-            return apply(first, level);
+        MutationBinder binder = new MutationBinder(table, limits, catalogs.defaultTtl());
+        List<MutationBinder.Run> runs = binder.bind(mutations, false);
+        List<Change> all = runs.size() == 1
+                ? runs.get(0).changes()
+                : runs.stream().flatMap(run -> run.changes().stream()).toList();
+        boolean hasRange = binder.hasRange(all);
+        if (runs.size() == 1 && !hasRange && chunks(all, SMALL_WRITE).size() <= 1) {
+            return apply(all, level);
         }
-        List<Change> all = runs.stream().flatMap(run -> run.changes().stream()).toList();
         Routes current = routes.current();
         return workers.then(
                 catalogs.covering(RoutedChanges.of(table, current, all, 0).needs()), sides -> {
-                    int rows = sides.values().stream()
-                            .mapToInt(side -> side.store().capabilities().bulkRows())
+                    List<Capabilities> stores = sides.values().stream()
+                            .map(side -> side.store().capabilities())
+                            .toList();
+                    int rows = stores.stream()
+                            .mapToInt(Capabilities::bulkRows)
                             .min()
                             .orElse(SMALL_WRITE);
+                    // A store that deletes a range row by row could not finish a large one within a single deadline.
+                    boolean emptyRangesFirst = hasRange && !stores.stream().allMatch(Capabilities::rangeDeletes);
                     List<List<Change>> chunks = chunks(all, rows);
-                    if (chunks.size() > 1 || runs.size() > 1) {
+                    if (chunks.size() > 1 || runs.size() > 1 || emptyRangesFirst) {
                         // Staged only to be refused now, before any chunk is sent.
                         chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
                     }
-                    CompletableFuture<Void> done = Futures.done();
-                    for (MutationBinder.Run run : runs) {
-                        for (List<Change> chunk : chunks(run.changes(), rows)) {
-                            done = workers.then(done, previous -> apply(chunk, level));
-                        }
-                        Query search = run.search();
-                        if (search != null) {
-                            done = workers.then(done, previous -> searchAndDelete(search, level));
-                        }
-                    }
-                    return done;
+                    return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
+    }
+
+    private CompletableFuture<Void> inTurn(
+            List<MutationBinder.Run> runs, int chunkRows, @Nullable ConsistencyLevel level) {
+        CompletableFuture<Void> done = Futures.done();
+        for (MutationBinder.Run run : runs) {
+            for (List<Change> chunk : chunks(run.changes(), chunkRows)) {
+                done = workers.then(done, previous -> apply(chunk, level));
+            }
+            Query search = run.search();
+            if (search != null) {
+                done = workers.then(done, previous -> searchAndDelete(search, level));
+            }
+        }
+        return done;
     }
 
     private CompletableFuture<Void> apply(List<Change> changes, @Nullable ConsistencyLevel level) {
