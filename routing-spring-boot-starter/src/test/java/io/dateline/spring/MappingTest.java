@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -28,12 +29,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.convert.converter.Converter;
 import org.springframework.dao.DataRetrievalFailureException;
@@ -60,6 +63,7 @@ import org.springframework.data.convert.ReadingConverter;
 import org.springframework.data.convert.ValueConversionContext;
 import org.springframework.data.convert.ValueConverter;
 import org.springframework.data.convert.WritingConverter;
+import org.springframework.data.domain.DomainEvents;
 import org.springframework.data.repository.Repository;
 
 /** Entities of every kind, and the agreement of mapping by index with Spring's converter. */
@@ -173,7 +177,12 @@ class MappingTest {
             @PrimaryKeyColumn(ordinal = 0, type = PrimaryKeyType.PARTITIONED)
             String id,
 
-            @PrimaryKeyColumn(ordinal = 1) LocalDate at) {}
+            @PrimaryKeyColumn(ordinal = 1) LocalDate at) {
+        @DomainEvents
+        List<String> events() {
+            return List.of("saved " + id);
+        }
+    }
 
     @DateRouted
     interface Wides extends CassandraRepository<Wide, MapId> {}
@@ -201,7 +210,7 @@ class MappingTest {
     interface DateTicks extends CassandraRepository<DateTick, MapId> {}
 
     @DateRouted(time = "at", split = Split.MONTH)
-    interface DayTicks extends CassandraRepository<DayTick, MapId> {}
+    interface DayTicks extends RoutedRepository<DayTick, MapId> {}
 
     public static class Reversing implements PropertyValueConverter<String, String, ValueConversionContext<?>> {
         @Override
@@ -337,6 +346,24 @@ class MappingTest {
                 .one()
                 .getString(0)
                 .replace(owner, "");
+    }
+
+    @Test
+    void everySavePublishesDomainEventsOnce() {
+        List<String> events = new CopyOnWriteArrayList<>();
+        context.addApplicationListener(event -> {
+            if (event instanceof PayloadApplicationEvent<?> published) {
+                events.add(published.getPayload().toString());
+            }
+        });
+        DayTicks ticks = context.getBean(DayTicks.class);
+        LocalDate day = LocalDate.of(2024, 1, 1);
+
+        ticks.save(new DayTick("plainly", day));
+        ticks.save(new DayTick("with a TTL", day), Duration.ofHours(1));
+        ticks.saveAllAsync(List.of(new DayTick("later", day))).join();
+
+        assertThat(events).containsExactly("saved plainly", "saved with a TTL", "saved later");
     }
 
     @Test

@@ -233,7 +233,8 @@ public final class RoutedTables implements SmartInitializingSingleton {
                 : sessions.legacy().getKeyspace().map(CqlIdentifier::asInternal).orElse(null);
         for (Member member : members) {
             EntityTable table = new EntityTable(rows, keyspace, member.mapping(), member.template(), context);
-            factories.put(member.definition().type(), () -> new RoutedRepositoryFactory(member.template(), table));
+            factories.put(
+                    member.definition().type(), () -> new RoutedRepositoryFactory(member.template(), table, context));
         }
     }
 

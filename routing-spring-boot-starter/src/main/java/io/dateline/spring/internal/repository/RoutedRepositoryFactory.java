@@ -11,6 +11,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.repository.query.CassandraQueryMethod;
 import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactory;
@@ -26,10 +27,12 @@ import org.springframework.data.repository.query.ValueExpressionDelegate;
 /** Builds the proxy of one routed repository. */
 public final class RoutedRepositoryFactory extends CassandraRepositoryFactory {
     private final EntityTable table;
+    private final ApplicationEventPublisher publisher;
     private final Map<Method, DeclaredMethod> declared = new ConcurrentHashMap<>();
 
-    public RoutedRepositoryFactory(CassandraTemplate template, EntityTable table) {
+    public RoutedRepositoryFactory(CassandraTemplate template, EntityTable table, ApplicationEventPublisher publisher) {
         super(template);
+        this.publisher = publisher;
         this.table = table;
         addRepositoryProxyPostProcessor((proxy, information) ->
                 proxy.addAdvice((MethodInterceptor) invocation -> passFutures(invocation, information)));
@@ -65,7 +68,7 @@ public final class RoutedRepositoryFactory extends CassandraRepositoryFactory {
 
     @Override
     protected Object getTargetRepository(RepositoryInformation information) {
-        return new SimpleRoutedRepository<>(table);
+        return new SimpleRoutedRepository<>(table, DomainEvents.of(information, publisher));
     }
 
     @Override

@@ -45,6 +45,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     private record Saving<S>(List<S> entities, List<Mutation> inserts) {}
 
     private final EntityTable table;
+    private final DomainEvents domainEvents;
     private final RoutedTable rows;
     private final PropertyQueries queries;
     private final Class<T> type;
@@ -52,7 +53,8 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     private final Query everything;
 
     @SuppressWarnings("unchecked")
-    SimpleRoutedRepository(EntityTable table) {
+    SimpleRoutedRepository(EntityTable table, DomainEvents domainEvents) {
+        this.domainEvents = domainEvents;
         this.table = table;
         rows = table.rows();
         queries = new PropertyQueries(table);
@@ -79,13 +81,21 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     @Override
     public <S extends T> List<S> saveAll(Iterable<S> all, Duration ttl) {
         Assert.notNull(ttl, "TTL must not be null");
-        return write(all, true, ttl);
+        List<S> given = listOf(all);
+        List<S> saved = write(given, true, ttl);
+        domainEvents.saveAll(given);
+        return saved;
     }
 
     @Override
     public <S extends T> CompletableFuture<List<S>> saveAllAsync(Iterable<S> all) {
-        Saving<S> saving = saving(all, true, null);
-        return Failures.map(rows.writeAsync(saving.inserts()), done -> saved(saving));
+        List<S> given = listOf(all);
+        Saving<S> saving = saving(given, true, null);
+        return Failures.map(rows.writeAsync(saving.inserts()), done -> {
+            List<S> saved = saved(saving);
+            domainEvents.saveAll(given);
+            return saved;
+        });
     }
 
     @Override
@@ -258,6 +268,11 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
                 queries.prepare(query, query.isAggregation() ? Row.class : type).query()));
     }
 
+    private static <S> List<S> listOf(Iterable<S> all) {
+        Assert.notNull(all, "The given Iterable must not be null");
+        return StreamSupport.stream(all.spliterator(), false).toList();
+    }
+
     private List<T> list(Query query) {
         return table.map(rows.list(query), entities);
     }
@@ -272,9 +287,9 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
 
     @SuppressWarnings("unchecked")
     private <S> Saving<S> saving(Iterable<S> all, boolean withNulls, @Nullable Duration ttl) {
-        Assert.notNull(all, "The given Iterable of entities must not be null");
+
         Saving<S> saving = new Saving<>(new ArrayList<>(), new ArrayList<>());
-        for (S given : all) {
+        for (S given : listOf(all)) {
             Assert.notNull(given, "Entity must not be null");
             Object entity = table.lifecycle().beforeConvert(given);
             Map<String, @Nullable Object> columns = table.mapping().columns(entity);
@@ -293,10 +308,8 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     }
 
     private void deleteEach(Iterable<?> ids) {
-        Assert.notNull(ids, "The given Iterable must not be null");
-        remove(() -> StreamSupport.stream(ids.spliterator(), false)
-                .map(id -> Mutation.delete(where(key(id))))
-                .toList());
+        remove(() ->
+                listOf(ids).stream().map(id -> Mutation.delete(where(key(id)))).toList());
     }
 
     private void remove(Supplier<List<Mutation.Delete>> plan) {
@@ -327,10 +340,10 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
 
     /** One set of conditions for each group of ids that differ only in their last key column. */
     private List<Condition[]> whereAny(Iterable<ID> ids) {
-        Assert.notNull(ids, "The given Iterable of ids must not be null");
+
         record Group(Map<String, @Nullable Object> shared, String last) {}
         Map<Group, List<Object>> groups = new LinkedHashMap<>();
-        for (ID id : ids) {
+        for (ID id : listOf(ids)) {
             Map<String, @Nullable Object> key = key(id);
             String last = rows.schema().columns().stream()
                     .map(Schema.Column::name)
