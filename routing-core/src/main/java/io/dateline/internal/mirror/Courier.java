@@ -1,0 +1,107 @@
+package io.dateline.internal.mirror;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.StoreException;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.TargetCatalog;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.Workers;
+import io.dateline.internal.write.Change;
+import io.dateline.internal.write.StagedWrite;
+import io.dateline.internal.write.Timestamps;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one attempt to apply to the target changes that legacy took a while ago. */
+public final class Courier {
+    private final Table table;
+    private final TargetCatalog target;
+    private final LongSupplier providedFrom;
+    private final Workers workers;
+
+    /** Takes the row time from which the target is known to have been given its tables. */
+    public Courier(Catalogs catalogs, LongSupplier providedFrom, Workers workers) {
+        this.table = catalogs.table();
+        this.target = catalogs.target();
+        this.providedFrom = providedFrom;
+        this.workers = workers;
+    }
+
+    /**
+     * Returns at once, on any thread.
+     *
+     * @return why the target cannot take some of them, by position, once it has the rest; fails if it is unwell
+     */
+    CompletableFuture<Map<Integer, String>> deliver(List<Change> changes, Deadline deadline) {
+        TimeRange times =
+                changes.stream().map(Change::times).reduce(TimeRange::span).orElseThrow();
+        if (times.from() < providedFrom.getAsLong()) {
+            // A delete would succeed for want of a table, and leave no tombstone.
+            return failedFuture(new StoreException(
+                    "Table %s: the target does not have its tables yet".formatted(table.name()), null));
+        }
+        return Futures.attempt(() -> target.covering(times))
+                .thenComposeAsync(side -> send(side, changes, deadline), workers.compute());
+    }
+
+    private CompletableFuture<Map<Integer, String>> send(Side side, List<Change> changes, Deadline deadline) {
+        Map<Integer, String> refused = new HashMap<>();
+        StagedWrite staged;
+        try {
+            staged = stage(side, changes);
+        } catch (InvalidRequestException someRefused) {
+            List<Change> rest = new ArrayList<>();
+            for (int i = 0; i < changes.size(); i++) {
+                try {
+                    stage(side, List.of(changes.get(i)));
+                    rest.add(changes.get(i));
+                } catch (InvalidRequestException e) {
+                    refused.put(i, String.valueOf(e.getMessage()));
+                }
+            }
+            staged = stage(side, rest);
+        }
+        return staged.send(null, deadline).thenApply(done -> refused);
+    }
+
+    private StagedWrite stage(Side side, List<Change> changes) {
+        long now = Timestamps.now();
+        return new StagedWrite(
+                table,
+                side,
+                changes.stream()
+                        .filter(change -> change.times().to() > side.tables().floor())
+                        .map(change -> aged(change, now))
+                        .toList());
+    }
+
+    /**
+     * Takes the time since a write off its TTL. One that has expired must still hide what it replaced, so it clears its
+     * cells. Its TTL is then the shortest there is, for the row marker: none at all would mean "for ever".
+     */
+    static Change aged(Change change, long nowMicros) {
+        if (!(change instanceof Change.Put put) || put.ttl() == 0) {
+            return change;
+        }
+        long left = put.ttl() - Math.max(0, TimeUnit.MICROSECONDS.toSeconds(nowMicros - put.timestamp()));
+        List<@Nullable ByteBuffer> cells = new ArrayList<>(put.cells());
+        if (left <= 0) {
+            cells.replaceAll(cell -> StoreClient.isUnset(cell) ? cell : null);
+        }
+        return new Change.Put(put.key(), put.times(), cells, put.insert(), (int) Math.max(1, left), put.timestamp());
+    }
+}

@@ -1,0 +1,217 @@
+package io.dateline.internal.mirror;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.CorruptDataException;
+import io.dateline.internal.mirror.JournalTable.Entry;
+import io.dateline.internal.mirror.JournalTable.Index;
+import io.dateline.internal.mirror.JournalTable.Segment;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.write.Change;
+import io.dateline.migration.JournalDepth;
+import io.dateline.migration.ParkedWrite;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes that the target is owed, kept in legacy. Each instance fills a segment of its own, which it lists before the
+ * first entry and seals after the last. So every acknowledged entry can be found, whenever its writer dies.
+ */
+public final class Journal {
+    static final int SEGMENT_ENTRIES = 500;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+    private static final Duration SEGMENT_LIFE = Duration.ofSeconds(30);
+    private static final int SEGMENTS_WORTH_COUNTING = 8;
+
+    private final Table table;
+    private final JournalTable rows;
+    private final Duration timeLimit;
+    private @Nullable OpenSegment open;
+
+    private final class OpenSegment {
+        final String id = System.currentTimeMillis() + "-" + UUID.randomUUID();
+        final Deadline closes = Deadline.in(SEGMENT_LIFE);
+        final CompletableFuture<Void> listed = rows.listAsync(Index.PENDING, new Segment(id, null), deadline());
+        final List<CompletableFuture<Void>> writes = new ArrayList<>();
+        int size;
+    }
+
+    public Journal(Table table, StoreClient legacy, Duration timeLimit) {
+        this.table = table;
+        this.rows = new JournalTable(legacy, table.name());
+        this.timeLimit = timeLimit;
+    }
+
+    CompletableFuture<Void> append(List<Change> changes, Deadline deadline) {
+        return appendBodies(
+                changes.stream()
+                        .map(change -> ChangeFormat.encode(table, change))
+                        .toList(),
+                deadline);
+    }
+
+    public JournalDepth depth() {
+        List<Segment> segments = rows.segments(Index.PENDING);
+        long entries = 0;
+        Instant oldest = null;
+        for (Segment segment : segments) {
+            Integer given = segment.entries();
+            int count = given == null || segments.size() <= SEGMENTS_WORTH_COUNTING ? rows.count(segment.id()) : given;
+            entries += count;
+            if (oldest == null && count > 0) {
+                oldest = segment.opened();
+            }
+        }
+        long parked = rows.segments(Index.PARKED).stream()
+                .mapToLong(segment -> requireNonNull(segment.entries()))
+                .sum();
+        return new JournalDepth(entries, parked, oldest);
+    }
+
+    /** The depth for a gate. It looks twice, since one look can miss an entry on its way back from being parked. */
+    public JournalDepth certainDepth() {
+        JournalDepth first = depth();
+        return first.equals(JournalDepth.EMPTY) ? depth() : first;
+    }
+
+    public List<ParkedWrite> parked(int limit) {
+        List<ParkedWrite> parked = new ArrayList<>();
+        for (Segment segment : rows.segments(Index.PARKED)) {
+            if (parked.size() < limit) {
+                rows.entries(segment.id(), limit - parked.size())
+                        .forEach(entry -> parked.add(describe(segment, entry)));
+            }
+        }
+        return parked;
+    }
+
+    public long retryParked() {
+        return clearParked(entries ->
+                Futures.await(appendBodies(entries.stream().map(Entry::body).toList(), deadline())));
+    }
+
+    /** Runs {@code beforeLoss} once the entries to discard are chosen, and before the first of them goes. */
+    public long discardParked(Runnable beforeLoss) {
+        AtomicBoolean announced = new AtomicBoolean();
+        return clearParked(entries -> {
+            if (!announced.getAndSet(true)) {
+                beforeLoss.run();
+            }
+        });
+    }
+
+    /** Ends this instance's segment, and waits for that. */
+    public void close() {
+        Futures.await(seal());
+    }
+
+    JournalTable rows() {
+        return rows;
+    }
+
+    synchronized boolean hasOpenSegment() {
+        return open != null;
+    }
+
+    synchronized void sealIfOld() {
+        if (open != null && open.closes.hasPassed()) {
+            seal();
+        }
+    }
+
+    /** Copies entries of a segment to the parked list. Two instances that park the same ones make one copy. */
+    void park(Segment from, List<Entry> entries) {
+        Segment parked = new Segment(from.id() + "-" + entries.get(0).id(), entries.size());
+        Futures.await(rows.addAsync(parked.id(), entries, deadline()));
+        Futures.await(rows.listAsync(Index.PARKED, parked, deadline()));
+    }
+
+    Deadline deadline() {
+        return Deadline.in(timeLimit);
+    }
+
+    private CompletableFuture<Void> appendBodies(List<ByteBuffer> bodies, Deadline deadline) {
+        return Futures.all(Lists.chunks(bodies, SEGMENT_ENTRIES).stream()
+                .map(chunk -> appendToOneSegment(chunk, deadline))
+                .toList());
+    }
+
+    private synchronized CompletableFuture<Void> appendToOneSegment(List<ByteBuffer> bodies, Deadline deadline) {
+        if (open != null
+                && (open.size + bodies.size() > SEGMENT_ENTRIES
+                        || open.closes.hasPassed()
+                        || open.listed.isCompletedExceptionally())) {
+            seal();
+        }
+        OpenSegment segment = open == null ? new OpenSegment() : open;
+        open = segment;
+        List<Entry> entries = new ArrayList<>();
+        for (ByteBuffer body : bodies) {
+            entries.add(
+                    new Entry(String.format(Locale.ROOT, "%03d", segment.size++), ChangeFormat.VERSION, body, null, 0));
+        }
+        CompletableFuture<Void> written =
+                segment.listed.thenCompose(listed -> rows.addAsync(segment.id, entries, deadline));
+        segment.writes.add(written);
+        return written;
+    }
+
+    private synchronized CompletableFuture<?> seal() {
+        OpenSegment segment = open;
+        open = null;
+        if (segment == null) {
+            return Futures.done();
+        }
+        return Futures.all(segment.writes)
+                .handle((done, alreadyReported) -> new Segment(segment.id, segment.size))
+                .thenCompose(full -> rows.listAsync(Index.PENDING, full, deadline()))
+                .whenComplete((done, error) -> {
+                    if (error != null) {
+                        LOG.warn(
+                                "Table {}: a journal segment was not sealed. It is replayed all the same: {}",
+                                table.name(),
+                                error.toString());
+                    }
+                });
+    }
+
+    private long clearParked(Consumer<List<Entry>> beforeRemoval) {
+        long cleared = 0;
+        for (Segment segment : rows.segments(Index.PARKED)) {
+            List<Entry> entries = rows.entries(segment.id(), SEGMENT_ENTRIES);
+            beforeRemoval.accept(entries);
+            rows.remove(segment.id(), entries, deadline());
+            rows.unlist(Index.PARKED, segment, deadline());
+            cleared += entries.size();
+        }
+        return cleared;
+    }
+
+    private ParkedWrite describe(Segment segment, Entry entry) {
+        String reason = String.valueOf(entry.reason());
+        try {
+            Change change = ChangeFormat.decode(table, entry.body());
+            return new ParkedWrite(
+                    table.describe(change.key()), Instant.EPOCH.plus(change.timestamp(), ChronoUnit.MICROS), reason);
+        } catch (CorruptDataException e) {
+            return new ParkedWrite("(unreadable)", segment.opened(), reason);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package io.dateline.internal.mirror;
+
+import io.dateline.Phase;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Workers;
+import io.dateline.internal.write.Change;
+import io.dateline.internal.write.Mirror;
+import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.MirrorCounts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The mirror of one table. In DUAL_WRITE the caller is answered at once, and the write is retried until its deadline
+ * and then counted as lost. In SHADOW_READ the caller is answered by the target or the journal, whichever is first.
+ */
+public final class TargetMirror implements Mirror {
+    private static final Logger LOG = LoggerFactory.getLogger(TargetMirror.class);
+    private static final long MOST_PENDING_BYTES = 64 << 20;
+    private static final int BYTES_PER_CHANGE = 512;
+    private static final int ROWS_PER_WAIT = 500;
+    private static final long FIRST_BACKOFF_MILLIS = 20;
+    private static final long LONGEST_BACKOFF_MILLIS = 1000;
+    private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
+
+    private final Table table;
+    private final Courier courier;
+    private final Journal journal;
+    private final MigrationSettings settings;
+    private final Workers workers;
+    private final Breaker breaker;
+    private final AtomicLong pendingBytes = new AtomicLong();
+    private final AtomicLong pending = new AtomicLong();
+    private final AtomicLong inBackground = new AtomicLong();
+    private final LongAdder mirrored = new LongAdder();
+    private final LongAdder journaled = new LongAdder();
+    private final LongAdder lost = new LongAdder();
+    private volatile Deadline nextWarning = Deadline.in(Duration.ZERO);
+    private volatile boolean closing;
+
+    public TargetMirror(Table table, Courier courier, Journal journal, MigrationSettings settings, Workers workers) {
+        this.table = table;
+        this.courier = courier;
+        this.journal = journal;
+        this.settings = settings;
+        this.workers = workers;
+        this.breaker = new Breaker(settings.poll());
+    }
+
+    @Override
+    public CompletableFuture<Void> mirror(Phase phase, List<Change> changes, Deadline deadline) {
+        if (phase == Phase.SHADOW_READ) {
+            return toTargetOrJournal(changes, deadline);
+        }
+        if (reserve(changes)) {
+            inBackground.incrementAndGet();
+            inBackground(changes, deadline, FIRST_BACKOFF_MILLIS);
+        } else {
+            lose(changes.size(), "too many writes are waiting for it");
+        }
+        return Futures.done();
+    }
+
+    public MirrorCounts counts(Replayer replayer) {
+        return new MirrorCounts(
+                mirrored.sum(),
+                journaled.sum(),
+                replayer.replayed(),
+                lost.sum() + replayer.discarded(),
+                pending.get(),
+                breaker.isOpen(),
+                replayer.lastDepth());
+    }
+
+    /** Gives each background write one more attempt, and waits for them. */
+    public void drain(Deadline deadline) {
+        closing = true;
+        while (inBackground.get() > 0 && !deadline.hasPassed()) {
+            Futures.pause(Duration.ofMillis(5));
+        }
+        if (inBackground.get() > 0) {
+            LOG.warn("Table {}: shutting down before the target has answered {} writes", table.name(), pending.get());
+        }
+    }
+
+    private CompletableFuture<Void> toTargetOrJournal(List<Change> changes, Deadline deadline) {
+        if (!breaker.admits() || !reserve(changes)) {
+            return toJournal(changes, deadline);
+        }
+        CompletableFuture<Map<Integer, String>> sent =
+                courier.deliver(changes, deadline).whenComplete((refused, error) -> release(changes));
+        long wait = Math.min(
+                settings.mirrorWait().toNanos() * (1 + (changes.size() - 1) / ROWS_PER_WAIT),
+                deadline.remainingNanos() / 2);
+        return sent.copy()
+                .orTimeout(wait, TimeUnit.NANOSECONDS)
+                .handle((refused, error) -> {
+                    if (error != null) {
+                        breaker.failed();
+                        warn("writes go to the journal, since the target is slow or failing: " + Futures.unwrap(error));
+                        return eitherWay(toJournal(changes, deadline), sent);
+                    }
+                    breaker.succeeded();
+                    mirrored.add(changes.size() - refused.size());
+                    return refused.isEmpty()
+                            ? Futures.done()
+                            : toJournal(
+                                    refused.keySet().stream().map(changes::get).toList(), deadline);
+                })
+                .thenCompose(Function.identity());
+    }
+
+    /** Completes as the journal does, unless the target takes everything first. */
+    private static CompletableFuture<Void> eitherWay(
+            CompletableFuture<Void> journaling, CompletableFuture<Map<Integer, String>> sent) {
+        CompletableFuture<Boolean> result = journaling.thenApply(done -> true);
+        sent.thenAccept(refused -> {
+            if (refused.isEmpty()) {
+                result.complete(true);
+            }
+        });
+        return Futures.all(List.of(result));
+    }
+
+    private CompletableFuture<Void> toJournal(List<Change> changes, Deadline deadline) {
+        return Futures.done()
+                .thenComposeAsync(begin -> journal.append(changes, deadline), workers.compute())
+                .thenRun(() -> journaled.add(changes.size()));
+    }
+
+    private void inBackground(List<Change> changes, Deadline deadline, long backoffMillis) {
+        if (!breaker.admits()) {
+            retry(changes, deadline, backoffMillis, "it keeps failing");
+            return;
+        }
+        courier.deliver(changes, deadline).whenComplete((refused, error) -> {
+            if (error != null) {
+                breaker.failed();
+                retry(changes, deadline, backoffMillis, Futures.unwrap(error).toString());
+                return;
+            }
+            breaker.succeeded();
+            mirrored.add(changes.size() - refused.size());
+            refused.values().forEach(reason -> lose(1, reason));
+            endBackground(changes);
+        });
+    }
+
+    private void retry(List<Change> changes, Deadline deadline, long backoffMillis, String reason) {
+        long pause = ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis);
+        if (closing || TimeUnit.MILLISECONDS.toNanos(pause) >= deadline.remainingNanos()) {
+            lose(changes.size(), reason);
+            endBackground(changes);
+        } else {
+            CompletableFuture.delayedExecutor(pause, TimeUnit.MILLISECONDS, workers.compute())
+                    .execute(
+                            () -> inBackground(changes, deadline, Math.min(backoffMillis * 2, LONGEST_BACKOFF_MILLIS)));
+        }
+    }
+
+    private void endBackground(List<Change> changes) {
+        release(changes);
+        inBackground.decrementAndGet();
+    }
+
+    private boolean reserve(List<Change> changes) {
+        long bytes = weight(changes);
+        if (pendingBytes.getAndUpdate(held -> held < MOST_PENDING_BYTES ? held + bytes : held) >= MOST_PENDING_BYTES) {
+            return false;
+        }
+        pending.addAndGet(changes.size());
+        return true;
+    }
+
+    private void release(List<Change> changes) {
+        pendingBytes.addAndGet(-weight(changes));
+        pending.addAndGet(-changes.size());
+    }
+
+    private static long weight(List<Change> changes) {
+        return changes.stream()
+                .mapToLong(change -> change.bytes() + BYTES_PER_CHANGE)
+                .sum();
+    }
+
+    private void lose(int count, String reason) {
+        lost.add(count);
+        warn("writes in DUAL_WRITE are not reaching the target, and will need a backfill or repair: " + reason);
+    }
+
+    private void warn(String problem) {
+        if (nextWarning.hasPassed()) {
+            nextWarning = Deadline.in(BETWEEN_WARNINGS);
+            LOG.warn("Table {}: {}", table.name(), problem);
+        }
+    }
+}
