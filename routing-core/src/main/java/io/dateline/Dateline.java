@@ -1,5 +1,7 @@
 package io.dateline;
 
+import io.dateline.migration.Migration;
+import io.dateline.migration.MigrationSettings;
 import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,14 @@ public interface Dateline extends AutoCloseable {
     /** The tables opened so far. */
     List<RoutedTable> tables();
 
+    /**
+     * The routes of an open table, to look at and to move.
+     *
+     * @throws InvalidRequestException if no such table is open
+     */
+    Migration migration(String table);
+
+    /** Finishes the writes under way and their mirrors, and deregisters. Later requests fail. */
     @Override
     void close();
 
@@ -33,6 +43,7 @@ public interface Dateline extends AutoCloseable {
         private @Nullable Store target;
         private Clock calendar = Clock.systemUTC();
         private Limits limits = Limits.DEFAULT;
+        private MigrationSettings migration = MigrationSettings.DEFAULT;
 
         private Builder() {}
 
@@ -59,8 +70,14 @@ public interface Dateline extends AutoCloseable {
             return this;
         }
 
+        /** The poll interval, write deadline, grace period, and the journal's caps. */
+        public Builder migration(MigrationSettings settings) {
+            migration = settings;
+            return this;
+        }
+
         public Dateline build() {
-            return new io.dateline.internal.engine.Engine(legacy, target, calendar, limits);
+            return new io.dateline.internal.engine.Engine(legacy, target, calendar, limits, migration);
         }
     }
 }

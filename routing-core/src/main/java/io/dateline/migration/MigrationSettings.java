@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  * The timings and caps of a migration. Give all instances the same.
  *
  * @param poll how often an instance reads the routes. A step takes about this long to settle, and an instance is silent
- *     after five
+ *     after five, or two seconds if that is longer
  * @param writeDeadline after which a write is neither sent nor acknowledged
  * @param grace within which a write that was sent has landed or never will; above the deadline plus clock skew
  * @param mirrorWait how long a write in SHADOW_READ waits for the target before it turns to the journal, per 500 rows

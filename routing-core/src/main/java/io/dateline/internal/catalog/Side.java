@@ -22,7 +22,7 @@ public record Side(StoreClient store, TableNames names, PhysicalTables tables) {
         }
         String remedy;
         if (time < tables.floor()) {
-            remedy = "Retention has dropped it.";
+            remedy = "Retention has dropped it, or it is from before the target's first period.";
         } else if (store.role() == Role.LEGACY) {
             remedy = "Dateline creates no legacy tables: create it, or check the row's time.";
         } else {

@@ -96,6 +96,11 @@ public final class TargetCatalog implements Catalog {
         return Optional.ofNullable(snapshot).map(Snapshot::id);
     }
 
+    /** The tables as last read; empty if the target was never reached. Does not block. */
+    public Optional<Side> loaded() {
+        return Optional.ofNullable(snapshot).map(Snapshot::side);
+    }
+
     /** From now on refuses any catalog but this one; null accepts any. */
     public void expect(@Nullable String id) {
         expectedId = id;
@@ -198,6 +203,11 @@ public final class TargetCatalog implements Catalog {
                     current != null && sameCatalog ? current.side().tables() : PhysicalTables.NONE;
             PhysicalTables tables = read.map(versioned -> target.load(versioned.value(), loaded))
                     .orElse(PhysicalTables.NONE);
+            if (legacy == null && !tables.tables().isEmpty()) {
+                // With legacy retired, what came before the first table is nowhere.
+                tables = new PhysicalTables(
+                        tables.tables(), tables.tables().get(0).period().from());
+            }
             Snapshot next = new Snapshot(version, id, new Side(target.store(), target.names(), tables));
             snapshot = next;
             return next;

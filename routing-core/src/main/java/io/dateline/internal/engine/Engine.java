@@ -1,12 +1,11 @@
 package io.dateline.internal.engine;
 
-import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.Objects.requireNonNull;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
-import io.dateline.DatelineException;
+import io.dateline.InvalidRequestException;
 import io.dateline.Limits;
-import io.dateline.Phase;
 import io.dateline.RoutedTable;
 import io.dateline.Store;
 import io.dateline.TableSpec;
@@ -14,35 +13,57 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.LegacyCatalog;
 import io.dateline.internal.catalog.Schemas;
 import io.dateline.internal.catalog.TargetCatalog;
+import io.dateline.internal.control.Chores;
+import io.dateline.internal.control.ControlPlane;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.route.RouteSource;
-import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.Connector;
+import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
-import io.dateline.internal.write.Mirror;
 import io.dateline.internal.write.Writer;
+import io.dateline.migration.Migration;
+import io.dateline.migration.MigrationSettings;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Opens tables over one pair of stores. */
 public final class Engine implements Dateline {
-    private static final Duration WRITE_TIME_LIMIT = Duration.ofSeconds(10);
-
     private final @Nullable Connector legacy;
     private final Connector target;
+    private final boolean hasTarget;
     private final Clock calendar;
     private final Limits limits;
+    private final MigrationSettings settings;
     private final Workers workers = new Workers();
-    private final Map<String, RoutedTable> tables = new LinkedHashMap<>();
+    private final Chores chores;
+    /** Replaced as a whole, so that looking a table up never waits for another to open. */
+    private volatile Map<String, ServedTable> tables = Map.of();
 
-    public Engine(@Nullable Store legacy, @Nullable Store target, Clock calendar, Limits limits) {
+    private boolean closed;
+
+    public Engine(
+            @Nullable Store legacy, @Nullable Store target, Clock calendar, Limits limits, MigrationSettings settings) {
+        this(legacy, target, calendar, limits, settings, Chores::on);
+    }
+
+    /** Takes what runs the background work, so that a simulation can decide when each instance acts. */
+    Engine(
+            @Nullable Store legacy,
+            @Nullable Store target,
+            Clock calendar,
+            Limits limits,
+            MigrationSettings settings,
+            Function<Executor, Chores> chores) {
         this.legacy = legacy == null ? null : new Connector(Role.LEGACY, legacy, null);
         if (target != null) {
             this.target = new Connector(Role.TARGET, target, this.legacy);
@@ -51,36 +72,66 @@ public final class Engine implements Dateline {
         } else {
             throw new ConfigurationException("Dateline has no store. Give it a legacy store, a target, or both.");
         }
+        this.hasTarget = target != null;
         this.calendar = calendar;
         this.limits = limits;
+        this.settings = settings;
+        this.chores = chores.apply(workers.blocking());
     }
 
     @Override
     public synchronized RoutedTable open(TableSpec spec) {
+        if (closed) {
+            throw new ConfigurationException(spec.name(), "it cannot be opened, since Dateline has been closed.");
+        }
         if (tables.containsKey(spec.name())) {
             throw new ConfigurationException(spec.name(), "it is open already. Open each table once, and share it.");
         }
         Catalogs catalogs = catalogs(spec);
-        Table table = catalogs.table();
-        Routes fixed = spec.fixedRoutes() == null ? Routes.LEGACY : Routes.fixed(table, spec.fixedRoutes());
-        fixed.span(phase -> phase != Phase.LEGACY)
-                .ifPresent(routed -> catalogs.target().provide(routed.from()));
-        RouteSource routes = new UnchangingRoutes(fixed);
+        LegacyCatalog inLegacy = catalogs.legacy();
+        ControlPlane control = ControlPlane.start(
+                catalogs, inLegacy == null ? target.connect() : inLegacy.store(), hasTarget, settings, workers, chores);
+        RouteSource routes = control.routes();
         Reader reader = new Reader(catalogs, calendar, limits, workers);
-        Mirror none = (phase, changes, deadline) -> failedFuture(new DatelineException(phase + " is not supported"));
-        Writer writer = new Writer(catalogs, routes, none, reader, limits, WRITE_TIME_LIMIT, workers);
-        RoutedTable opened = new OpenTable(table, new Results(reader, routes, workers), writer, workers);
-        tables.put(spec.name(), opened);
+        Writer writer =
+                new Writer(catalogs, routes, control.mirror(), reader, limits, settings.writeDeadline(), workers);
+        OpenTable opened = new OpenTable(catalogs.table(), new Results(reader, routes, workers), writer, workers);
+        Map<String, ServedTable> more = new LinkedHashMap<>(tables);
+        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control));
+        tables = more;
         return opened;
     }
 
     @Override
-    public synchronized List<RoutedTable> tables() {
-        return List.copyOf(tables.values());
+    public List<RoutedTable> tables() {
+        return tables.values().stream().<RoutedTable>map(ServedTable::table).toList();
     }
 
     @Override
-    public void close() {}
+    public Migration migration(String table) {
+        return served(table).control().migration();
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            Futures.all(tables.values().stream()
+                            .map(served -> CompletableFuture.runAsync(served.control()::close, workers.blocking()))
+                            .toList())
+                    .join();
+        }
+    }
+
+    ServedTable served(String table) {
+        Map<String, ServedTable> open = tables;
+        List<String> names = List.copyOf(open.keySet());
+        int found = RowShape.find(names, table.strip());
+        if (found < 0) {
+            throw new InvalidRequestException("No table '%s' is routed. These are: %s.".formatted(table, names));
+        }
+        return requireNonNull(open.get(names.get(found)));
+    }
 
     private Catalogs catalogs(TableSpec spec) {
         if (spec.legacyRetired()) {
@@ -103,23 +154,5 @@ public final class Engine implements Dateline {
                 table,
                 new LegacyCatalog(table, store, calendar, limits, workers),
                 new TargetCatalog(table, target, store, calendar, limits, workers));
-    }
-
-    private record UnchangingRoutes(Routes current) implements RouteSource, RouteSource.Lease {
-        @Override
-        public Lease beginWrite() {
-            return this;
-        }
-
-        @Override
-        public Routes routes() {
-            return current;
-        }
-
-        @Override
-        public void checkStillValid() {}
-
-        @Override
-        public void close() {}
     }
 }

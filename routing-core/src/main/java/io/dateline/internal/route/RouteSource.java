@@ -1,5 +1,7 @@
 package io.dateline.internal.route;
 
+import java.util.concurrent.CompletableFuture;
+
 /** Gives requests the routes in force, without waiting on a store. */
 public interface RouteSource {
 
@@ -17,6 +19,9 @@ public interface RouteSource {
          * @throws DatelineException if the write must not be acknowledged
          */
         void checkStillValid();
+
+        /** As {@link #checkStillValid}, after any wait that an instance needs to be sure of its routes. */
+        CompletableFuture<Void> confirm();
 
         @Override
         void close();

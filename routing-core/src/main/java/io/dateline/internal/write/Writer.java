@@ -126,8 +126,8 @@ public final class Writer {
                                     .map(staged -> send(staged, level, deadline))
                                     .toList()));
                 })
+                .thenCompose(sent -> lease.confirm())
                 .thenRun(() -> {
-                    lease.checkStillValid();
                     if (deadline.hasPassed()) {
                         throw new StoreException(
                                 "Table %s: a write took longer than %s, so it is not acknowledged. Repeat it."

@@ -1,0 +1,209 @@
+package io.dateline.internal.control;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dateline.Phase;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.route.Rows;
+import io.dateline.migration.Hold;
+import io.dateline.migration.Hold.Gate;
+import io.dateline.migration.JournalDepth;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gates, as they stand for one reading of the record. Each fact is read when it is first needed, and so after the
+ * record: an instance that registers later than that is sure to read these routes, or newer ones.
+ */
+final class Gates {
+    private final Shared shared;
+    private final List<Members.Member> members;
+    private final State state;
+    private @Nullable JournalDepth journal;
+
+    Gates(Shared shared, State read) {
+        this.shared = shared;
+        this.members = shared.members().list();
+        long everywhere = members.stream()
+                .mapToLong(member -> member.beat().version())
+                .min()
+                .orElse(0);
+        this.state = read.with(head -> head.settling(Math.min(everywhere, read.version())));
+    }
+
+    /** The record, settled as far as the instances allow. */
+    State state() {
+        return state;
+    }
+
+    List<Members.Member> members() {
+        return members;
+    }
+
+    /** What keeps rows that are on the move from their next step. */
+    Optional<Hold> beforeStep(Stage stage) {
+        Optional<Hold> hold = settling(List.of(stage));
+        if (stage.advances()) {
+            hold = hold.or(this::discovery).or(this::silence);
+        }
+        if (!stage.atGate()) {
+            return hold;
+        }
+        hold = hold.or(() -> stage.forced() ? Optional.empty() : verification(List.of(stage)));
+        if (!stage.advances() || stage.next() == Phase.TARGET) {
+            return hold;
+        }
+        // The journal is looked at before HANDOVER, to keep that short, and again once nothing more can enter it.
+        return hold.or(() -> stage.next() == Phase.HANDOVER ? target() : Optional.empty())
+                .or(this::journal)
+                .or(() -> stage.forced() ? Optional.empty() : parked());
+    }
+
+    /** What keeps a comparison of these rows from proving anything, in the order in which it must be cleared. */
+    List<Hold> beforeVerifying(Rows rows, List<Stage> stages) {
+        return Stream.of(settling(stages), grace(stages), copyJobs(rows), journal(), parked())
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** What keeps rows from the goals that they would be given. What a verified move can wait out is left out. */
+    List<Hold> beforeMove(Rows rows, List<Stage> stages) {
+        List<Stage> gated = stages.stream().filter(Stage::crossesGate).toList();
+        List<Stage> unproven = gated.stream().filter(stage -> !stage.verified()).toList();
+        if (gated.isEmpty()) {
+            return List.of();
+        } else if (unproven.isEmpty()) {
+            return Stream.concat(copyJobs(rows).stream(), parked().stream()).toList();
+        } else if (unproven.stream().allMatch(Stage::verifiable)) {
+            return Lists.concat(
+                    beforeVerifying(rows, unproven),
+                    verification(unproven).stream().toList());
+        }
+        return verification(unproven).stream().toList();
+    }
+
+    Optional<Hold> settling(List<Stage> stages) {
+        long awaited = stages.stream().mapToLong(Stage::since).max().orElse(0);
+        if (awaited <= state.head().settledVersion()) {
+            return Optional.empty();
+        }
+        return hold(
+                Gate.SETTLING,
+                "Version %d has yet to settle on %s."
+                        .formatted(awaited, names(member -> member.beat().version() < awaited)));
+    }
+
+    private Optional<Hold> discovery() {
+        return System.currentTimeMillis() >= state.head().quietUntil()
+                ? Optional.empty()
+                : hold(
+                        Gate.SETTLING,
+                        "The record is new, and running instances have until %s to find it."
+                                .formatted(Instant.ofEpochMilli(state.head().quietUntil())));
+    }
+
+    /** A step forward that could not settle would leave rows between two phases, for no gain. */
+    private Optional<Hold> silence() {
+        String silent = names(Members.Member::isSilent);
+        return silent.isEmpty() ? Optional.empty() : hold(Gate.SETTLING, "The next step awaits %s.".formatted(silent));
+    }
+
+    private Optional<Hold> target() {
+        String behind = names(member -> member.beat().prepared() < state.version());
+        return behind.isEmpty()
+                ? Optional.empty()
+                : hold(Gate.TARGET, "The target has yet to be reached by %s.".formatted(behind));
+    }
+
+    private Optional<Hold> grace(List<Stage> stages) {
+        long now = System.currentTimeMillis();
+        long settled = stages.stream()
+                .mapToLong(stage -> state.head().settledAt(stage.since()).orElse(now))
+                .max()
+                .orElse(0);
+        long ends = settled + shared.settings().grace().toMillis();
+        return now >= ends
+                ? Optional.empty()
+                : hold(
+                        Gate.GRACE,
+                        "Writes from before the last step may land until %s.".formatted(Instant.ofEpochMilli(ends)));
+    }
+
+    private Optional<Hold> copyJobs(Rows rows) {
+        List<String> running = shared.copyJobs().list().stream()
+                .filter(job -> job.overlaps(rows))
+                .map(CopyJobs.Job::name)
+                .toList();
+        return running.isEmpty()
+                ? Optional.empty()
+                : hold(
+                        Gate.COPY_JOBS,
+                        "Copy jobs are running on these rows: %s. Let them end, or stop them."
+                                .formatted(String.join(", ", running)));
+    }
+
+    private Optional<Hold> journal() {
+        return depth().entries() == 0
+                ? Optional.empty()
+                : hold(
+                        Gate.JOURNAL,
+                        "The journal has %d writes to replay, which it does while the target is well."
+                                .formatted(depth().entries()));
+    }
+
+    private Optional<Hold> parked() {
+        return depth().parked() == 0
+                ? Optional.empty()
+                : hold(
+                        Gate.PARKED,
+                        "The target refused %d writes, which are parked. Retry them once the cause is put right, or discard them."
+                                .formatted(depth().parked()));
+    }
+
+    private static Optional<Hold> verification(List<Stage> stages) {
+        return stages.stream()
+                .filter(stage -> !stage.verified())
+                .min(Comparator.comparing(Stage::verifiable))
+                .map(stage -> new Hold(
+                        Gate.VERIFICATION,
+                        stage.wasTarget()
+                                ? "Rows that have been in TARGET may be missing from legacy. In READ_TARGET, sync them back and verify them; or force the move."
+                                : "No clean verification shows that the target has these rows. %s them; or force the move."
+                                        .formatted(
+                                                stage.verifiable()
+                                                        ? "Backfill and verify"
+                                                        : "Move them to SHADOW_READ, then backfill and verify")));
+    }
+
+    private JournalDepth depth() {
+        if (journal == null) {
+            journal = shared.tables().exist() ? shared.journal().certainDepth() : JournalDepth.EMPTY;
+        }
+        return journal;
+    }
+
+    private String names(Predicate<Members.Member> which) {
+        return members.stream().filter(which).map(Gates::describe).collect(joining("; "));
+    }
+
+    private static String describe(Members.Member member) {
+        String name = "instance " + member.id();
+        if (member.isSilent()) {
+            return name
+                    + " (silent since %s: evict it if it is dead)"
+                            .formatted(Instant.ofEpochMilli(member.beat().at()));
+        }
+        return member.beat().problem() == null
+                ? name
+                : name + " (" + member.beat().problem() + ")";
+    }
+
+    private static Optional<Hold> hold(Gate gate, String reason) {
+        return Optional.of(new Hold(gate, reason));
+    }
+}

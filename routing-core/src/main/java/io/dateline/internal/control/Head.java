@@ -1,0 +1,89 @@
+package io.dateline.internal.control;
+
+import io.dateline.internal.model.Lists;
+import io.dateline.migration.AuditEntry;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of a table's record but its routes. Stored as JSON.
+ *
+ * @param version of the routes, raised by every change to them
+ * @param settlings the latest versions to settle, oldest first
+ * @param quietUntil before which no step is taken, so that instances that began without control tables can register
+ * @param target null until the target has been given tables, and again once every row is back in LEGACY
+ * @param shape the settings that decide which route a row has
+ * @param notes the latest audit entries, which reach the log itself before the next ones replace them
+ */
+record Head(
+        long version,
+        List<Settling> settlings,
+        long quietUntil,
+        @Nullable Target target,
+        Map<String, String> shape,
+        List<Note> notes) {
+    static final Head NONE = new Head(0, List.of(), 0, null, Map.of(), List.of());
+
+    private static final int SETTLINGS_KEPT = 32;
+
+    /** Every instance had this version at this millisecond. */
+    record Settling(long version, long at) {}
+
+    /** The target's catalog, and the row time from which it has tables. */
+    record Target(String catalog, long from) {}
+
+    record Note(long number, long at, long version, String by, AuditEntry.Action action, String detail) {
+        AuditEntry entry() {
+            return new AuditEntry(number, Instant.ofEpochMilli(at), version, by, action, detail);
+        }
+    }
+
+    long settledVersion() {
+        return settlings.isEmpty() ? 0 : settlings.get(settlings.size() - 1).version();
+    }
+
+    /** A millisecond by which a version had settled, if it has. */
+    OptionalLong settledAt(long since) {
+        return settlings.stream()
+                .filter(settling -> settling.version() >= since)
+                .mapToLong(Settling::at)
+                .findFirst();
+    }
+
+    /** The row time from which the target has tables. */
+    long providedFrom() {
+        return target == null ? Long.MAX_VALUE : target.from();
+    }
+
+    Head nextVersion() {
+        return new Head(version + 1, settlings, quietUntil, target, shape, notes);
+    }
+
+    Head settling(long settled) {
+        if (settled <= settledVersion()) {
+            return this;
+        }
+        List<Settling> kept = settlings.subList(Math.max(0, settlings.size() + 1 - SETTLINGS_KEPT), settlings.size());
+        List<Settling> all = Lists.concat(kept, List.of(new Settling(settled, System.currentTimeMillis())));
+        return new Head(version, all, quietUntil, target, shape, notes);
+    }
+
+    Head withQuietUntil(long millis) {
+        return new Head(version, settlings, millis, target, shape, notes);
+    }
+
+    Head withTarget(@Nullable Target newTarget) {
+        return new Head(version, settlings, quietUntil, newTarget, shape, notes);
+    }
+
+    Head withShape(Map<String, String> newShape) {
+        return new Head(version, settlings, quietUntil, target, newShape, notes);
+    }
+
+    Head withNotes(List<Note> newNotes) {
+        return new Head(version, settlings, quietUntil, target, shape, newNotes);
+    }
+}

@@ -1,0 +1,76 @@
+package io.dateline.internal.control;
+
+import io.dateline.internal.mirror.Replayer;
+import io.dateline.internal.route.Rows;
+import io.dateline.migration.JournalDepth;
+import io.dateline.migration.MigrationSettings;
+import java.time.Duration;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Replays the journal, and makes the routes give it up when it passes a cap. */
+final class JournalUpkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(JournalUpkeep.class);
+    /** Kept clear of the oldest timestamp that a store takes. */
+    private static final Duration WINDOW_MARGIN = Duration.ofHours(1);
+
+    private final Shared shared;
+    private final Follower follower;
+    private final Replayer replayer;
+    private final MigrationSettings settings;
+
+    JournalUpkeep(Shared shared, Follower follower, Replayer replayer) {
+        this.shared = shared;
+        this.follower = follower;
+        this.replayer = replayer;
+        this.settings = shared.settings();
+    }
+
+    /** One round. Gives the wait before the next. */
+    Duration turn() {
+        if (!follower.isRegistered()) {
+            return settings.upkeep();
+        }
+        JournalDepth depth = replayer.survey();
+        Duration oldest = oldest();
+        String tooOld = "the journal has writes older than " + oldest;
+        if (depth.entries() + depth.parked() > settings.journalEntries()) {
+            fall("the journal has more than %d writes".formatted(settings.journalEntries()));
+        } else if (depth.oldest() != null && depth.oldest().plus(oldest).isBefore(Instant.now())) {
+            fall(tooOld);
+        }
+        boolean finished = replayer.replay(
+                oldest,
+                () -> shared.records()
+                        .update(current -> Steps.fall(current, follower.id(), tooOld)
+                                .voiding(Rows.ROUTED, follower.id(), tooOld + ", which are discarded")));
+        if (!finished || (depth.entries() > 0 && replayer.survey().entries() > 0)) {
+            return finished ? settings.poll().dividedBy(10) : Duration.ZERO;
+        }
+        return replayer.isIdle() && !follower.state().map().any(Steps::reliesOnJournal)
+                ? settings.upkeep()
+                : settings.poll();
+    }
+
+    private void fall(String reason) {
+        if (follower.state().map().any(Steps::reliesOnJournal)) {
+            LOG.error(
+                    "Table {}: rows in SHADOW_READ fall to DUAL_WRITE, since {}",
+                    shared.table().name(),
+                    reason);
+            shared.records().update(current -> Steps.fall(current, follower.id(), reason));
+        }
+    }
+
+    /** The age past which an entry is not replayed. */
+    private Duration oldest() {
+        return shared.catalogs()
+                .target()
+                .loaded()
+                .map(side -> side.store().capabilities().oldestWrite())
+                .map(window -> window.minus(WINDOW_MARGIN))
+                .filter(window -> window.compareTo(settings.journalAge()) < 0)
+                .orElse(settings.journalAge());
+    }
+}

@@ -1,0 +1,118 @@
+package io.dateline.internal.control;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The instances that serve a table. Registration and heartbeat are separate cells, so that the heartbeat of one that was
+ * evicted does not make it a member again. Methods block.
+ */
+final class Members {
+    /** The host, from the JVM's "pid@host". */
+    static final String HOST = ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
+
+    private static final String LIST = "instances";
+    private static final Duration BEAT_LIFE = Duration.ofDays(7);
+    private static final long SHORTEST_SILENCE_MILLIS = 2000;
+    private static final long START_TIME_ERROR_MILLIS = 2000;
+
+    private final ControlTables tables;
+
+    /**
+     * What an instance says of itself once. Stored as JSON.
+     *
+     * @param started when its process did; 0 if that is not known
+     * @param silence how long a gap in its heartbeat makes it silent
+     */
+    record Registration(String host, long pid, long started, boolean fixed, long silence, long at) {}
+
+    /**
+     * What an instance says of itself again and again. Stored as JSON.
+     *
+     * @param version the oldest routes under which it may still acknowledge a write
+     * @param prepared the latest version since which it has read the target's catalog
+     * @param floor the retention floor that it keeps to
+     */
+    record Beat(
+            long version,
+            long prepared,
+            long floor,
+            @Nullable String problem,
+            long at) {
+        Beat timeless() {
+            return new Beat(version, prepared, floor, problem, 0);
+        }
+    }
+
+    record Member(String id, Registration registration, Beat beat) {
+        boolean isSilent() {
+            return System.currentTimeMillis() - beat.at() > registration.silence();
+        }
+
+        /** Whether it ran on this host, in a process that is no more: what kill -9 and a restart leave behind. */
+        boolean isDeadNeighbour() {
+            return isSilent()
+                    && registration.host().equals(HOST)
+                    && ProcessHandle.of(registration.pid())
+                            .map(Members::startOf)
+                            .filter(start -> start == 0
+                                    || registration.started() == 0
+                                    || Math.abs(start - registration.started()) < START_TIME_ERROR_MILLIS)
+                            .isEmpty();
+        }
+    }
+
+    Members(ControlTables tables) {
+        this.tables = tables;
+    }
+
+    static String newId() {
+        return HOST + "-" + UUID.randomUUID().toString().substring(0, 8);
+    }
+
+    void register(String id, boolean fixed, Duration poll) {
+        ProcessHandle process = ProcessHandle.current();
+        Registration registration = new Registration(
+                HOST,
+                process.pid(),
+                startOf(process),
+                fixed,
+                Math.max(5 * poll.toMillis(), SHORTEST_SILENCE_MILLIS),
+                System.currentTimeMillis());
+        tables.write(LIST, id, "body", ControlTables.toJson(registration), Duration.ZERO);
+    }
+
+    void beat(String id, Beat beat) {
+        tables.write(LIST, id, "beat", ControlTables.toJson(beat), BEAT_LIFE);
+    }
+
+    void remove(String id) {
+        tables.delete(LIST, id);
+    }
+
+    List<Member> list() {
+        return tables.read(LIST).stream()
+                .filter(row -> !row.isNull("body"))
+                .map(this::member)
+                .toList();
+    }
+
+    private Member member(Row row) {
+        Registration registration = tables.fromJson(row.getString("body"), Registration.class);
+        Beat beat = row.isNull("beat")
+                ? new Beat(0, 0, Long.MIN_VALUE, null, registration.at())
+                : tables.fromJson(row.getString("beat"), Beat.class);
+        return new Member(requireNonNull(row.getString("id")), registration, beat);
+    }
+
+    private static long startOf(ProcessHandle process) {
+        return process.info().startInstant().map(Instant::toEpochMilli).orElse(0L);
+    }
+}

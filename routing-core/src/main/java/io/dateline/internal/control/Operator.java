@@ -1,0 +1,319 @@
+package io.dateline.internal.control;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.Phase;
+import io.dateline.Route;
+import io.dateline.StoreException;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.migration.AuditEntry;
+import io.dateline.migration.Hold;
+import io.dateline.migration.Hold.Gate;
+import io.dateline.migration.JournalDepth;
+import io.dateline.migration.Migration;
+import io.dateline.migration.MigrationStatus;
+import io.dateline.migration.MirrorCounts;
+import io.dateline.migration.Move;
+import io.dateline.migration.MoveHeldException;
+import io.dateline.migration.MovePlan;
+import io.dateline.migration.ParkedWrite;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What an operator can ask of a table's routes. */
+final class Operator implements Migration {
+    private static final int ACCOUNTS_SHOWN = 100;
+    private static final int MOST_LISTED = 10_000;
+
+    private final Shared shared;
+    private final Table table;
+    private final Follower follower;
+    private final Supplier<MirrorCounts> counts;
+    private final Runnable wake;
+
+    /** Takes what makes this instance act on a change now, and not at its next poll. */
+    Operator(Shared shared, Follower follower, Supplier<MirrorCounts> counts, Runnable wake) {
+        this.shared = shared;
+        this.table = shared.table();
+        this.follower = follower;
+        this.counts = counts;
+        this.wake = wake;
+    }
+
+    @Override
+    public String table() {
+        return table.name();
+    }
+
+    @Override
+    public MovePlan plan(Move move) {
+        Rows rows = Rows.of(table, move.scope());
+        Gates gates = new Gates(shared, shared.records().read());
+        return assess(gates, rows, new Proposal(table, move, rows, gates.state().map()), true);
+    }
+
+    @Override
+    public MovePlan move(Move move) {
+        MovePlan rehearsed = refuseIfHeld(plan(move));
+        Rows rows = Rows.of(table, move.scope());
+        State read = shared.records().read();
+        Proposal first = new Proposal(table, move, rows, read.map());
+        if (first.map().equals(read.map())) {
+            return rehearsed;
+        }
+        shared.tables().create();
+        follower.join();
+        Head.Target provided =
+                first.advances() ? shared.provide(first.map().routedFrom().orElseThrow()) : null;
+        shared.records().update(current -> {
+            Gates gates = new Gates(shared, current);
+            Proposal proposal = new Proposal(table, move, rows, current.map());
+            MovePlan plan = refuseIfHeld(assess(gates, rows, proposal, false));
+            State moved = shared.recorded(current).shapedBy(table).withMap(proposal.map());
+            if (moved.version() == current.version()) {
+                return current;
+            }
+            return (provided == null ? moved : moved.provided(table, provided))
+                    .noting(
+                            Objects.toString(move.by(), follower.id()),
+                            move.force() ? AuditEntry.Action.FORCED_MOVE : AuditEntry.Action.MOVE,
+                            move
+                                    + (plan.skipped().isEmpty()
+                                            ? ""
+                                            : ", skipping "
+                                                    + plan.skipped().stream()
+                                                            .map(Hold::gate)
+                                                            .toList()));
+        });
+        wake.run();
+        return rehearsed;
+    }
+
+    @Override
+    public MovePlan move(Move move, Duration wait) {
+        Deadline deadline = Deadline.in(wait);
+        MovePlan plan = move(move);
+        Rows rows = Rows.of(table, move.scope());
+        Rows touched =
+                move.kind() == Move.Kind.CUTOVER ? Rows.of(table, move.scope().from(Route.BEGINNING)) : rows;
+        long version = -1;
+        List<Stage> stages = List.of();
+        while (true) {
+            State state = shared.records().read();
+            if (state.version() != version) {
+                version = state.version();
+                stages = state.map().stages(touched);
+            }
+            if (stages.stream().noneMatch(state::isUnderWay)) {
+                checkArrived(move, rows, state);
+                return plan;
+            }
+            if (deadline.hasPassed()) {
+                throw new MoveHeldException(
+                        table.name(),
+                        "the move is recorded, and goes on, but has not ended within " + wait,
+                        progress(new Gates(shared, state), stages)
+                                .orElse(new Hold(Gate.SETTLING, "Its next step is being taken.")));
+            }
+            Futures.pause(shared.settings().poll().dividedBy(20));
+        }
+    }
+
+    @Override
+    public MigrationStatus status() {
+        Gates gates = new Gates(shared, shared.records().read());
+        State state = gates.state();
+        List<Stage> shadowed = state.map().stages(stage -> stage.phase() == Phase.SHADOW_READ).stream()
+                .map(stage -> stage.headingFor(Phase.HANDOVER, false))
+                .toList();
+        return new MigrationStatus(
+                table.name(),
+                state.version(),
+                state.head().settledVersion() == state.version(),
+                fixed(gates).isPresent(),
+                state.map().any(Stage::moves),
+                progress(gates, state.map().stages(stage -> true))
+                        .or(() ->
+                                gates.beforeMove(Rows.ROUTED, shadowed).stream().findFirst())
+                        .orElse(null),
+                groups(state.map()),
+                gates.members().stream().map(this::instance).toList(),
+                shared.copyJobs().list().stream().map(CopyJobs.Job::name).toList(),
+                shared.tables().exist() ? shared.journal().depth() : JournalDepth.EMPTY,
+                counts.get());
+    }
+
+    @Override
+    public List<MigrationStatus.Stretch> routeOf(String account) {
+        return follower.state().map().of(table.accounts().parse(account)).stretches();
+    }
+
+    @Override
+    public MirrorCounts mirrorCounts() {
+        return counts.get();
+    }
+
+    @Override
+    public void evict(String instance, String by) {
+        List<Members.Member> members = shared.members().list();
+        Members.Member member = members.stream()
+                .filter(each -> each.id().equalsIgnoreCase(instance.strip()))
+                .findFirst()
+                .orElseThrow(() -> new InvalidRequestException(
+                        table.name(),
+                        "it has no instance '%s'. It has %s."
+                                .formatted(
+                                        instance,
+                                        members.stream().map(Members.Member::id).toList())));
+        if (!member.isSilent()) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "instance %s is alive: it was heard at %s. Shut it down instead."
+                            .formatted(
+                                    member.id(),
+                                    Instant.ofEpochMilli(member.beat().at())));
+        }
+        follower.evict(
+                member, by, "silent since " + Instant.ofEpochMilli(member.beat().at()));
+        wake.run();
+    }
+
+    @Override
+    public List<AuditEntry> audit(int limit) {
+        return shared.records().audit(checked(limit));
+    }
+
+    @Override
+    public List<ParkedWrite> parked(int limit) {
+        checked(limit);
+        return shared.tables().exist() ? shared.journal().parked(limit) : List.of();
+    }
+
+    @Override
+    public long retryParked(String by) {
+        long retried = shared.tables().exist() ? shared.journal().retryParked() : 0;
+        noteParked(retried, by, AuditEntry.Action.PARKED_RETRIED);
+        return retried;
+    }
+
+    @Override
+    public long discardParked(String by) {
+        Runnable voiding = () ->
+                shared.records().update(current -> current.voiding(Rows.ROUTED, by, "parked writes are discarded"));
+        long discarded = shared.tables().exist() ? shared.journal().discardParked(voiding) : 0;
+        noteParked(discarded, by, AuditEntry.Action.PARKED_DISCARDED);
+        return discarded;
+    }
+
+    /** What rows that are under way are waiting for. */
+    static Optional<Hold> progress(Gates gates, List<Stage> stages) {
+        return stages.stream()
+                .filter(Stage::moves)
+                .flatMap(stage -> gates.beforeStep(stage).stream())
+                .findFirst()
+                .or(() -> gates.settling(stages));
+    }
+
+    private MovePlan assess(Gates gates, Rows rows, Proposal proposal, boolean askTarget) {
+        Optional<Hold> refusal = fixed(gates).or(proposal::conflict);
+        if (proposal.advances()) {
+            refusal = refusal.or(() -> shared.unacknowledged().map(reason -> new Hold(Gate.BYPASS, reason)))
+                    .or(() -> askTarget ? targetDown() : Optional.empty());
+        }
+        // A later cutover moves the rows before it.
+        Rows touched = proposal.changed().stream().allMatch(Stage::advances)
+                ? rows
+                : new Rows(rows.scope(), rows.cohorts(), rows.accounts(), rows.except(), TimeRange.ALL, false);
+        return proposal.plan(refusal, gates.beforeMove(touched, proposal.changed()));
+    }
+
+    private Optional<Hold> fixed(Gates gates) {
+        Optional<String> holder = table.spec().fixedRoutes() != null
+                ? Optional.of(follower.id())
+                : gates.members().stream()
+                        .filter(member -> member.registration().fixed() && !member.isSilent())
+                        .map(Members.Member::id)
+                        .findFirst();
+        return holder.map(id -> new Hold(
+                Gate.FIXED,
+                "The routes are fixed in the settings of instance %s. Change 'route' there, or remove it, which moves nothing."
+                        .formatted(id)));
+    }
+
+    private Optional<Hold> targetDown() {
+        try {
+            shared.catalogs().target().refresh();
+            return Optional.empty();
+        } catch (StoreException e) {
+            return Optional.of(new Hold(Gate.TARGET, String.valueOf(e.getMessage())));
+        }
+    }
+
+    private MovePlan refuseIfHeld(MovePlan plan) {
+        if (plan.hold() != null) {
+            throw new MoveHeldException(table.name(), "the move is refused, and nothing has changed", plan.hold());
+        }
+        return plan;
+    }
+
+    /** The rows are at rest. If the move would still change them, something ended it or took them elsewhere. */
+    private void checkArrived(Move move, Rows rows, State state) {
+        boolean allBack = move.kind() != Move.Kind.ROLLBACK
+                && state.map().tracks(rows).stream()
+                        .anyMatch(track -> track.firstRouted().isEmpty())
+                && (rows.routedOnly() || move.kind() == Move.Kind.CUTOVER);
+        Proposal again = allBack ? null : new Proposal(table, move, rows, state.map());
+        if (again == null || !again.changed().isEmpty()) {
+            Hold overtaken = new Hold(Gate.CONFLICT, "Another change overtook it, as the audit log shows.");
+            Hold hold = again == null
+                    ? null
+                    : assess(new Gates(shared, state), rows, again, false).hold();
+            throw new MoveHeldException(
+                    table.name(), "the move ended short of its goal", hold == null ? overtaken : hold);
+        }
+    }
+
+    private void noteParked(long count, String by, AuditEntry.Action action) {
+        if (count > 0) {
+            shared.records().update(current -> current.noting(by, action, count + " writes"));
+            wake.run();
+        }
+    }
+
+    private int checked(int limit) {
+        if (limit < 1 || limit > MOST_LISTED) {
+            throw new InvalidRequestException(
+                    table.name(), "a limit is from 1 to %d, not %d.".formatted(MOST_LISTED, limit));
+        }
+        return limit;
+    }
+
+    private MigrationStatus.Instance instance(Members.Member member) {
+        Members.Beat beat = member.beat();
+        return new MigrationStatus.Instance(
+                member.id(),
+                beat.version(),
+                Instant.ofEpochMilli(beat.at()),
+                member.isSilent(),
+                member.id().equals(follower.id()),
+                beat.problem());
+    }
+
+    /** Groups accounts by what an operator sees of their tracks. */
+    private static List<MigrationStatus.Group> groups(RouteMap map) {
+        return map.withTracks(Rows.ROUTED, Track::visible).groups().stream()
+                .map(group -> new MigrationStatus.Group(
+                        List.copyOf(group.cohorts()),
+                        group.accounts().size(),
+                        group.accounts().stream().limit(ACCOUNTS_SHOWN).toList(),
+                        group.track().stretches()))
+                .toList();
+    }
+}

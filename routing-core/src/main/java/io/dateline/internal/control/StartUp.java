@@ -1,0 +1,167 @@
+package io.dateline.internal.control;
+
+import io.dateline.ConfigurationException;
+import io.dateline.DatelineException;
+import io.dateline.Phase;
+import io.dateline.StoreException;
+import io.dateline.TableSpec;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Workers;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks a table's settings against its record and its target, and brings the record into line with a fixed route. */
+final class StartUp {
+    private static final Logger LOG = LoggerFactory.getLogger(StartUp.class);
+
+    private final Shared shared;
+    private final Follower follower;
+    private final Workers workers;
+    private final Table table;
+    private final @Nullable FixedRoute fixed;
+    private Head.@Nullable Target provided;
+
+    StartUp(Shared shared, Follower follower, Workers workers) {
+        this.shared = shared;
+        this.follower = follower;
+        this.workers = workers;
+        this.table = shared.table();
+        TableSpec.FixedRoutes routes = table.spec().fixedRoutes();
+        this.fixed = routes == null ? null : new FixedRoute(shared, routes);
+    }
+
+    /** What the target was given; null if it is not needed, or was not reached. */
+    Head.@Nullable Target provided() {
+        return provided;
+    }
+
+    /** Leaves the instance registered, unless the table has no target, route or record. */
+    void run(boolean hasTarget) {
+        State state = shared.records().read();
+        state.checkShape(table);
+        Head.Target named = state.head().target();
+        shared.catalogs().target().expect(named == null ? null : named.catalog());
+        if (table.spec().legacyRetired()) {
+            withoutLegacy();
+        } else {
+            withLegacy(state, hasTarget);
+        }
+    }
+
+    /** Waits for the steps of a fixed route. Every phase on the way is safe to serve in, so it never fails. */
+    void awaitFixedRoute() {
+        Deadline deadline = Deadline.in(shared.settings().startupWait());
+        while (fixed != null && follower.state().map().any(follower.state()::isUnderWay)) {
+            if (deadline.hasPassed() || follower.isHeldBySilence()) {
+                Gates gates = new Gates(shared, shared.records().read());
+                Operator.progress(gates, gates.state().map().stages(stage -> true))
+                        .ifPresent(hold -> LOG.warn(
+                                "Table {}: serving before its fixed route is reached, which the instances go on to do. {}",
+                                table.name(),
+                                hold.reason()));
+                return;
+            }
+            Futures.pause(Duration.ofMillis(5));
+        }
+    }
+
+    private void withLegacy(State state, boolean hasTarget) {
+        RouteMap intended = fixed == null ? state.map() : fixed.aim(state);
+        boolean staysRouted = intended.any(stage -> stage.goal() != Phase.LEGACY);
+        Optional<String> bypasses = staysRouted ? shared.unacknowledged() : Optional.empty();
+        if (bypasses.isPresent()) {
+            throw new ConfigurationException(table.name(), "its route is past LEGACY. " + bypasses.get());
+        }
+        boolean mustReach = !intended.equals(state.map())
+                && intended.any(stage -> stage.advances() && stage.goal().isAtLeast(Phase.HANDOVER));
+        boolean reached = intended.any(Stage::routed) && reachTarget(mustReach, staysRouted);
+        if (fixed != null) {
+            // A rehearsal, so that a refusal comes before anything is created.
+            fixed.apply(state, reached, follower.id());
+        }
+        if (hasTarget || fixed != null) {
+            shared.tables().create();
+        }
+        if (reached && staysRouted && (fixed != null || state.head().target() != null)) {
+            boolean relied = fixed != null && intended.any(stage -> stage.goal().isAtLeast(Phase.HANDOVER));
+            provide(intended.routedFrom().orElseThrow(), relied);
+        }
+        if (hasTarget || fixed != null) {
+            // Registered first, so that the steps cannot settle and be forgotten without this instance.
+            follower.join();
+            shared.records().update(current -> {
+                State next = shared.recorded(current);
+                next = fixed == null ? next : fixed.apply(next, reached, follower.id());
+                return provided == null || !next.map().any(Stage::routed) ? next : next.provided(table, provided);
+            });
+        }
+        follower.poll();
+    }
+
+    private void withoutLegacy() {
+        Routes routes = fixed == null ? Routes.LEGACY : fixed.routes();
+        if (routes.distinct().size() > 1 || routes.cohorts().get(0).phaseAt(Long.MAX_VALUE - 1) != Phase.TARGET) {
+            throw new ConfigurationException(
+                    table.name(),
+                    "legacy is retired, so it needs a fixed route to TARGET for all accounts alike, whose cutover is in the target's first period.");
+        }
+        shared.tables().create();
+        String catalog = shared.provide(routes.span(phase -> phase == Phase.TARGET)
+                        .orElseThrow()
+                        .from())
+                .catalog();
+        Head.Target whole = new Head.Target(catalog, Long.MIN_VALUE);
+        provided = whole;
+        RouteMap onlyTarget = RouteMap.of(Track.of(new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true)));
+        shared.records().update(current -> current.withMap(onlyTarget).provided(table, whole));
+        follower.poll();
+    }
+
+    /**
+     * A target that is down stops start-up only if a fixed route is about to depend on it. Otherwise the instance is
+     * needed: to serve the rows that are in legacy, and to roll the others back.
+     */
+    private boolean reachTarget(boolean mustReach, boolean staysRouted) {
+        CompletableFuture<Side> reading =
+                CompletableFuture.supplyAsync(shared.catalogs().target()::refresh, workers.blocking());
+        Duration patience = shared.settings().startupWait().dividedBy(3);
+        try {
+            Futures.await(mustReach ? reading : reading.orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS));
+            return true;
+        } catch (DatelineException e) {
+            if (mustReach || (staysRouted && e instanceof ConfigurationException)) {
+                throw e;
+            }
+            startWithoutTarget(e);
+            return false;
+        }
+    }
+
+    private void provide(long from, boolean required) {
+        try {
+            provided = shared.provide(from);
+        } catch (StoreException e) {
+            if (required) {
+                throw e;
+            }
+            startWithoutTarget(e);
+        }
+    }
+
+    private void startWithoutTarget(DatelineException cause) {
+        LOG.warn(
+                "Table {}: starting without the target, which is tried again in the background: {}",
+                table.name(),
+                cause.getMessage());
+        follower.report(new Follower.TargetView(0, Long.MIN_VALUE, cause.getMessage()));
+    }
+}

@@ -1,0 +1,109 @@
+package io.dateline.internal.control;
+
+import io.dateline.DatelineException;
+import io.dateline.Phase;
+import io.dateline.StoreException;
+import io.dateline.internal.catalog.LegacyCatalog;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.TargetCatalog;
+import io.dateline.internal.store.Deadline;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the catalogs fresh, creates tables ahead of need, and applies retention, all off the request path. */
+final class TargetUpkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(TargetUpkeep.class);
+
+    private final Shared shared;
+    private final Follower follower;
+    private final TargetCatalog target;
+    private Deadline due;
+    private Head.@Nullable Target loaded;
+
+    /** Takes what start-up gave the target, if it reached it. */
+    TargetUpkeep(Shared shared, Follower follower, Head.@Nullable Target provided) {
+        this.shared = shared;
+        this.follower = follower;
+        this.target = shared.catalogs().target();
+        this.loaded = provided;
+        boolean retains = shared.table().spec().upkeep().retention() != null;
+        this.due = Deadline.in(retains ? Duration.ZERO : shared.settings().upkeep());
+    }
+
+    /** One round, which does only what is due or what new routes need. Gives the wait before the next. */
+    Duration turn() {
+        State state = follower.state();
+        OptionalLong routedFrom = state.map().routedFrom();
+        boolean isDue = due.hasPassed();
+        LegacyCatalog legacy = shared.catalogs().legacy();
+        if (isDue && legacy != null) {
+            legacy.refresh();
+        }
+        Follower.TargetView view = follower.target();
+        if (routedFrom.isEmpty()) {
+            follower.report(new Follower.TargetView(view.prepared(), view.floor(), null));
+        } else if (isDue || view.problem() != null || isBehind(state, routedFrom.getAsLong())) {
+            try {
+                prepare(state, routedFrom.getAsLong(), isDue);
+            } catch (DatelineException e) {
+                follower.report(new Follower.TargetView(0, view.floor(), e.getMessage()));
+                throw e;
+            }
+        }
+        if (isDue) {
+            due = Deadline.in(shared.settings().upkeep());
+        }
+        return Duration.ofNanos(Math.max(0, due.remainingNanos()));
+    }
+
+    /** Rows enter HANDOVER only once every instance has just read the catalog, and so has every table they need. */
+    private boolean isBehind(State state, long routedFrom) {
+        return routedFrom < state.head().providedFrom()
+                || !Objects.equals(loaded, state.head().target())
+                || (follower.target().prepared() < state.version()
+                        && state.map().any(stage -> stage.advances() && stage.next() == Phase.HANDOVER));
+    }
+
+    private void prepare(State state, long routedFrom, boolean isDue) {
+        if (state.head().target() == null && shared.table().spec().fixedRoutes() == null) {
+            // This instance's target may be only the default, which the routes were not meant for.
+            throw new StoreException("The target has yet to be reached by an instance that has the fixed route", null);
+        }
+        if (routedFrom < state.head().providedFrom()) {
+            Head.Target provided = shared.provide(routedFrom);
+            shared.records()
+                    .update(current ->
+                            current.map().any(Stage::routed) ? current.provided(shared.table(), provided) : current);
+        }
+        Side side = target.refresh();
+        boolean expiring = isDue && target.raiseFloor();
+        if (isDue) {
+            side = target.provide(routedFrom);
+        }
+        loaded = state.head().target();
+        follower.report(new Follower.TargetView(state.version(), side.tables().floor(), null));
+        if (expiring) {
+            dropBelow(side.tables().floor());
+        }
+    }
+
+    private void dropBelow(long floor) {
+        List<Members.Member> behind = shared.members().list().stream()
+                .filter(member -> member.beat().floor() < floor)
+                .toList();
+        if (behind.isEmpty()) {
+            target.dropExpired(floor);
+        }
+        behind.stream()
+                .filter(Members.Member::isSilent)
+                .forEach(member -> LOG.warn(
+                        "Table {}: retention waits for instance {}, which is silent. Evict it if it is dead.",
+                        shared.table().name(),
+                        member.id()));
+    }
+}

@@ -1,0 +1,117 @@
+package io.dateline.internal.control;
+
+import io.dateline.Phase;
+import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Rows;
+import io.dateline.migration.AuditEntry;
+import io.dateline.migration.Hold;
+import io.dateline.migration.Hold.Gate;
+import io.dateline.migration.MigrationSettings;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The gate's side of copying and verifying. */
+record Verifications(Shared shared, Follower follower) implements Gatekeeper {
+
+    @Override
+    public RouteSource routes() {
+        return follower.routes();
+    }
+
+    @Override
+    public MigrationSettings settings() {
+        return shared.settings();
+    }
+
+    @Override
+    public Readiness settled(Rows rows) {
+        Gates gates = new Gates(shared, shared.records().read());
+        return readiness(gates, rows, underWay(gates, rows));
+    }
+
+    @Override
+    public Readiness readyToVerify(Rows rows) {
+        Gates gates = new Gates(shared, shared.records().read());
+        List<Stage> stages = gates.state().map().stages(rows).stream()
+                .filter(stage -> stage.routed() || !rows.routedOnly())
+                .toList();
+        return readiness(
+                gates,
+                rows,
+                underWay(gates, rows)
+                        .or(() -> wrongPhase(stages))
+                        .or(() -> gates.beforeVerifying(rows, stages).stream().findFirst()));
+    }
+
+    @Override
+    public boolean isUnchanged(Settled since) {
+        return isUnchanged(shared.records().read(), since);
+    }
+
+    @Override
+    public boolean recordClean(Settled ready, String by) {
+        AtomicBoolean recorded = new AtomicBoolean();
+        shared.records().update(current -> {
+            recorded.set(isUnchanged(current, ready));
+            State proven =
+                    recorded.get() ? current.withMap(current.map().withStages(ready.rows(), Stage::proven)) : current;
+            return proven.version() == current.version()
+                    ? current
+                    : proven.noting(by, AuditEntry.Action.VERIFIED, ready.rows().toString());
+        });
+        return recorded.get();
+    }
+
+    @Override
+    public void voidVerification(Rows rows, String by, String reason) {
+        if (shared.tables().exist()) {
+            shared.records().update(current -> current.voiding(rows, by, reason));
+        }
+    }
+
+    @Override
+    public CopyJob beginCopy(Rows rows, String name) {
+        shared.tables().create();
+        return shared.copyJobs().begin(rows, name);
+    }
+
+    private static boolean isUnchanged(State state, Settled since) {
+        return state.version() == since.version()
+                || state.map().stages(since.rows()).stream().allMatch(stage -> stage.since() <= since.version());
+    }
+
+    private static Optional<Hold> underWay(Gates gates, Rows rows) {
+        List<Stage> stages = gates.state().map().stages(rows);
+        return gates.settling(stages)
+                .or(() -> stages.stream()
+                        .filter(Stage::moves)
+                        .findFirst()
+                        .map(stage -> new Hold(
+                                Gate.SETTLING,
+                                "Some of these rows are on their way from %s to %s."
+                                        .formatted(stage.phase(), stage.goal()))));
+    }
+
+    private static Optional<Hold> wrongPhase(List<Stage> stages) {
+        Optional<Phase> wrong = stages.isEmpty()
+                ? Optional.of(Phase.LEGACY)
+                : stages.stream()
+                        .filter(stage -> !stage.verifiable())
+                        .map(Stage::phase)
+                        .findFirst();
+        return wrong.map(phase -> new Hold(
+                Gate.PHASE,
+                "Some of these rows are in %s, where a write may reach only one store. %s."
+                        .formatted(
+                                phase,
+                                phase == Phase.TARGET ? "Roll them back to READ_TARGET" : "Move them to SHADOW_READ")));
+    }
+
+    private static Readiness readiness(Gates gates, Rows rows, Optional<Hold> hold) {
+        State state = gates.state();
+        return hold.isPresent()
+                ? new Held(hold.get())
+                : new Settled(rows, state.map().routes(Stage::phase), state.version());
+    }
+}

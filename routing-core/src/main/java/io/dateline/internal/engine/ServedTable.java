@@ -1,0 +1,8 @@
+package io.dateline.internal.engine;
+
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.ControlPlane;
+import io.dateline.internal.read.Reader;
+
+/** The parts of one open table. */
+record ServedTable(OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control) {}
