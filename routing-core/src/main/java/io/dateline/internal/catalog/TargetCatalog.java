@@ -91,6 +91,11 @@ public final class TargetCatalog implements Catalog {
         return install(CatalogRecord.read(schema().store(), table.name())).side();
     }
 
+    /** What {@link #provide} would do for rows from a time on. Changes nothing. */
+    public TargetPreview preview(long from) {
+        return TargetPreview.of(table, schema(), new TimeRange(from, horizon(schema().names())), limits);
+    }
+
     /** The catalog's identity as last read; empty if the target has no record of this table, or was never reached. */
     public Optional<String> id() {
         return Optional.ofNullable(snapshot).map(Snapshot::id);

@@ -272,7 +272,8 @@ public final class PhysicalTable implements Cells.Decoder {
         return CqlValues.hash(CqlValues.pack(canonical), buckets);
     }
 
-    private TimeRange slotOf(long millis) {
+    /** The day or hour that holds a time, in a table that has slots. */
+    public TimeRange slotOf(long millis) {
         if (slot == Layout.Slot.DAY) {
             return new Periods(Split.DAY, logical.spec().zone()).containing(millis);
         }

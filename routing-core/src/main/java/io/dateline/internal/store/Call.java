@@ -72,8 +72,10 @@ final class Call {
             return failedFuture(new TimeoutException("the request's deadline passed before it could be sent"));
         }
         repeatable = Boolean.TRUE.equals(bound.isIdempotent());
+        long start = System.nanoTime();
         CompletableFuture<AsyncResultSet> sent =
                 store.session().executeAsync(bound).toCompletableFuture();
+        sent.whenComplete((page, error) -> store.latency().record(System.nanoTime() - start));
         result.whenComplete((page, error) -> sent.cancel(false));
         return sent;
     }

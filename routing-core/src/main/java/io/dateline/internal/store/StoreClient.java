@@ -47,7 +47,9 @@ public final class StoreClient {
     private final @Nullable ConsistencyLevel consistency;
     private final Limiter limiter;
     private final Topology topology;
-    private final Duration activeTimeout;
+    private final Store settings;
+    private final Latency latency = new Latency();
+    private @Nullable StoreClient background;
 
     /** The driver's own cache is weak, and forgets statements that are in use. */
     private final Cache<String, CompletableFuture<PreparedStatement>> prepared =
@@ -61,7 +63,7 @@ public final class StoreClient {
         this.consistency = settings.consistency() == null && role == Role.TARGET
                 ? ConsistencyLevel.LOCAL_QUORUM
                 : settings.consistency();
-        this.activeTimeout = settings.activeTimeout();
+        this.settings = settings;
         this.limiter = new Limiter(settings.concurrency());
         this.topology = new Ring(session, CqlIdentifier.fromInternal(keyspace));
     }
@@ -93,7 +95,24 @@ public final class StoreClient {
     }
 
     public StoreSchema schema() {
-        return new StoreSchema(this, activeTimeout);
+        return new StoreSchema(this, settings.activeTimeout());
+    }
+
+    /** How long this client's data requests have taken. */
+    public Latency latency() {
+        return latency;
+    }
+
+    /**
+     * A client on the same session for bulk work, with an eighth of this one's bound. It has its own queue and its own
+     * {@link #latency}, so its requests neither hold up the application's nor pass for them.
+     */
+    public synchronized StoreClient background() {
+        if (background == null) {
+            Store share = settings.withConcurrency(Math.max(1, settings.concurrency() / 8));
+            background = new StoreClient(role, share, session, keyspace, capabilities.dialect());
+        }
+        return background;
     }
 
     /** The level to read data at, given the request's wish; null for the session's default. */

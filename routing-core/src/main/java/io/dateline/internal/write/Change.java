@@ -20,7 +20,7 @@ public sealed interface Change {
     /** A range of row time that holds every row it changes. */
     TimeRange times();
 
-    /** The primary key, or for a delete the partition key. */
+    /** The primary key, or the partition key for a delete and for a put of static cells alone. */
     List<ByteBuffer> key();
 
     Change stamped(long timestamp);

@@ -2,6 +2,7 @@ package io.dateline.internal.write;
 
 import com.datastax.oss.driver.api.core.type.ListType;
 import io.dateline.InvalidRequestException;
+import io.dateline.Schema;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
@@ -43,7 +44,8 @@ final class Statements {
     Write put(Change.Put put) {
         PhysicalTable physical = side.tableFor(table, put.times().from());
         List<ByteBuffer> partition = physical.partitionOf(put.key());
-        List<ByteBuffer> clustering = put.key().subList(table.partitionSize(), table.keySize());
+        List<ByteBuffer> clustering =
+                put.key().subList(table.partitionSize(), put.key().size());
         List<@Nullable ByteBuffer> cells = new ArrayList<>(put.cells().size());
         boolean idempotent = true;
         int written = put.key().size();
@@ -62,6 +64,9 @@ final class Statements {
         check(put, physical, "columns", written, capabilities.columnsPerWrite());
 
         List<@Nullable ByteBuffer> using = List.of(CqlValues.bigint(put.timestamp()), CqlValues.integer(put.ttl()));
+        if (put.key().size() < table.keySize()) {
+            return putStatics(physical, partition, using, cells, idempotent);
+        }
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
         values.addAll(put.insert() ? cells : using);
         values.addAll(put.insert() ? List.of() : cells);
@@ -103,6 +108,26 @@ final class Statements {
         return String.join(" AND ", Lists.concat(equal, physical.boundsCql(range, values)));
     }
 
+    /** Without a clustering key, a statement may name no regular column, not even one that it leaves unset. */
+    private Write putStatics(
+            PhysicalTable physical,
+            List<ByteBuffer> partition,
+            List<@Nullable ByteBuffer> using,
+            List<@Nullable ByteBuffer> cells,
+            boolean idempotent) {
+        List<@Nullable ByteBuffer> values = new ArrayList<>(using);
+        List<String> statics = new ArrayList<>();
+        for (int column = table.keySize(); column < table.size(); column++) {
+            if (table.column(column).kind() == Schema.Kind.STATIC) {
+                statics.add(physical.columnCql(column));
+                values.add(cells.get(column - table.keySize()));
+            }
+        }
+        values.addAll(partition);
+        return new Write(
+                physical, partition, updateCql(physical, statics, physical.partitionCql()), values, idempotent);
+    }
+
     private void check(Change.Put put, PhysicalTable physical, String unit, long size, int most) {
         if (size > most) {
             String row = CqlValues.size(put.key()) < 1024 ? "row " + table.describe(put.key()) : "a row";
@@ -120,9 +145,13 @@ final class Statements {
     }
 
     private String updateCql(PhysicalTable physical) {
+        return updateCql(physical, cellColumns(physical), keyColumns(physical, table.keySize()));
+    }
+
+    private static String updateCql(PhysicalTable physical, List<String> cells, List<String> key) {
         return "UPDATE " + physical.cql() + " USING TIMESTAMP ? AND TTL ? SET "
-                + String.join(" = ?, ", cellColumns(physical)) + " = ? WHERE "
-                + String.join(" = ? AND ", keyColumns(physical, table.keySize())) + " = ?";
+                + String.join(" = ?, ", cells) + " = ? WHERE "
+                + String.join(" = ? AND ", key) + " = ?";
     }
 
     private List<String> keyColumns(PhysicalTable physical, int end) {

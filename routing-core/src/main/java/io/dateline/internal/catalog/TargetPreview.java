@@ -1,0 +1,118 @@
+package io.dateline.internal.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import io.dateline.ConfigurationException;
+import io.dateline.Limits;
+import io.dateline.Schema;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
+import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.StoreClient;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What the target would be like with tables for a range of row time.
+ *
+ * @param sample a side with one table for all time, laid out as new tables are, on which rows can be tried
+ * @param covered the row times that would have a table
+ * @param differences from the logical table, that Dateline takes care of
+ * @param misfits what would stop the tables from being used
+ */
+public record TargetPreview(
+        Side sample, TimeRange covered, long tablesToCreate, List<String> differences, List<String> misfits) {
+
+    static TargetPreview of(Table table, TargetSchema target, TimeRange needed, Limits limits) {
+        StoreClient store = target.store();
+        TableNames names = target.names();
+        long floor = CatalogRecord.read(store, table.name())
+                .map(record -> record.value().floor())
+                .orElse(Long.MIN_VALUE);
+        TimeRange kept = needed.intersect(TimeRange.since(floor));
+        Map<TimeRange, TableMetadata> existing = new TreeMap<>(Comparator.comparingLong(TimeRange::from));
+        existing.putAll(Schemas.matching(store.schema().refresh(), names));
+        existing.keySet().removeIf(period -> period.to() <= kept.from());
+
+        List<String> differences = new ArrayList<>(conversions(table));
+        List<String> misfits = new ArrayList<>();
+        existing.forEach((period, metadata) -> {
+            Schema completed = compare(table, metadata, differences);
+            try {
+                var unused = physical(table, store, metadata.getName().asInternal(), period, completed, limits);
+            } catch (ConfigurationException e) {
+                misfits.add(requireNonNull(e.getMessage()));
+            }
+        });
+        long toCreate = names.periods()
+                .overlapping(kept)
+                .limit(1_000_000)
+                .filter(period -> !existing.containsKey(period))
+                .count();
+        if (toCreate + existing.size() > limits.maxTables()) {
+            misfits.add(
+                    ("Rows of %s need %d target tables, and dateline.limits.max-tables is %d. Choose a longer split "
+                                    + "or a later cutover.")
+                            .formatted(kept, toCreate + existing.size(), limits.maxTables()));
+        }
+        long end = existing.keySet().stream().mapToLong(TimeRange::to).reduce(needed.to(), Math::max);
+        Schema fresh = Ddl.targetSchema(table, table.spec().target().buckets());
+        PhysicalTable sample = physical(table, store, names.sample(), TimeRange.ALL, fresh, limits);
+        return new TargetPreview(
+                new Side(store, names, new PhysicalTables(List.of(sample), Long.MIN_VALUE)),
+                new TimeRange(kept.from(), end),
+                toCreate,
+                differences,
+                misfits);
+    }
+
+    private static List<String> conversions(Table table) {
+        List<String> conversions = new ArrayList<>();
+        for (int i = 0; i < table.size(); i++) {
+            if (table.isCompressed(i)) {
+                conversions.add(table.column(i).name() + " is a compressed blob in new target tables.");
+            } else if (CqlValues.isMultiCell(table.column(i).type())) {
+                conversions.add(table.column(i).name() + " is frozen in new target tables.");
+            }
+        }
+        return conversions;
+    }
+
+    /** Notes how an existing table differs, and gives its schema with the columns that would be added. */
+    private static Schema compare(Table table, TableMetadata metadata, List<String> differences) {
+        String name = metadata.getName().asInternal();
+        Schema actual = Schemas.of(metadata);
+        List<Schema.Column> columns = new ArrayList<>(actual.columns());
+        for (Schema.Column column : Ddl.targetSchema(table, 1).columns()) {
+            if (!column.kind().isKey() && actual.column(column.name()).isEmpty()) {
+                differences.add("Target table %s lacks %s, which has to be added.".formatted(name, column.name()));
+                columns.add(column);
+            }
+        }
+        for (Schema.Column column : actual.columns()) {
+            if (!column.kind().isKey() && table.schema().column(column.name()).isEmpty()) {
+                differences.add("Target table %s also has %s, which is left alone.".formatted(name, column.name()));
+            }
+        }
+        if (actual.defaultTtl() != table.schema().defaultTtl()) {
+            differences.add("Target table %s has a default TTL of %d s, but writes will carry legacy's, %d s."
+                    .formatted(name, actual.defaultTtl(), table.schema().defaultTtl()));
+        }
+        return new Schema(columns, actual.defaultTtl());
+    }
+
+    private static PhysicalTable physical(
+            Table table, StoreClient store, String name, TimeRange period, Schema schema, Limits limits) {
+        PhysicalTable.Address address = new PhysicalTable.Address(Role.TARGET, store.keyspace(), name, period);
+        return new PhysicalTable(table, address, schema, table.spec().target().buckets(), limits);
+    }
+}

@@ -1,0 +1,122 @@
+package io.dateline.internal.sync;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.dateline.ConfigurationException;
+import io.dateline.CorruptDataException;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.sync.unit.UnitResult;
+import io.dateline.internal.write.Timestamps;
+import io.dateline.sync.Counts;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.LongPredicate;
+
+/**
+ * The finished units of one pass, shared by every process. A head row names the pass's current run, and the run's
+ * partition has a row for each unit. Deleting the head ends the run, and the rest expires.
+ */
+public final class Ledger {
+    static final String TABLE = "dateline_sync_ledger";
+    private static final int FORMAT = 1;
+    private static final String HEAD = "head";
+    private static final Duration KEPT = Duration.ofDays(90);
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    private final StoreClient store;
+    private final String tableCql;
+    private final String pass;
+    private final String run;
+
+    /** A run, and the version of the routes when it began. A stored format. */
+    record Head(String run, long routes) {}
+
+    /**
+     * Joins the pass's unfinished run, or begins one.
+     *
+     * @param pass equal for passes that do the same to the same rows
+     * @param stillHolds whether work done since a version of the routes still counts
+     */
+    public Ledger(StoreClient store, String pass, long routesVersion, LongPredicate stillHolds) {
+        this.store = store;
+        this.tableCql = Ddl.qualified(store.keyspace(), TABLE);
+        this.pass = pass;
+        store.schema()
+                .ensureTable(
+                        TABLE,
+                        "CREATE TABLE IF NOT EXISTS " + tableCql + " (name text, entry text, format int, body text, "
+                                + "PRIMARY KEY (name, entry)) WITH comment = 'dateline'");
+        Head head = read(pass, Head.class).get(HEAD);
+        if (head == null || !stillHolds.test(head.routes())) {
+            head = new Head(UUID.randomUUID().toString(), routesVersion);
+            write(pass, HEAD, head);
+        }
+        this.run = head.run();
+    }
+
+    /** The counts of each finished unit, by its {@linkplain Unit#id id}. */
+    public Map<String, Counts> finished() {
+        return read(run, Counts.class);
+    }
+
+    /** Notes a unit, unless a resumed run would have to repeat it. */
+    public void record(UnitResult result) {
+        if (result.isFinal()) {
+            write(run, result.unit().id(), result.counts());
+        }
+    }
+
+    /** Ends the run, so that the next begins afresh. */
+    public void finish() {
+        execute(
+                "DELETE FROM " + tableCql + " USING TIMESTAMP ? WHERE name = ? AND entry = ?",
+                Timestamps.reserve(1),
+                pass,
+                HEAD);
+    }
+
+    private <T> Map<String, T> read(String name, Class<T> type) {
+        Map<String, T> entries = new HashMap<>();
+        for (Row row : execute("SELECT entry, format, body FROM " + tableCql + " WHERE name = ?", name)) {
+            if (row.getInt(1) > FORMAT) {
+                throw new ConfigurationException(
+                        "'%s' in %s has format %d, but this release reads up to %d. Upgrade Dateline."
+                                .formatted(name, TABLE, row.getInt(1), FORMAT));
+            }
+            try {
+                entries.put(row.getString(0), JSON.readValue(row.getString(2), type));
+            } catch (IOException e) {
+                throw new CorruptDataException(
+                        "'%s' in %s cannot be read. Delete it to start afresh.".formatted(name, TABLE), e);
+            }
+        }
+        return entries;
+    }
+
+    private void write(String name, String entry, Object body) {
+        execute(
+                "INSERT INTO " + tableCql
+                        + " (name, entry, format, body) VALUES (?, ?, ?, ?) USING TIMESTAMP ? AND TTL ?",
+                name,
+                entry,
+                FORMAT,
+                JSON.valueToTree(body).toString(),
+                Timestamps.reserve(1),
+                Math.toIntExact(KEPT.toSeconds()));
+    }
+
+    private List<Row> execute(String cql, Object... values) {
+        return Futures.await(
+                store.control(TABLE, store.controlStatement(cql, values).setIdempotent(true)));
+    }
+}

@@ -1,0 +1,144 @@
+package io.dateline.internal.sync;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.Phase;
+import io.dateline.StoreException;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.sync.job.Crew;
+import io.dateline.internal.sync.unit.Halt;
+import io.dateline.migration.Hold;
+import io.dateline.migration.Migration;
+import io.dateline.migration.Move;
+import io.dateline.migration.MoveHeldException;
+import io.dateline.migration.Scope;
+import io.dateline.sync.JobStatus;
+import io.dateline.sync.MigrateReport;
+import io.dateline.sync.SyncReport;
+import io.dateline.sync.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/** Takes batches of rows to READ_TARGET. It keeps no state: the routes and the ledger say what is left to do. */
+final class Migrator {
+    /** A write that failed half way can spoil a verification, so one repair may not be enough. */
+    private static final int REPAIRS = 2;
+
+    private final Table table;
+    private final Migration migration;
+    private final Gatekeeper gates;
+    private final Passes passes;
+    private final Crew crew;
+    private final String by;
+    private final List<MigrateReport.Pass> done = new ArrayList<>();
+
+    Migrator(Table table, Migration migration, Gatekeeper gates, Passes passes, Crew crew, String by) {
+        this.table = table;
+        this.migration = migration;
+        this.gates = gates;
+        this.passes = passes;
+        this.crew = crew;
+        this.by = by;
+    }
+
+    /** Each share of a scope's accounts, leaving out those that are empty. */
+    static List<Scope> batches(Table table, Scope scope, int[] percents) {
+        List<Scope> batches = new ArrayList<>();
+        int previous = 0;
+        for (int percent : percents.length == 0 ? new int[] {100} : percents) {
+            if (percent <= previous || percent > 100) {
+                throw new InvalidRequestException(
+                        table.name(),
+                        "batches are rising percentages from 1 to 100, such as 1, 10, 100, not %s."
+                                .formatted(Arrays.toString(percents)));
+            }
+            previous = percent;
+            int cohorts = (scope.percent() * percent + 99) / 100;
+            List<String> accounts = scope.accounts().stream()
+                    .filter(account -> Routes.cohortOf(table.accounts().parse(account)) < percent)
+                    .toList();
+            if (cohorts > 0 || !accounts.isEmpty()) {
+                batches.add(new Scope(cohorts, accounts, scope.except(), scope.from(), scope.to()));
+            }
+        }
+        return batches;
+    }
+
+    MigrateReport migrate(List<Scope> batches) {
+        try {
+            batches.forEach(batch -> migrate(Rows.of(table, batch)));
+            return new MigrateReport(true, List.copyOf(done), null, null);
+        } catch (MoveHeldException e) {
+            return new MigrateReport(
+                    false, List.copyOf(done), e.getMessage(), e.hold().gate());
+        } catch (Halt | StoreException e) {
+            return new MigrateReport(false, List.copyOf(done), e.getMessage(), null);
+        }
+    }
+
+    private void migrate(Rows rows) {
+        move(Phase.DUAL_WRITE, rows);
+        if (phases(rows).contains(Phase.DUAL_WRITE)) {
+            SyncReport backfill = note(rows, JobStatus.Kind.BACKFILL, passes.backfill(rows));
+            if (backfill.verdict() == Verdict.DIFFERENT) {
+                throw differing(rows, backfill, "cannot be copied");
+            }
+            move(Phase.SHADOW_READ, rows);
+        }
+        if (phases(rows).contains(Phase.SHADOW_READ)) {
+            prove(rows);
+        }
+        move(Phase.READ_TARGET, rows);
+    }
+
+    private void prove(Rows rows) {
+        for (int repairs = 0; ; repairs++) {
+            Gatekeeper.Readiness readiness = passes.awaitReadyToVerify(rows);
+            if (readiness instanceof Gatekeeper.Held held) {
+                throw new MoveHeldException(table.name(), rows + " cannot be verified", held.hold());
+            }
+            SyncReport verify = note(rows, JobStatus.Kind.VERIFY, passes.verify((Gatekeeper.Settled) readiness));
+            if (verify.gateOpened()) {
+                return;
+            }
+            if (repairs == REPAIRS) {
+                throw differing(rows, verify, "still differ after repair");
+            }
+            SyncReport repair = note(rows, JobStatus.Kind.REPAIR, passes.repair(rows));
+            if (repair.verdict() != Verdict.CLEAN) {
+                throw differing(rows, repair, "cannot be repaired");
+            }
+        }
+    }
+
+    private void move(Phase phase, Rows rows) {
+        crew.throttle().sleep(Duration.ZERO);
+        crew.progress().describe("Moving " + rows + " to " + phase);
+        crew.stoppably(() -> migration.move(Move.to(phase, rows.scope()).by(by), passes.patience()));
+    }
+
+    private Set<Phase> phases(Rows rows) {
+        return Masks.phases(gates.routes().current(), rows);
+    }
+
+    /** Adds a pass to the report, and ends the job if it was incomplete. */
+    private SyncReport note(Rows rows, JobStatus.Kind kind, SyncReport report) {
+        done.add(new MigrateReport.Pass(rows.toString(), kind, report));
+        if (!report.problems().isEmpty()) {
+            throw new Halt(String.join(" ", report.problems()));
+        }
+        return report;
+    }
+
+    private MoveHeldException differing(Rows rows, SyncReport report, String what) {
+        String reason = "%d rows %s. The last pass of the report lists their keys."
+                .formatted(report.counts().unresolved(), what);
+        return new MoveHeldException(
+                table.name(), "the migration of " + rows + " has stopped", new Hold(Hold.Gate.VERIFICATION, reason));
+    }
+}

@@ -1,0 +1,274 @@
+package io.dateline.internal.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.StoreException;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.sync.job.Crew;
+import io.dateline.internal.sync.job.Pressure;
+import io.dateline.internal.sync.unit.Attempts;
+import io.dateline.internal.sync.unit.CqlStores;
+import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.Task;
+import io.dateline.internal.sync.unit.Timing;
+import io.dateline.internal.sync.unit.Unit;
+import io.dateline.internal.sync.unit.UnitResult;
+import io.dateline.internal.sync.unit.Worksite;
+import io.dateline.migration.Hold;
+import io.dateline.sync.Counts;
+import io.dateline.sync.SyncReport;
+import io.dateline.sync.Verdict;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The passes that one job makes over a table, each under the routes' rules. Every method blocks. */
+final class Passes {
+    private static final Logger LOG = LoggerFactory.getLogger(Passes.class);
+    private static final Set<Role> FORWARD = Set.of(Role.LEGACY);
+    private static final Set<Role> BOTH = Set.of(Role.LEGACY, Role.TARGET);
+    private static final int FAILURES_PER_TABLE = 3;
+
+    private final Catalogs catalogs;
+    private final Gatekeeper gates;
+    private final Pressure pressure;
+    private final Crew crew;
+    private final String by;
+
+    Passes(Catalogs catalogs, Gatekeeper gates, Pressure pressure, Crew crew, String by) {
+        this.catalogs = catalogs;
+        this.gates = gates;
+        this.pressure = pressure;
+        this.crew = crew;
+        this.by = by;
+    }
+
+    SyncReport backfill(Rows rows) {
+        return holdingGate(rows, "backfill", job -> write(Task.COPY, FORWARD, rows, job));
+    }
+
+    SyncReport repair(Rows rows) {
+        return holdingGate(rows, "repair", job -> repair(rows, job));
+    }
+
+    SyncReport repair(Rows rows, Gatekeeper.CopyJob job) {
+        return write(Task.REPAIR, FORWARD, rows, job);
+    }
+
+    /** Reports the repair's counts with the verification's verdict. */
+    SyncReport reverse(Rows rows) {
+        SyncReport repair =
+                holdingGate(rows, "reverse sync", job -> write(Task.REPAIR, Set.of(Role.TARGET), rows, job));
+        if (repair.verdict() != Verdict.CLEAN) {
+            return repair;
+        }
+        SyncReport verify = verify(rows);
+        return new SyncReport(
+                verify.verdict(),
+                repair.counts().plus(verify.counts()),
+                verify.differences(),
+                verify.problems(),
+                repair.units() + verify.units(),
+                repair.resumedUnits() + verify.resumedUnits(),
+                verify.gateOpened());
+    }
+
+    /** Compares even if the gate is not ready, and then says why the result does not count for it. */
+    SyncReport verify(Rows rows) {
+        return unlessHalted(() -> {
+            Gatekeeper.Readiness readiness = awaitReadyToVerify(rows);
+            if (readiness instanceof Gatekeeper.Held held) {
+                SyncReport report = compare(awaitSettled(rows), "compare");
+                return amended(
+                        report,
+                        "This comparison cannot open the gate. " + held.hold().reason(),
+                        false);
+            }
+            return verify((Gatekeeper.Settled) readiness);
+        });
+    }
+
+    SyncReport verify(Gatekeeper.Settled ready) {
+        SyncReport report = compare(ready, "verify");
+        if (report.verdict() != Verdict.CLEAN) {
+            return report;
+        }
+        return gates.recordClean(ready, by) ? amended(report, null, true) : halted(Watch.CHANGED);
+    }
+
+    Gatekeeper.Readiness awaitReadyToVerify(Rows rows) {
+        return await(() -> gates.readyToVerify(rows));
+    }
+
+    /** How long one gate that passes by itself is waited for. */
+    Duration patience() {
+        return gates.settings()
+                .grace()
+                .multipliedBy(3)
+                .plus(gates.settings().poll().multipliedBy(30));
+    }
+
+    /** Makes a copy job known, which holds the gate for its rows until it is {@linkplain #release released}. */
+    Gatekeeper.CopyJob hold(Rows rows, String name) {
+        return gates.beginCopy(rows, name + " of " + rows);
+    }
+
+    void release(Gatekeeper.CopyJob job) {
+        try {
+            job.close();
+        } catch (StoreException e) {
+            LOG.warn(
+                    "Table {}: a job that has ended holds the gate until its entry expires",
+                    catalogs.table().name(),
+                    e);
+        }
+    }
+
+    private SyncReport holdingGate(Rows rows, String name, Function<Gatekeeper.CopyJob, SyncReport> pass) {
+        return unlessHalted(() -> {
+            Gatekeeper.CopyJob job = hold(rows, name);
+            try {
+                return pass.apply(job);
+            } finally {
+                release(job);
+            }
+        });
+    }
+
+    private SyncReport write(Task task, Set<Role> sources, Rows rows, Gatekeeper.CopyJob job) {
+        String name = task == Task.COPY ? "backfill" : sources.equals(FORWARD) ? "repair" : "reverse";
+        return unlessHalted(() -> run(name, task, sources, awaitSettled(rows), job));
+    }
+
+    private SyncReport compare(Gatekeeper.Settled settled, String name) {
+        SyncReport report = run(name, Task.VERIFY, BOTH, settled, null);
+        if (report.verdict() == Verdict.DIFFERENT) {
+            gates.voidVerification(
+                    settled.rows(), by, "a comparison found " + report.counts().unresolved() + " rows that differ");
+        }
+        return report;
+    }
+
+    private SyncReport run(
+            String name, Task task, Set<Role> sources, Gatekeeper.Settled settled, Gatekeeper.@Nullable CopyJob job) {
+        Watch watch = new Watch(gates, settled, sources, job);
+        if (watch.planned().equals(Routes.LEGACY)) {
+            return halted("The rows are no longer in a phase that this job works on.");
+        }
+        crew.progress().describe("Running " + name + " of " + settled.rows());
+        StoreClient legacy = requireNonNull(catalogs.legacy()).store();
+        CqlStores stores = new CqlStores(catalogs);
+        stores.refresh();
+        pressure.watch(legacy.latency());
+        pressure.watch(catalogs.target().refresh().store().latency());
+        Timing timing =
+                new Timing(gates.settings().writeDeadline(), gates.settings().grace());
+        Worksite site = new Worksite(
+                catalogs.table(),
+                stores,
+                watch.planned(),
+                timing,
+                crew.options().examples());
+        Ledger ledger = new Ledger(
+                legacy,
+                PassNames.of(name, catalogs.table(), catalogs.target().id().orElse(""), watch.planned()),
+                settled.version(),
+                version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));
+
+        List<Unit> units = site.plan(task, sources, crew.options().splits());
+        Outcome outcome = new Outcome(task, units.size(), site.examples());
+        List<Unit> left = outcome.resume(units, ledger.finished());
+        try {
+            crew.forEach(left, units.size() - left.size(), unit -> {
+                // The table is down, and each of its other units would only wait for its own timeouts.
+                if (outcome.failuresBeside(unit) < FAILURES_PER_TABLE) {
+                    UnitResult result = site.run(unit, crew.throttle(), watch);
+                    outcome.add(result);
+                    crew.progress().add(result.counts());
+                    Attempts.persistently(crew.throttle(), failed -> record(ledger, result));
+                }
+            });
+            if (task != Task.COPY) {
+                watch.confirm();
+            }
+        } catch (Halt | StoreException e) {
+            outcome.halted(requireNonNull(e.getMessage()));
+        }
+        SyncReport report = outcome.report();
+        if (report.verdict() != Verdict.INCOMPLETE) {
+            ledger.finish();
+        }
+        return report;
+    }
+
+    private static UnitResult record(Ledger ledger, UnitResult result) {
+        ledger.record(result);
+        return result;
+    }
+
+    private Gatekeeper.Settled awaitSettled(Rows rows) {
+        Gatekeeper.Readiness readiness = await(() -> gates.settled(rows));
+        if (readiness instanceof Gatekeeper.Held held) {
+            throw new Halt("The routes have not settled. " + held.hold().reason());
+        }
+        return (Gatekeeper.Settled) readiness;
+    }
+
+    /** Asks until the answer is yes, or one gate has held for too long, or one holds that waiting does not open. */
+    private Gatekeeper.Readiness await(Supplier<Gatekeeper.Readiness> question) {
+        Map<Hold.Gate, Deadline> deadlines = new EnumMap<>(Hold.Gate.class);
+        while (true) {
+            Gatekeeper.Readiness readiness = question.get();
+            if (!(readiness instanceof Gatekeeper.Held held)) {
+                return readiness;
+            }
+            Hold.Gate gate = held.hold().gate();
+            if (gate == Hold.Gate.PHASE
+                    || gate == Hold.Gate.PARKED
+                    || deadlines
+                            .computeIfAbsent(gate, first -> Deadline.in(patience()))
+                            .hasPassed()) {
+                return held;
+            }
+            crew.progress().describe("Waiting. " + held.hold().reason());
+            crew.throttle().sleep(gates.settings().poll());
+        }
+    }
+
+    private static SyncReport unlessHalted(Supplier<SyncReport> pass) {
+        try {
+            return pass.get();
+        } catch (Halt | StoreException e) {
+            return halted(requireNonNull(e.getMessage()));
+        }
+    }
+
+    private static SyncReport halted(String reason) {
+        return new SyncReport(Verdict.INCOMPLETE, Counts.NONE, List.of(), List.of(reason), 0, 0, false);
+    }
+
+    private static SyncReport amended(SyncReport report, @Nullable String problem, boolean gateOpened) {
+        return new SyncReport(
+                report.verdict(),
+                report.counts(),
+                report.differences(),
+                problem == null ? report.problems() : Lists.concat(report.problems(), List.of(problem)),
+                report.units(),
+                report.resumedUnits(),
+                gateOpened);
+    }
+}

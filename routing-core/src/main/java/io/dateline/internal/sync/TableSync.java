@@ -1,0 +1,170 @@
+package io.dateline.internal.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.Phase;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.store.Workers;
+import io.dateline.internal.sync.job.Crew;
+import io.dateline.internal.sync.job.Jobs;
+import io.dateline.internal.sync.survey.LegacyScan;
+import io.dateline.internal.sync.survey.Preflight;
+import io.dateline.internal.sync.survey.Retirement;
+import io.dateline.migration.Migration;
+import io.dateline.migration.Move;
+import io.dateline.migration.Scope;
+import io.dateline.sync.FollowReport;
+import io.dateline.sync.Job;
+import io.dateline.sync.JobStatus;
+import io.dateline.sync.MigrateReport;
+import io.dateline.sync.PreflightReport;
+import io.dateline.sync.RetirementReport;
+import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
+import io.dateline.sync.SyncReport;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** The sync jobs of a table that is being served. */
+public record TableSync(
+        Catalogs catalogs, Migration migration, Gatekeeper gates, Jobs running, SyncOptions options, String operator)
+        implements Sync {
+
+    public static TableSync of(Catalogs catalogs, Migration migration, Gatekeeper gates, Workers workers) {
+        Jobs jobs = new Jobs(catalogs.table().name(), workers.blocking());
+        return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync");
+    }
+
+    @Override
+    public Sync with(SyncOptions other) {
+        return new TableSync(catalogs, migration, gates, running, other, operator);
+    }
+
+    @Override
+    public Sync by(String other) {
+        return new TableSync(catalogs, migration, gates, running, options, other);
+    }
+
+    @Override
+    public Job<PreflightReport> preflight(Scope scope) {
+        Rows rows = rows(scope);
+        return running.start(
+                JobStatus.Kind.PREFLIGHT, scope, options, crew -> new Preflight(catalogs, rows, scan(crew)).run());
+    }
+
+    @Override
+    public Job<SyncReport> backfill(Scope scope) {
+        Rows rows = rowsFrom(Role.LEGACY, scope);
+        return running.start(
+                JobStatus.Kind.BACKFILL, scope, options, crew -> passes(crew).backfill(rows));
+    }
+
+    @Override
+    public Job<SyncReport> verify(Scope scope) {
+        Rows rows = rowsIn(EnumSet.range(Phase.DUAL_WRITE, Phase.READ_TARGET), scope);
+        return running.start(
+                JobStatus.Kind.VERIFY, scope, options, crew -> passes(crew).verify(rows));
+    }
+
+    @Override
+    public Job<SyncReport> repair(Scope scope) {
+        Rows rows = rowsFrom(Role.LEGACY, scope);
+        return running.start(
+                JobStatus.Kind.REPAIR, scope, options, crew -> passes(crew).repair(rows));
+    }
+
+    @Override
+    public Job<SyncReport> reverse(Scope scope) {
+        Rows rows = rowsFrom(Role.TARGET, scope);
+        return running.start(
+                JobStatus.Kind.REVERSE, scope, options, crew -> passes(crew).reverse(rows));
+    }
+
+    @Override
+    public Job<FollowReport> follow(Scope scope) {
+        Rows rows = rowsFrom(Role.LEGACY, scope);
+        return running.start(
+                JobStatus.Kind.FOLLOW, scope, options, crew -> new Following(passes(crew), gates, crew).follow(rows));
+    }
+
+    @Override
+    public Job<MigrateReport> migrate(Scope scope, int... percents) {
+        Table table = catalogs.table();
+        if (Masks.phases(gates.routes().current(), rows(scope)).isEmpty()) {
+            throw new InvalidRequestException(
+                    table.name(), "a migration needs a cutover: the date from which rows move, such as 2026-03-01.");
+        }
+        var unused = migration.plan(Move.to(Phase.DUAL_WRITE, scope));
+        List<Scope> batches = Migrator.batches(table, scope, percents);
+        return running.start(
+                JobStatus.Kind.MIGRATE,
+                scope,
+                options,
+                crew -> new Migrator(table, migration, gates, passes(crew), crew, operator).migrate(batches));
+    }
+
+    @Override
+    public Job<RetirementReport> checkRetirement() {
+        Rows rows = rows(Scope.all());
+        return running.start(
+                JobStatus.Kind.RETIREMENT,
+                rows.scope(),
+                options,
+                crew -> new Retirement(catalogs.table(), gates, scan(crew)).check());
+    }
+
+    @Override
+    public List<Job<?>> jobs() {
+        return running.list();
+    }
+
+    /** Stops the jobs, and waits for the pages under way. */
+    public void close() {
+        running.close(gates.settings().writeDeadline());
+    }
+
+    private Passes passes(Crew crew) {
+        return new Passes(catalogs, gates, running.pressure(), crew, operator);
+    }
+
+    private LegacyScan scan(Crew crew) {
+        running.pressure().watch(requireNonNull(catalogs.legacy()).store().latency());
+        return new LegacyScan(catalogs, crew);
+    }
+
+    private Rows rows(Scope scope) {
+        if (catalogs.legacy() == null) {
+            throw new InvalidRequestException(
+                    catalogs.table().name(), "legacy is retired, so there is nothing to sync.");
+        }
+        return Rows.of(catalogs.table(), scope);
+    }
+
+    private Rows rowsFrom(Role source, Scope scope) {
+        return rowsIn(
+                source == Role.LEGACY ? EnumSet.range(Phase.DUAL_WRITE, Phase.HANDOVER) : EnumSet.of(Phase.READ_TARGET),
+                scope);
+    }
+
+    /** Rows on their way count too: this instance may not have seen a move that another has just recorded. */
+    private Rows rowsIn(Set<Phase> wanted, Scope scope) {
+        Rows rows = rows(scope);
+        if (Collections.disjoint(Masks.phases(gates.routes().current(), rows), wanted)
+                && gates.settled(rows) instanceof Gatekeeper.Settled settled
+                && Collections.disjoint(Masks.phases(settled.routes(), rows), wanted)) {
+            Set<Phase> phases = Masks.phases(settled.routes(), rows);
+            throw new InvalidRequestException(
+                    catalogs.table().name(),
+                    "this job works on rows in %s, and those of %s are in %s. Move them first."
+                            .formatted(wanted, scope, phases.isEmpty() ? Set.of(Phase.LEGACY) : phases));
+        }
+        return rows;
+    }
+}

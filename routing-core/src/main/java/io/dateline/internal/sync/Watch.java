@@ -1,0 +1,65 @@
+package io.dateline.internal.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.DatelineException;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.RouteWatch;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a pass when its rows change source, or when its job no longer holds the gate. */
+final class Watch implements RouteWatch {
+    static final String CHANGED = "The routes of these rows changed while the job ran. Run it again.";
+
+    private final Gatekeeper gates;
+    private final Gatekeeper.Settled settled;
+    private final Set<Role> sources;
+    private final Routes planned;
+    private final Gatekeeper.@Nullable CopyJob copyJob;
+    private volatile Routes lastSeen;
+
+    Watch(Gatekeeper gates, Gatekeeper.Settled settled, Set<Role> sources, Gatekeeper.@Nullable CopyJob copyJob) {
+        this.gates = gates;
+        this.settled = settled;
+        this.sources = sources;
+        this.planned = Masks.of(settled.routes(), settled.rows(), sources);
+        this.copyJob = copyJob;
+        this.lastSeen = settled.routes();
+    }
+
+    Routes planned() {
+        return planned;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // a snapshot is replaced only when the routes change
+    public void check() {
+        Routes current;
+        try {
+            current = gates.routes().current();
+            if (copyJob != null) {
+                copyJob.check();
+            }
+        } catch (DatelineException e) {
+            throw new Halt(requireNonNull(e.getMessage()));
+        }
+        if (current != lastSeen) {
+            if (!Masks.of(current, settled.rows(), sources).equals(planned)) {
+                throw new Halt(CHANGED);
+            }
+            lastSeen = current;
+        }
+    }
+
+    @Override
+    public void confirm() {
+        check();
+        if (!gates.isUnchanged(settled)) {
+            throw new Halt(CHANGED);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.dateline.internal.sync.job;
+
+import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.Pace;
+import io.dateline.sync.SyncOptions;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/** The pace of one job: its turns, its rate limit, its answer to {@link Pressure}, and pause and stop. */
+public final class Throttle implements Pace {
+    private static final long LONGEST_REST_NANOS = Duration.ofSeconds(5).toNanos();
+    private static final int PAGES_PER_SECOND = 10;
+
+    private final SyncOptions options;
+    private final Pressure pressure;
+    private final Progress progress;
+    private final Semaphore turns;
+    private long rowsPerSecond;
+    private long paidUntil = System.nanoTime();
+    private boolean paused;
+    private boolean stopped;
+
+    Throttle(SyncOptions options, Pressure pressure, Progress progress) {
+        this.options = options;
+        this.pressure = pressure;
+        this.progress = progress;
+        this.turns = new Semaphore(options.parallelism(), true);
+        this.rowsPerSecond = options.rowsPerSecond();
+    }
+
+    @Override
+    public synchronized int admit(int wanted) {
+        waitUntil(() -> paidUntil);
+        long rows = (long) (wanted * share());
+        if (rowsPerSecond > 0) {
+            rows = Math.min(rows, rowsPerSecond / PAGES_PER_SECOND / options.parallelism());
+        }
+        return (int) Math.max(1, rows);
+    }
+
+    @Override
+    public synchronized void spent(int rows, Duration work) {
+        progress.scanned(rows);
+        long now = System.nanoTime();
+        if (rowsPerSecond > 0) {
+            // The page's own time counts towards its cost, but time spent idle earns nothing.
+            long start = now - work.toNanos();
+            paidUntil = (paidUntil - start > 0 ? paidUntil : start) + TimeUnit.SECONDS.toNanos(rows) / rowsPerSecond;
+        }
+        long rest = Math.min(LONGEST_REST_NANOS, (long) (work.toNanos() * (1 / share() - 1)));
+        if (rest > 0) {
+            waitUntil(() -> now + rest);
+        }
+    }
+
+    @Override
+    public void idle(Duration time) {
+        turns.release();
+        try {
+            sleep(time);
+        } finally {
+            turns.acquireUninterruptibly();
+        }
+    }
+
+    /**
+     * Waits for a time, and then for as long as the job is paused.
+     *
+     * @throws Halt if it is stopped
+     */
+    public synchronized void sleep(Duration time) {
+        long end = System.nanoTime() + time.toNanos();
+        waitUntil(() -> end);
+    }
+
+    /** A unit holds a turn except while it is {@linkplain #idle idle}. */
+    Semaphore turns() {
+        return turns;
+    }
+
+    double share() {
+        return options.yielding() ? pressure.share() : 1;
+    }
+
+    synchronized void setRate(long rows) {
+        rowsPerSecond = options.withRowsPerSecond(rows).rowsPerSecond();
+        paidUntil = System.nanoTime();
+        notifyAll();
+    }
+
+    synchronized void setPaused(boolean pause) {
+        paused = pause;
+        progress.setPaused(pause);
+        notifyAll();
+    }
+
+    synchronized void stop() {
+        stopped = true;
+        notifyAll();
+    }
+
+    synchronized boolean isPaused() {
+        return paused;
+    }
+
+    public synchronized boolean isStopped() {
+        return stopped;
+    }
+
+    private synchronized void waitUntil(LongSupplier end) {
+        try {
+            while (!stopped && (paused || end.getAsLong() - System.nanoTime() > 0)) {
+                TimeUnit.NANOSECONDS.timedWait(this, paused ? LONGEST_REST_NANOS : end.getAsLong() - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            stopped = true;
+        }
+        if (stopped) {
+            throw new Halt("The job was stopped.");
+        }
+    }
+}

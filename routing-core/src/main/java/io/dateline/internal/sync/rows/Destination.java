@@ -1,0 +1,129 @@
+package io.dateline.internal.sync.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import io.dateline.InvalidRequestException;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Capabilities;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.write.Change;
+import io.dateline.internal.write.StagedWrite;
+import io.dateline.internal.write.Timestamps;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The store that rows are copied to, or compared with. Every method blocks. */
+public final class Destination {
+    private final Table table;
+    private final Side side;
+    private final StoreClient store;
+    private final CqlRows rows;
+
+    public Destination(Table table, Side side) {
+        this.table = table;
+        this.side = side;
+        this.store = side.store();
+        this.rows = new CqlRows(table, side, ConsistencyLevel.ALL);
+    }
+
+    public RowSource rows() {
+        return rows;
+    }
+
+    public Role role() {
+        return store.role();
+    }
+
+    public Capabilities capabilities() {
+        return store.capabilities();
+    }
+
+    /** Whether some table keeps the column's elements as cells of their own. */
+    public boolean isMultiCell(int column) {
+        return side.tables().tables().stream().anyMatch(physical -> CqlValues.isMultiCell(physical.storedType(column)));
+    }
+
+    /**
+     * Applies the changes of every row that the store can take. Nothing is sent after the deadline.
+     *
+     * @return the reason for each key that was refused
+     */
+    public Map<List<ByteBuffer>, String> write(List<Change> changes, Deadline deadline) {
+        Map<List<ByteBuffer>, String> refused = Map.of();
+        StagedWrite staged;
+        try {
+            staged = new StagedWrite(table, side, changes);
+        } catch (InvalidRequestException someRow) {
+            Map<List<ByteBuffer>, String> reasons = refusals(changes);
+            staged = new StagedWrite(
+                    table,
+                    side,
+                    changes.stream()
+                            .filter(change -> !reasons.containsKey(change.key()))
+                            .toList());
+            refused = reasons;
+        }
+        Futures.await(staged.send(capabilities().quorum(), deadline));
+        return refused;
+    }
+
+    /** The reason for each key whose changes the store could not take. Writes nothing. */
+    public Map<List<ByteBuffer>, String> refusals(List<Change> changes) {
+        Map<List<ByteBuffer>, String> reasons = new LinkedHashMap<>();
+        for (Change change : changes) {
+            try {
+                var unused = new StagedWrite(table, side, List.of(change));
+            } catch (InvalidRequestException e) {
+                reasons.put(change.key(), requireNonNull(e.getMessage()));
+            }
+        }
+        return reasons;
+    }
+
+    /**
+     * Deletes rows from where they do not belong. No write of theirs is ever sent there, so the present time is safe.
+     *
+     * @return whether each is gone when read back
+     */
+    public List<Boolean> removeStrays(List<StoredRow> strays, Deadline deadline) {
+        Futures.await(Futures.forEach(strays, 32, stray -> remove(stray, deadline)));
+        List<StoredRow.@Nullable Place> places = new ArrayList<>();
+        strays.forEach(stray -> places.add(stray.stray()));
+        return rows.lookUp(strays.stream().map(StoredRow::key).toList(), places, RowSource.Detail.KEYS).stream()
+                .map(Objects::isNull)
+                .toList();
+    }
+
+    private CompletableFuture<?> remove(StoredRow stray, Deadline deadline) {
+        StoredRow.Place place = requireNonNull(stray.stray());
+        PhysicalTable physical = place.table();
+        int size = stray.key().size();
+        List<String> columns = Lists.concat(physical.partitionCql(), physical.columnsCql(table.partitionSize(), size));
+        String cql = "DELETE FROM " + physical.cql() + " USING TIMESTAMP ? WHERE " + String.join(" = ? AND ", columns)
+                + " = ?";
+        List<ByteBuffer> values = new ArrayList<>(List.of(CqlValues.bigint(Timestamps.reserve(1))));
+        values.addAll(place.partition());
+        values.addAll(stray.key().subList(table.partitionSize(), size));
+        return store.execute(
+                physical.name(),
+                () -> store.bind(cql, values)
+                        .thenApply(builder -> builder.setIdempotence(true)
+                                .setConsistencyLevel(capabilities().quorum())
+                                .build()),
+                deadline);
+    }
+}

@@ -1,0 +1,130 @@
+package io.dateline.internal.sync.rows;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.type.DataTypes;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Capabilities;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One query for up to a hundred rows of one physical partition, by key, and its answer. */
+final class Lookup {
+    private final Table table;
+    private final RowFormat format;
+    private final Group group;
+    private final List<List<ByteBuffer>> keys;
+    private final List<Integer> indexes;
+    private final List<Row> answer = new ArrayList<>();
+
+    /** Keys that differ only in the columns that one IN can cover. */
+    private record Group(StoredRow.Place place, List<ByteBuffer> prefix, boolean statics) {}
+
+    private Lookup(Table table, RowFormat format, Group group, List<List<ByteBuffer>> keys, List<Integer> indexes) {
+        this.table = table;
+        this.format = format;
+        this.group = group;
+        this.keys = keys;
+        this.indexes = indexes;
+    }
+
+    /** The queries for the keys that have a place. */
+    static List<Lookup> plan(
+            Table table,
+            Capabilities capabilities,
+            List<List<ByteBuffer>> keys,
+            List<StoredRow.@Nullable Place> places,
+            Function<PhysicalTable, RowFormat> formats) {
+        int first = table.partitionSize();
+        // Keyspaces does not compare tuples, so there IN covers the last column alone.
+        int firstOfIn = capabilities.isKeyspaces() ? Math.max(first, table.keySize() - 1) : first;
+        Map<Group, List<Integer>> groups = new LinkedHashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            StoredRow.Place place = places.get(i);
+            if (place != null) {
+                List<ByteBuffer> key = keys.get(i);
+                boolean statics = key.size() < table.keySize();
+                int end = statics || !formats.apply(place.table()).takesIn() ? key.size() : firstOfIn;
+                groups.computeIfAbsent(new Group(place, key.subList(first, end), statics), group -> new ArrayList<>())
+                        .add(i);
+            }
+        }
+        List<Lookup> lookups = new ArrayList<>();
+        groups.forEach((group, indexes) -> {
+            RowFormat format = formats.apply(group.place().table());
+            Lists.chunks(indexes, Capabilities.IN_VALUES)
+                    .forEach(chunk -> lookups.add(new Lookup(table, format, group, keys, chunk)));
+        });
+        return lookups;
+    }
+
+    PhysicalTable physical() {
+        return format.physical();
+    }
+
+    String cql() {
+        List<String> equal =
+                Lists.concat(physical().partitionCql(), physical().columnsCql(table.partitionSize(), firstOfIn()));
+        String cql = format.select() + " WHERE " + String.join(" = ? AND ", equal) + " = ?";
+        if (group.statics()) {
+            return cql + " LIMIT 1";
+        }
+        List<String> in = physical().columnsCql(firstOfIn(), table.keySize());
+        return switch (in.size()) {
+            case 0 -> cql;
+            case 1 -> cql + " AND " + in.get(0) + " IN ?";
+            default -> cql + " AND (" + String.join(", ", in) + ") IN ?";
+        };
+    }
+
+    List<ByteBuffer> values() {
+        List<ByteBuffer> values = Lists.concat(group.place().partition(), group.prefix());
+        if (!group.statics() && firstOfIn() < table.keySize()) {
+            List<@Nullable ByteBuffer> choices = new ArrayList<>(indexes.size());
+            for (int index : indexes) {
+                List<ByteBuffer> rest = keys.get(index).subList(firstOfIn(), table.keySize());
+                choices.add(rest.size() == 1 ? rest.get(0) : CqlValues.pack(rest));
+            }
+            values.add(CqlValues.join(DataTypes.listOf(DataTypes.BLOB), choices));
+        }
+        return values;
+    }
+
+    /** Called on a driver thread, so decoding is left to {@link #deliver}. */
+    void accept(Row row) {
+        answer.add(row);
+    }
+
+    /** Puts each row that was found at the index of its key. */
+    void deliver(List<@Nullable StoredRow> rows, long second) {
+        Map<List<ByteBuffer>, StoredRow> found = new HashMap<>();
+        for (Row row : answer) {
+            StoredRow stored = group.statics() ? format.statics(row, second) : format.row(row, second);
+            if (stored != null) {
+                found.put(canonical(stored.key()), stored);
+            }
+        }
+        indexes.forEach(index -> rows.set(index, found.get(canonical(keys.get(index)))));
+    }
+
+    /** The stores may spell one clustering key in two ways, as 1.0 and 1.00. */
+    private List<ByteBuffer> canonical(List<ByteBuffer> key) {
+        List<ByteBuffer> canonical = new ArrayList<>();
+        for (int column = table.partitionSize(); column < key.size(); column++) {
+            canonical.add(CqlValues.canonical(table.column(column).type(), key.get(column)));
+        }
+        return canonical;
+    }
+
+    private int firstOfIn() {
+        return table.partitionSize() + group.prefix().size();
+    }
+}

@@ -1,0 +1,37 @@
+package io.dateline.internal.sync.rows;
+
+import io.dateline.internal.model.TimeRange;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where rows come from. A source that has no write times gives {@link Cell#UNKNOWN}, and one that cannot be divided
+ * gives a single part. Every method blocks, and may be called again after it has failed.
+ */
+public interface RowSource {
+
+    /** How much of a row the caller needs. A source may give more. */
+    enum Detail {
+        KEYS,
+        CELLS
+    }
+
+    /** Parts that together hold every row of a time once; about {@code wanted} of them, where it can be divided. */
+    List<Part> parts(TimeRange times, int wanted);
+
+    Scan scan(Part part, Detail detail);
+
+    /** The row of each key, in the keys' order, or null where there is none. */
+    List<@Nullable StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail);
+
+    interface Scan extends AutoCloseable {
+        boolean hasMore();
+
+        /** Reads about this many rows afresh. An empty page is not the end. */
+        List<StoredRow> next(int rows);
+
+        @Override
+        default void close() {}
+    }
+}

@@ -1,0 +1,210 @@
+package io.dateline.internal.sync.survey;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.Layout;
+import io.dateline.Split;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.TargetPreview;
+import io.dateline.internal.layout.Periods;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.sync.rows.Cell;
+import io.dateline.internal.sync.rows.CqlRows;
+import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.internal.sync.rows.StoredRow;
+import io.dateline.internal.write.Change;
+import io.dateline.sync.PreflightReport;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Tries every row of a scope against the target that it would get. Without a cutover, that is the whole history. */
+public final class Preflight {
+    private final Catalogs catalogs;
+    private final Table table;
+    private final Rows scope;
+    private final LegacyScan scan;
+    private final Findings tooLarge;
+    private final Findings outsideTables;
+    private final Findings unsound;
+    private final Widest widest = new Widest();
+    private final LongSummaryStatistics times = new LongSummaryStatistics();
+    private final LongAdder bytes = new LongAdder();
+    private final LongAdder beforeCutover = new LongAdder();
+
+    public Preflight(Catalogs catalogs, Rows scope, LegacyScan scan) {
+        this.catalogs = catalogs;
+        this.table = catalogs.table();
+        this.scope = scope;
+        this.scan = scan;
+        this.tooLarge = new Findings(scan.crew().options().examples());
+        this.outsideTables = new Findings(scan.crew().options().examples());
+        this.unsound = new Findings(1);
+    }
+
+    public PreflightReport run() {
+        long cutover = scope.times().from();
+        boolean fromOldestRow =
+                cutover == Long.MIN_VALUE && table.spec().target().split() != Split.NONE;
+        // Until the oldest row is known, only the end of the tables is.
+        TargetPreview first = catalogs.target().preview(fromOldestRow ? Long.MAX_VALUE : cutover);
+        TimeRange covered = fromOldestRow ? TimeRange.before(first.covered().to()) : first.covered();
+        List<String> problems = new ArrayList<>();
+        scan.run(RowSource.Detail.CELLS, () -> new Reader(first.sample(), covered))
+                .ifPresent(problems::add);
+
+        boolean dated = table.time() != null && times.getCount() > 0;
+        TargetPreview preview = fromOldestRow && dated ? catalogs.target().preview(times.getMin()) : first;
+        problems.addAll(preview.misfits());
+        complain(
+                problems,
+                tooLarge,
+                "%d rows are too large for the target. Compress their largest column, or shrink them.");
+        complain(
+                problems,
+                outsideTables,
+                "%d rows are dated outside the target's tables. Correct them, or raise 'ahead'.");
+        unsound.found()
+                .examples()
+                .forEach(example -> problems.add("%d rows in legacy are damaged or misplaced, and cannot be copied. %s"
+                        .formatted(unsound.found().rows(), example)));
+        return new PreflightReport(
+                problems,
+                Lists.concat(preview.differences(), blindSpots()),
+                preview.tablesToCreate(),
+                times.getCount(),
+                bytes.sum(),
+                dated ? Instant.ofEpochMilli(times.getMin()) : null,
+                dated ? Instant.ofEpochMilli(times.getMax()) : null,
+                tooLarge.found(),
+                outsideTables.found(),
+                beforeCutover.sum(),
+                widest.partitions(),
+                widest.suggestedBuckets());
+    }
+
+    private static void complain(List<String> problems, Findings findings, String format) {
+        if (findings.found().rows() > 0) {
+            problems.add(format.formatted(findings.found().rows()));
+        }
+    }
+
+    private List<String> blindSpots() {
+        boolean tells = CqlRows.tellsEveryTtl(requireNonNull(catalogs.legacy()).store());
+        return table.schema().columns().stream()
+                .filter(column -> !tells && CqlValues.isMultiCell(column.type()))
+                .map(column -> "Legacy does not tell the TTL of %s, so it is copied with the longest TTL in its row."
+                        .formatted(column.name()))
+                .toList();
+    }
+
+    /** A partition's rows come together, so only the present one's totals are held. */
+    private final class Reader implements LegacyScan.Reader {
+        private final Destination target;
+        private final PhysicalTable physical;
+        private final TimeRange covered;
+        private final Periods periods =
+                new Periods(table.spec().target().split(), table.spec().zone());
+        private final Map<Long, LongSummaryStatistics> sizesByPeriod = new HashMap<>();
+        private final LongSummaryStatistics ownTimes = new LongSummaryStatistics();
+        private List<ByteBuffer> partition = List.of();
+        private boolean partitionInScope;
+
+        Reader(Side sample, TimeRange covered) {
+            this.target = new Destination(table, sample);
+            this.physical = sample.tables().tables().get(0);
+            this.covered = covered;
+        }
+
+        @Override
+        public void accept(List<StoredRow> page) {
+            for (StoredRow row : page) {
+                if (!row.key().subList(0, table.partitionSize()).equals(partition)) {
+                    endPartition();
+                    partition = row.key().subList(0, table.partitionSize());
+                    partitionInScope = scope.hasAccount(table.accounts().of(partition));
+                }
+                long time = table.timeOf(row.key());
+                if (partitionInScope && time < scope.times().from()) {
+                    beforeCutover.increment();
+                } else if (partitionInScope && time < scope.times().to()) {
+                    ownTimes.accept(time);
+                    examine(row, time);
+                }
+            }
+        }
+
+        @Override
+        public void end() {
+            endPartition();
+            synchronized (times) {
+                times.combine(ownTimes);
+            }
+        }
+
+        private void examine(StoredRow row, long time) {
+            if (row.damage() != null || row.stray() != null) {
+                unsound.add(() -> row.damage() != null ? row.damage() : "One is " + table.describe(row.key()) + ".");
+                return;
+            }
+            if (!covered.contains(time)) {
+                outsideTables.add(() -> table.describe(row.key()));
+                return;
+            }
+            List<@Nullable ByteBuffer> cells = new ArrayList<>();
+            row.cells().forEach(cell -> cells.add(cell == null ? StoreClient.UNSET : cell.value()));
+            String refusal = target.refusals(List.of(new Change.Put(row.key(), TimeRange.at(time), cells, true, 0, 0)))
+                    .get(row.key());
+            if (refusal != null) {
+                tooLarge.add(() -> refusal);
+                return;
+            }
+            long size = storedBytes(row);
+            bytes.add(size);
+            sizesByPeriod
+                    .computeIfAbsent(startOfPartition(time), start -> new LongSummaryStatistics())
+                    .accept(size);
+        }
+
+        private long storedBytes(StoredRow row) {
+            long size = CqlValues.size(row.key());
+            for (int column = table.keySize(); column < table.size(); column++) {
+                Cell cell = row.cells().get(column - table.keySize());
+                ByteBuffer stored = cell == null ? null : physical.toStored(column, cell.value(), row.key());
+                size += stored == null ? 0 : stored.remaining();
+            }
+            return size;
+        }
+
+        private long startOfPartition(long time) {
+            return table.spec().target().slot() == Layout.Slot.NONE
+                    ? periods.containing(time).from()
+                    : physical.slotOf(time).from();
+        }
+
+        /** Where legacy has buckets, what came together is one of them. */
+        private void endPartition() {
+            int shares = table.spec().legacy().buckets();
+            sizesByPeriod.forEach((start, sizes) -> widest.offer(
+                    () -> table.describe(partition),
+                    start == Long.MIN_VALUE ? null : Instant.ofEpochMilli(start),
+                    sizes.getCount() * shares,
+                    sizes.getSum() * shares));
+            sizesByPeriod.clear();
+        }
+    }
+}

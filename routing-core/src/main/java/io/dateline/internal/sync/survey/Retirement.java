@@ -1,0 +1,55 @@
+package io.dateline.internal.sync.survey;
+
+import io.dateline.Phase;
+import io.dateline.Route;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.route.Timeline;
+import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.sync.RetirementReport;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Finds out whether one fixed route to TARGET would serve every row that the present routes do. */
+public record Retirement(Table table, Gatekeeper gates, LegacyScan scan) {
+
+    public RetirementReport check() {
+        Findings served = new Findings(scan.crew().options().examples());
+        Gatekeeper.Readiness readiness = gates.settled(Rows.ROUTED);
+        if (readiness instanceof Gatekeeper.Held held) {
+            return new RetirementReport(List.of(held.hold().reason()), served.found(), null);
+        }
+        Gatekeeper.Settled settled = (Gatekeeper.Settled) readiness;
+        Routes routes = settled.routes();
+        long cutover =
+                routes.span(phase -> phase == Phase.TARGET).map(TimeRange::from).orElse(Long.MIN_VALUE);
+        Timeline wanted = Timeline.LEGACY.with(TimeRange.since(cutover), phase -> Phase.TARGET);
+        List<String> problems = routes.distinct().stream()
+                .filter(timeline -> !timeline.equals(wanted))
+                .map(timeline -> "Some accounts are routed %s. Move every account to TARGET, from one cutover."
+                        .formatted(timeline))
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (problems.isEmpty() && cutover != Long.MIN_VALUE) {
+            scan.run(
+                            RowSource.Detail.KEYS,
+                            () -> page -> page.stream()
+                                    .filter(row -> table.timeOf(row.key()) < cutover)
+                                    .forEach(row -> served.add(() -> table.describe(row.key()))))
+                    .ifPresent(problems::add);
+        }
+        if (served.found().rows() > 0) {
+            problems.add("%d rows dated before the cutover, %s, are only in legacy. Migrate them, or let them expire."
+                    .formatted(served.found().rows(), Instant.ofEpochMilli(cutover)));
+        }
+        if (!gates.isUnchanged(settled)) {
+            problems.add("The routes changed meanwhile. Check again.");
+        }
+        Route route = Route.of(Phase.TARGET, Instant.ofEpochMilli(cutover));
+        return new RetirementReport(problems, served.found(), problems.isEmpty() ? route : null);
+    }
+}

@@ -1,0 +1,16 @@
+package io.dateline.internal.sync.unit;
+
+import java.time.Duration;
+
+/** Decides when a unit works. Any method that waits may end the unit by throwing {@link Halt}. */
+public interface Pace {
+
+    /** Waits until a page may be read, and gives its size: from 1 to {@code wanted}. */
+    int admit(int wanted);
+
+    /** Reports a page that has been dealt with, and may wait to make up for it. */
+    void spent(int rows, Duration work);
+
+    /** Waits, leaving the unit's turn to another meanwhile. */
+    void idle(Duration time);
+}

@@ -1,0 +1,79 @@
+package io.dateline.internal.sync.unit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.internal.model.Table;
+import io.dateline.internal.sync.rows.StoredRow;
+import io.dateline.sync.Counts;
+import io.dateline.sync.Difference;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one unit's counts and examples. */
+final class Tally {
+    private final Table table;
+    private final int mostExamples;
+    private final Map<Difference.Kind, Long> found = new EnumMap<>(Difference.Kind.class);
+    private final List<Difference> examples = new ArrayList<>();
+    private long scanned;
+    private long copied;
+    private long inserted;
+    private long updated;
+    private long deleted;
+    private long unresolved;
+
+    Tally(Table table, int mostExamples) {
+        this.table = table;
+        this.mostExamples = mostExamples;
+    }
+
+    void scanned(int rows) {
+        scanned += rows;
+    }
+
+    void copied(int rows) {
+        copied += rows;
+    }
+
+    void repaired(Difference.Kind kind) {
+        found.merge(kind, 1L, Long::sum);
+        switch (kind) {
+            case MISSING_ROW -> inserted++;
+            case EXTRA_ROW, MISPLACED_ROW -> deleted++;
+            default -> updated++;
+        }
+    }
+
+    /** Takes the positions of the differing cells. */
+    void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail) {
+        found.merge(kind, 1L, Long::sum);
+        unresolved++;
+        if (examples.size() < mostExamples) {
+            List<String> columns = cells.stream()
+                    .map(cell -> table.keySize() + cell)
+                    .filter(column -> column < table.size())
+                    .mapToObj(column -> table.column(column).name())
+                    .toList();
+            examples.add(new Difference(kind, table.describe(key), columns, detail));
+        }
+    }
+
+    void refused(List<ByteBuffer> key, String reason) {
+        unresolved(Difference.Kind.REFUSED, key, new BitSet(), reason);
+    }
+
+    void misplaced(StoredRow row) {
+        String detail = "It is in " + requireNonNull(row.stray()).table() + ", but not where its key belongs.";
+        unresolved(Difference.Kind.MISPLACED_ROW, row.key(), new BitSet(), detail);
+    }
+
+    UnitResult result(Unit unit, @Nullable String failure) {
+        Counts counts = new Counts(scanned, copied, inserted, updated, deleted, unresolved, found);
+        return new UnitResult(unit, counts, List.copyOf(examples), failure);
+    }
+}

@@ -1,0 +1,23 @@
+package io.dateline.internal.sync.unit;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The two limits that make a copy safe beside live writes.
+ *
+ * @param writeLimit how long after it was read a page may still be sent
+ * @param grace how long after its timestamp a write may still be on its way to a store, clock skew included
+ */
+public record Timing(Duration writeLimit, Duration grace) implements Serializable {
+
+    long graceMicros() {
+        return TimeUnit.NANOSECONDS.toMicros(grace.toNanos());
+    }
+
+    /** A mirrored write starts its TTL when it arrives, and each store rounds to a second. */
+    long expiryToleranceSeconds() {
+        return grace.toSeconds() + 3;
+    }
+}

@@ -1,0 +1,82 @@
+package io.dateline.internal.sync.unit;
+
+import io.dateline.DatelineException;
+import io.dateline.Phase;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.RowSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All that it takes to plan units and run them.
+ *
+ * @param routes the routes of the rows to work on; every other row is shown as in LEGACY
+ * @param examples the most differences that a result lists
+ */
+public record Worksite(Table table, Stores stores, Routes routes, Timing timing, int examples) {
+    private static final Logger LOG = LoggerFactory.getLogger(Worksite.class);
+
+    /** The two ends of a sync. Each call gives a new object, over the tables as they are now. */
+    public interface Stores {
+        RowSource source(Role role, Task task);
+
+        Destination destination(Role role);
+
+        /** The row time below which retention has dropped the target's rows, which are not synced. */
+        long floor();
+    }
+
+    /** The units of a pass over the rows whose primary is one of these stores. */
+    public List<Unit> plan(Task task, Set<Role> sources, int splits) {
+        List<Unit> units = new ArrayList<>();
+        for (Role source : new TreeSet<>(sources)) {
+            routes.span(phase -> isSyncedFrom(source, phase)).ifPresent(span -> {
+                TimeRange times = span.intersect(TimeRange.since(stores.floor()));
+                stores.source(source, task)
+                        .parts(times, splits)
+                        .forEach(part -> units.add(new Unit(task, source, source, part)));
+                if (task != Task.COPY) {
+                    stores.destination(source.other())
+                            .rows()
+                            .parts(times, splits)
+                            .forEach(part -> units.add(new Unit(task, source, source.other(), part)));
+                }
+            });
+        }
+        return units;
+    }
+
+    /**
+     * Runs a unit to its end. A failure is part of the result.
+     *
+     * @throws Halt if the pace or the watch ends the job
+     */
+    public UnitResult run(Unit unit, Pace pace, RouteWatch watch) {
+        Tally tally = new Tally(table, examples);
+        try {
+            new UnitRun(this, unit, pace, watch, tally).run();
+            return tally.result(unit, null);
+        } catch (Halt halt) {
+            throw halt;
+        } catch (RuntimeException e) {
+            LOG.warn("Table {}: unit {} of a sync failed", table.name(), unit.id(), e);
+            String reason = e instanceof DatelineException ? e.getMessage() : e.toString();
+            return tally.result(
+                    unit,
+                    "%s table %s: %s".formatted(unit.scanned(), unit.part().table(), reason));
+        }
+    }
+
+    /** Whether rows in this phase are kept in both stores, with this one as their primary. */
+    public static boolean isSyncedFrom(Role source, Phase phase) {
+        return phase != Phase.LEGACY && phase != Phase.TARGET && Role.primaryIn(phase) == source;
+    }
+}

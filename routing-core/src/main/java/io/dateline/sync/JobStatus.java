@@ -1,0 +1,56 @@
+package io.dateline.sync;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job at one moment.
+ *
+ * @param activity what it is doing or waiting for, or why it failed
+ * @param rows scanned since it started
+ * @param rowsPerSecond over the last several seconds
+ * @param unitsDone of the pass under way, with those that the ledger had
+ * @param timeLeft of that pass; null until a unit has ended
+ * @param slowed whether it is giving way to the application
+ * @param counts over all the units that have ended
+ * @param lag for {@code follow}, the age of the oldest write that may not have been carried; null until a pass is clean
+ */
+public record JobStatus(
+        String id,
+        String table,
+        Kind kind,
+        String scope,
+        State state,
+        String activity,
+        Instant startedAt,
+        long rows,
+        long rowsPerSecond,
+        int unitsDone,
+        int units,
+        @Nullable Duration timeLeft,
+        boolean slowed,
+        Counts counts,
+        @Nullable Duration lag) {
+
+    public enum Kind {
+        PREFLIGHT,
+        BACKFILL,
+        VERIFY,
+        REPAIR,
+        REVERSE,
+        FOLLOW,
+        MIGRATE,
+        RETIREMENT
+    }
+
+    public enum State {
+        RUNNING,
+        PAUSED,
+        STOPPING,
+        STOPPED,
+        /** It has a report, whatever the verdict. */
+        FINISHED,
+        FAILED
+    }
+}

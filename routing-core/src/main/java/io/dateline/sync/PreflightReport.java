@@ -1,0 +1,44 @@
+package io.dateline.sync;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a migration would meet.
+ *
+ * @param problems what would stop it or hold its gate; empty if nothing would
+ * @param schemaDifferences that do not stop it
+ * @param rows in the scope
+ * @param bytes of those rows as the target would hold them, before its own compression
+ * @param oldestRow null if there is no row, or the table has no time
+ * @param tooLarge rows that the target cannot take, even compressed
+ * @param outsideTables rows dated after the target's last table, or in periods that retention has dropped
+ * @param beforeCutover rows of the scope's accounts that would stay in legacy
+ * @param widest the largest partitions as the target would have them without buckets, largest first
+ * @param suggestedBuckets the fewest that keep the widest within 100,000 rows and 100 MB
+ */
+public record PreflightReport(
+        List<String> problems,
+        List<String> schemaDifferences,
+        long tablesToCreate,
+        long rows,
+        long bytes,
+        @Nullable Instant oldestRow,
+        @Nullable Instant newestRow,
+        Found tooLarge,
+        Found outsideTables,
+        long beforeCutover,
+        List<Partition> widest,
+        int suggestedBuckets) {
+
+    /** A number of rows, and the keys of some. */
+    public record Found(long rows, List<String> examples) {}
+
+    /**
+     * One logical partition's rows in one period or slot.
+     *
+     * @param from the start of that period or slot; null if the target is not split
+     */
+    public record Partition(String key, @Nullable Instant from, long rows, long bytes) {}
+}

@@ -1,0 +1,70 @@
+package io.dateline.sync;
+
+import io.dateline.migration.Scope;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Copies and compares the rows of one table, while the application runs. Each method starts a job in this process and
+ * returns at once. Thread-safe.
+ *
+ * <p>A job works on the rows of its scope that are kept in both stores, from DUAL_WRITE to READ_TARGET, and its source
+ * is always the store that serves their reads. Only {@link #reverse} ever writes to legacy. A job that was interrupted,
+ * in any process, carries on from its ledger when it is started again with the same scope.
+ *
+ * <p>Every method that starts a job throws {@link InvalidRequestException} if the scope is malformed or has no rows
+ * that the job could work on, or if the same job is running here already.
+ */
+public interface Sync {
+
+    /** The same table and jobs, with other options for the jobs that it starts. */
+    Sync with(SyncOptions options);
+
+    /** The same table and jobs, naming this operator in the audit log. */
+    Sync by(String operator);
+
+    SyncOptions options();
+
+    /** Reads legacy and reports what a migration of the scope would meet. Changes nothing in either store. */
+    Job<PreflightReport> preflight(Scope scope);
+
+    /** Copies legacy's rows to the target, each cell with its write time and remaining TTL. */
+    Job<SyncReport> backfill(Scope scope);
+
+    /**
+     * Compares the stores in both directions. It first waits for the gate's other conditions, and if they are met, a
+     * clean verdict opens the gate. A difference shuts it.
+     */
+    Job<SyncReport> verify(Scope scope);
+
+    /** Makes the target equal to legacy, writing only what differs. */
+    Job<SyncReport> repair(Scope scope);
+
+    /**
+     * Makes legacy equal to the target for rows in READ_TARGET, deleting from legacy what the target lacks, and then
+     * verifies. Rows that have been in TARGET need this before they can roll back further.
+     */
+    Job<SyncReport> reverse(Scope scope);
+
+    /** Repairs pass after pass until it is stopped, for writers that bypass Dateline. It holds the gate meanwhile. */
+    Job<FollowReport> follow(Scope scope);
+
+    /**
+     * Takes rows to READ_TARGET through every step and gate: DUAL_WRITE, backfill, SHADOW_READ, verification, repair if
+     * need be, and HANDOVER. It stops where a gate holds, and carries on from there when it is called again.
+     *
+     * @param percents rising shares of the scope's accounts, such as 1, 10 and 100, each finished before the next
+     *     begins; none for all at once
+     */
+    Job<MigrateReport> migrate(Scope scope, int... percents);
+
+    /** Finds out whether anything is still served from legacy, and which fixed route retires it. Changes nothing. */
+    Job<RetirementReport> checkRetirement();
+
+    /** This process's running jobs and its latest finished ones, oldest first. */
+    List<Job<?>> jobs();
+
+    default Optional<Job<?>> job(String id) {
+        return jobs().stream().filter(job -> job.id().equals(id.strip())).findFirst();
+    }
+}

@@ -1,0 +1,127 @@
+package io.dateline.internal.sync.unit;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
+import io.dateline.Limits;
+import io.dateline.Phase;
+import io.dateline.Route;
+import io.dateline.Store;
+import io.dateline.TableSpec;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.catalog.LegacyCatalog;
+import io.dateline.internal.catalog.Schemas;
+import io.dateline.internal.catalog.TargetCatalog;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Timeline;
+import io.dateline.internal.store.Connector;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.Workers;
+import io.dateline.internal.sync.Outcome;
+import io.dateline.sync.SyncReport;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A table in two stores with no serving instance: sessions, a definition and routes, as another process would have. */
+final class Bench {
+    static final Timing TIMING = new Timing(Duration.ofSeconds(20), Duration.ofMillis(300));
+
+    static final Pace UNHINDERED = new Pace() {
+        @Override
+        public int admit(int wanted) {
+            return wanted;
+        }
+
+        @Override
+        public void spent(int rows, Duration work) {}
+
+        @Override
+        public void idle(Duration time) {
+            Futures.pause(time);
+        }
+    };
+
+    final Table table;
+    Worksite.Stores stores;
+    Timing timing = TIMING;
+    Runnable onCheck = () -> {};
+    Runnable onConfirm = () -> {};
+
+    Bench(CqlSession legacySession, CqlSession targetSession, TableSpec spec, Instant cutover, Clock calendar) {
+        Workers workers = new Workers();
+        Connector connector = new Connector(Role.LEGACY, Store.of(legacySession), null);
+        StoreClient legacy = connector.connect();
+        table = new Table(spec, Schemas.inLegacy(spec, legacy), CodecRegistry.DEFAULT);
+        TargetCatalog target = new TargetCatalog(
+                table,
+                new Connector(Role.TARGET, Store.of(targetSession), connector),
+                legacy,
+                calendar,
+                Limits.DEFAULT,
+                workers);
+        target.provide(cutover.toEpochMilli());
+        stores = new CqlStores(
+                new Catalogs(table, new LegacyCatalog(table, legacy, calendar, Limits.DEFAULT, workers), target));
+    }
+
+    Bench(CqlSession legacy, CqlSession target, TableSpec spec) {
+        this(legacy, target, spec, Route.BEGINNING, Clock.systemUTC());
+    }
+
+    SyncReport run(Task task) {
+        return run(task, Phase.SHADOW_READ);
+    }
+
+    SyncReport run(Task task, Phase phase) {
+        Routes routes = Routes.of(Timeline.LEGACY.with(TimeRange.ALL, any -> phase), Map.of());
+        Worksite site = new Worksite(table, stores, routes, timing, 100);
+        RouteWatch watch = new RouteWatch() {
+            @Override
+            public void check() {
+                onCheck.run();
+            }
+
+            @Override
+            public void confirm() {
+                onConfirm.run();
+            }
+        };
+        List<Unit> units = site.plan(task, Set.of(Role.primaryIn(phase)), 1);
+        Outcome outcome = new Outcome(task, units.size(), 100);
+        units.forEach(unit -> outcome.add(shipped(site.run(shipped(unit), UNHINDERED, watch))));
+        return outcome.report();
+    }
+
+    /** Runs something once, between the reading of a unit's first page and its writing. */
+    void afterFirstRead(Runnable action) {
+        AtomicInteger checks = new AtomicInteger();
+        onCheck = () -> {
+            if (checks.incrementAndGet() == 2) {
+                action.run();
+            }
+        };
+    }
+
+    /** Units and results must survive the trip to another JVM. */
+    @SuppressWarnings("unchecked")
+    private static <T> T shipped(T value) {
+        try {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            new java.io.ObjectOutputStream(bytes).writeObject(value);
+            return (T) new java.io.ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+        } catch (IOException | ClassNotFoundException e) {
+            throw new AssertionError(e);
+        }
+    }
+}
