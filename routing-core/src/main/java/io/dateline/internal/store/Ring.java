@@ -43,7 +43,8 @@ record Ring(CqlSession session, CqlIdentifier keyspace) implements Topology {
                 .orElse(Set.of());
         NavigableSet<Token> cuts = new TreeSet<>();
         for (TokenRange range : ranges) {
-            if (serialize(range.getEnd()) != null) {
+            // The range of a ring with one token ends at the minimum, and must be split too.
+            if (range.getEnd() instanceof Murmur3Token || range.getEnd() instanceof RandomToken) {
                 range.splitEvenly(atLeast / ranges.size() + 1).forEach(part -> cuts.add(part.getEnd()));
             }
         }
