@@ -33,9 +33,13 @@ record Verifications(Shared shared, Follower follower) implements Gatekeeper {
     @Override
     public Readiness readyToVerify(Rows rows) {
         Gates gates = new Gates(shared, shared.records().read());
-        List<Stage> stages = gates.state().map().stages(rows).stream()
+        List<Stage> all = gates.state().map().stages(rows).stream()
                 .filter(stage -> stage.routed() || !rows.routedOnly())
                 .toList();
+        // Rows in TARGET are neither compared nor recorded as verified, so they need not hold up those beside them.
+        List<Stage> stages = all.stream().anyMatch(Stage::verifiable)
+                ? all.stream().filter(stage -> stage.phase() != Phase.TARGET).toList()
+                : all;
         return readiness(
                 gates,
                 rows,
