@@ -2,6 +2,7 @@ package io.dateline;
 
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.sync.Sync;
 import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,13 @@ public interface Dateline extends AutoCloseable {
      * @throws InvalidRequestException if no such table is open
      */
     Migration migration(String table);
+
+    /**
+     * The jobs that copy and verify an open table's rows.
+     *
+     * @throws InvalidRequestException if no such table is open
+     */
+    Sync sync(String table);
 
     /** Finishes the writes under way and their mirrors, and deregisters. Later requests fail. */
     @Override

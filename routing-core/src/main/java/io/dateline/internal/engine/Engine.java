@@ -24,9 +24,11 @@ import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
+import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.sync.Sync;
 import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,8 +98,9 @@ public final class Engine implements Dateline {
         Writer writer =
                 new Writer(catalogs, routes, control.mirror(), reader, limits, settings.writeDeadline(), workers);
         OpenTable opened = new OpenTable(catalogs.table(), new Results(reader, routes, workers), writer, workers);
+        TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
         Map<String, ServedTable> more = new LinkedHashMap<>(tables);
-        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control));
+        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, sync));
         tables = more;
         return opened;
     }
@@ -113,11 +116,16 @@ public final class Engine implements Dateline {
     }
 
     @Override
+    public Sync sync(String table) {
+        return served(table).sync();
+    }
+
+    @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
             Futures.all(tables.values().stream()
-                            .map(served -> CompletableFuture.runAsync(served.control()::close, workers.blocking()))
+                            .map(served -> CompletableFuture.runAsync(served::close, workers.blocking()))
                             .toList())
                     .join();
         }

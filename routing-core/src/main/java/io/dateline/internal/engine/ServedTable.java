@@ -3,6 +3,13 @@ package io.dateline.internal.engine;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.control.ControlPlane;
 import io.dateline.internal.read.Reader;
+import io.dateline.internal.sync.TableSync;
 
 /** The parts of one open table. */
-record ServedTable(OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control) {}
+record ServedTable(OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control, TableSync sync) {
+
+    void close() {
+        sync.close();
+        control.close();
+    }
+}
