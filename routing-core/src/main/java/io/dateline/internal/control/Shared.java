@@ -63,7 +63,12 @@ record Shared(
         TableSpec spec = table().spec();
         LegacyCatalog legacy = catalogs.legacy();
         Set<String> names = new TreeSet<>(spec.bypasses());
-        names.addAll(legacy == null ? Set.of() : legacy.views());
+        if (legacy != null) {
+            if (!legacy.store().session().isSchemaMetadataEnabled()) {
+                legacy.store().schema().refresh();
+            }
+            names.addAll(legacy.views());
+        }
         names.removeIf(name ->
                 spec.acknowledged().stream().anyMatch(typed -> typed.strip().equalsIgnoreCase(name)));
         return names.isEmpty()

@@ -40,6 +40,7 @@ record Stage(Phase phase, Phase goal, boolean forced, long since, boolean verifi
                 : wasTarget && !goal.isAtLeast(Phase.READ_TARGET);
     }
 
+    @SuppressWarnings("EnumOrdinal") // phases are declared in the order of a migration
     Phase next() {
         return Phase.values()[phase.ordinal() + Integer.signum(goal.compareTo(phase))];
     }

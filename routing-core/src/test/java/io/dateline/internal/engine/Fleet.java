@@ -62,6 +62,7 @@ final class Fleet implements AutoCloseable {
     MigrationSettings settings = QUICK;
     Clock calendar = Clock.fixed(Instant.parse("2024-02-10T00:00:00Z"), ZoneOffset.UTC);
     Function<Executor, Chores> chores = Chores::on;
+    CqlSession legacySession;
     CqlSession targetSession;
     /** What an instance is given as its target; null for none. */
     UnaryOperator<Store> target = store -> store;
@@ -133,6 +134,7 @@ final class Fleet implements AutoCloseable {
 
     Fleet(Stores stores) {
         this.stores = stores;
+        this.legacySession = stores.legacy.node().session();
         this.targetSession = stores.target.node().session();
         stores.onLegacy("CREATE TABLE " + stores.inLegacy(name)
                 + " (account bigint, at timestamp, n int, doc text, PRIMARY KEY (account, at))");
@@ -170,7 +172,7 @@ final class Fleet implements AutoCloseable {
     }
 
     Instance start(TableSpec.Builder spec) {
-        Link toLegacy = new Link(stores.legacy.node().session());
+        Link toLegacy = new Link(legacySession);
         Link toTarget = new Link(targetSession);
         Engine engine = new Engine(
                 spec.build().legacyRetired() ? null : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),

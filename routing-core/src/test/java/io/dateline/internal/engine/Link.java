@@ -11,10 +11,8 @@ import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -23,7 +21,7 @@ import java.util.function.Predicate;
 final class Link {
     final CqlSession session;
     final AtomicInteger requests = new AtomicInteger();
-    private final Set<CompletableFuture<?>> late = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger late = new AtomicInteger();
     private final AtomicReference<CompletableFuture<?>> nextWriteWaitsFor = new AtomicReference<>();
     private volatile Predicate<Statement<?>> fails = statement -> false;
 
@@ -60,7 +58,7 @@ final class Link {
     }
 
     boolean isHolding() {
-        return !late.isEmpty();
+        return late.get() > 0;
     }
 
     private CompletionStage<AsyncResultSet> execute(CqlSession real, Statement<?> statement) {
@@ -76,7 +74,7 @@ final class Link {
             return real.executeAsync(statement);
         }
         CompletableFuture<AsyncResultSet> landed = hold.thenCompose(released -> real.executeAsync(statement));
-        late.add(landed);
-        return landed.whenComplete((result, error) -> late.remove(landed));
+        late.incrementAndGet();
+        return landed.whenComplete((result, error) -> late.decrementAndGet());
     }
 }

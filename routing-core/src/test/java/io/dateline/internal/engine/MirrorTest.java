@@ -11,7 +11,9 @@ import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.Condition;
 import io.dateline.Layout;
 import io.dateline.Mutation;
@@ -28,6 +30,7 @@ import io.dateline.migration.Hold;
 import io.dateline.migration.JournalDepth;
 import io.dateline.migration.Move;
 import io.dateline.oracle.Stores;
+import io.dateline.testkit.RecordingSession;
 import io.dateline.testkit.StrictStore;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -62,6 +65,27 @@ class MirrorTest extends FleetTest {
         soon().until(() -> fleet.value(Role.TARGET, 2, AFTER) != null);
         assertThat(fleet.stored(Role.TARGET, 2, AFTER).getLong(1))
                 .isEqualTo(fleet.stored(Role.LEGACY, 2, AFTER).getLong(1));
+    }
+
+    @Test
+    void routesAndJournalUseQuorumWhateverTheDriversDefault() {
+        RecordingSession legacy = RecordingSession.of(stores.legacy.node().session());
+        fleet.legacySession = legacy;
+        Fleet.Instance a = fleet.start(fleet.fixed(Phase.SHADOW_READ));
+        a.target().cut();
+        a.put(1, AFTER, 1);
+        a.target().restore();
+        soon().until(() -> a.migration().mirrorCounts().replayed() > 0);
+        fleet.close();
+
+        List<String> cql = legacy.executed();
+        List<Statement<?>> statements = legacy.statements();
+        for (String table : List.of("dateline_routes", "dateline_control", "dateline_journal")) {
+            assertThat(IntStream.range(0, cql.size())
+                            .filter(i -> cql.get(i).contains(table))
+                            .mapToObj(i -> statements.get(i).getConsistencyLevel()))
+                    .containsOnly(ConsistencyLevel.QUORUM);
+        }
     }
 
     @Test
