@@ -50,7 +50,7 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <zstd.version>1.6.0-1</zstd.version>
 
-    <!-- Error Prone stops at the first file that fails. To see every warning at once: -Dwarnings=-Xlint:none -->
+    <!-- Error Prone stops at the first file that fails. To see every warning at once: -Dwarnings=-Xlint:deprecation -->
     <warnings>-Werror</warnings>
     <!-- The last Error Prone that runs on JDK 17. -->
     <errorprone.version>2.42.0</errorprone.version>

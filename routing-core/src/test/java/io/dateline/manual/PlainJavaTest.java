@@ -39,9 +39,7 @@ class PlainJavaTest {
     @RegisterExtension
     static final CassandraExtension cassandra = new CassandraExtension();
 
-    private static final Instant TODAY = Instant.now().truncatedTo(ChronoUnit.DAYS);
-    private static final Instant YESTERDAY = TODAY.minus(1, ChronoUnit.DAYS);
-
+    private static Instant yesterday;
     private static Dateline instance;
     private static RoutedTable positions;
 
@@ -49,7 +47,8 @@ class PlainJavaTest {
     static void open() {
         CqlSession legacySession = cassandra.legacy().session();
         CqlSession targetSession = cassandra.target().session();
-        Instant cutover = TODAY;
+        Instant cutover = Instant.now().truncatedTo(ChronoUnit.DAYS);
+        yesterday = cutover.minus(1, ChronoUnit.DAYS);
         legacySession.execute(
                 "CREATE TABLE position (account bigint, at timestamp, vehicle text, speed int, payload text,"
                         + " PRIMARY KEY (account, at))");
@@ -73,7 +72,7 @@ class PlainJavaTest {
                         "account",
                         42,
                         "at",
-                        YESTERDAY.plus(hour, ChronoUnit.HOURS),
+                        yesterday.plus(hour, ChronoUnit.HOURS),
                         "vehicle",
                         "van-" + hour % 2,
                         "speed",
@@ -106,7 +105,7 @@ class PlainJavaTest {
     @Test
     void rows() {
         // region rows
-        List<Row> fastest = positions.list(Query.where(in("account", List.of(41, 42)), ge("at", YESTERDAY))
+        List<Row> fastest = positions.list(Query.where(in("account", List.of(41, 42)), ge("at", yesterday))
                 .select("at", "speed")
                 .orderBy(Order.desc("speed"))
                 .limit(3));

@@ -19,8 +19,7 @@ public class Application {
     public static ConfigurableApplicationContext start(List<String> properties) {
         return new SpringApplicationBuilder(Application.class)
                 .web(WebApplicationType.NONE)
-                .properties(
-                        "spring.main.banner-mode=off")
+                .properties("spring.main.banner-mode=off")
                 .properties(properties.toArray(new String[0]))
                 .run();
     }
