@@ -27,6 +27,11 @@ public class DatelineAutoConfiguration {
     }
 
     @Bean
+    static RollupBeans datelineRollupBeans(ConfigurableEnvironment environment) {
+        return new RollupBeans(environment);
+    }
+
+    @Bean
     Settings datelineSettings(ConfigurableEnvironment environment, ApplicationContext context) {
         return new Settings(environment, context.getClassLoader());
     }

@@ -21,6 +21,7 @@ import org.springframework.util.unit.DataSize;
 /**
  * The properties under {@code dateline}. {@link Settings} binds them; the annotation only produces the IDE metadata.
  *
+ * @param rollups Tables that hold rollups. Each gives a Rollup bean of its name.
  * @param tables Settings for each routed table, by the entity's table name.
  */
 @ConfigurationProperties("dateline")
@@ -28,6 +29,7 @@ public record DatelineProperties(
         @DefaultValue StoreSettings legacy,
         @DefaultValue StoreSettings target,
         @DefaultValue LimitSettings limits,
+        @DefaultValue List<String> rollups,
         @DefaultValue Map<String, TableSettings> tables) {
 
     /**
@@ -75,6 +77,7 @@ public record DatelineProperties(
      * @param retention Age past which the target's period tables are dropped. Nothing is dropped by default.
      * @param acknowledge Materialized views and repository fragments that may go stale past LEGACY.
      * @param legacyRetired Whether the legacy table is gone for good.
+     * @param rollup Timings and caps of the rollup, for a table that dateline.rollups lists.
      */
     public record TableSettings(
             @Nullable ZoneId zone,
@@ -88,7 +91,24 @@ public record DatelineProperties(
             @DurationUnit(ChronoUnit.DAYS) @Nullable Duration ahead,
             @Nullable Period retention,
             @DefaultValue List<String> acknowledge,
-            boolean legacyRetired) {}
+            boolean legacyRetired,
+            @Nullable RollupSettings rollup) {}
+
+    /**
+     * How a rollup buffers its counts.
+     *
+     * @param flushInterval How long calls are combined before they are stored. 1 second by default.
+     * @param maxDimensions Most dimensions of one event. 6 by default.
+     * @param maxTotals Most totals that wait to be stored, and most that are remembered. 100,000 by default.
+     * @param maxWait How long memory may be full, with nothing stored, before calls are refused. 5 seconds by default.
+     * @param closeTimeout How long shutdown keeps trying to store what is left. 15 seconds by default.
+     */
+    public record RollupSettings(
+            @Nullable Duration flushInterval,
+            @Nullable Integer maxDimensions,
+            @Nullable Integer maxTotals,
+            @Nullable Duration maxWait,
+            @Nullable Duration closeTimeout) {}
 
     /**
      * A fixed route.

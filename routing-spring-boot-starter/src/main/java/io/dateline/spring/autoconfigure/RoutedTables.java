@@ -7,8 +7,11 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
+import io.dateline.Layout;
 import io.dateline.RoutedTable;
+import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.rollup.Rollup;
 import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
 import io.dateline.spring.internal.mapping.Attribute;
@@ -16,13 +19,16 @@ import io.dateline.spring.internal.mapping.EntityMapping;
 import io.dateline.spring.internal.mapping.EntitySchema;
 import io.dateline.spring.internal.repository.EntityTable;
 import io.dateline.spring.internal.repository.RoutedRepositoryFactory;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -87,6 +93,7 @@ public final class RoutedTables implements SmartInitializingSingleton {
     private final ConfigurableApplicationContext context;
     private final List<DatelineCustomizer> customizers;
     private final Map<Class<?>, Supplier<RoutedRepositoryFactory>> factories = new HashMap<>();
+    private final Map<String, RoutedTable> rollupTables = new HashMap<>();
 
     RoutedTables(
             Dateline dateline,
@@ -109,13 +116,18 @@ public final class RoutedTables implements SmartInitializingSingleton {
                     .ifPresent(member -> tables.computeIfAbsent(member.mapping().table(), name -> new ArrayList<>())
                             .add(member));
         }
-        settings.refuseOtherTables(tables.keySet());
+        Set<String> routed = new TreeSet<>(tables.keySet());
+        routed.addAll(settings.rollups());
+        settings.refuseOtherTables(routed);
         tables.forEach((table, members) -> refuseUnrouted(table, members.get(0), repositories));
         // Opening a table can move its routes, so all descriptions are checked before any is opened.
         List<TableSpec> specs = tables.entrySet().stream()
                 .map(table -> spec(table.getKey(), table.getValue()))
                 .toList();
+        List<TableSpec> rollups =
+                settings.rollups().stream().map(this::rollupSpec).toList();
         specs.forEach(spec -> open(spec, requireNonNull(tables.get(spec.name()))));
+        rollups.forEach(spec -> rollupTables.put(spec.name(), openRollup(spec)));
     }
 
     /** Nothing is left to do: implementing the interface is what exempts a bean from Boot's lazy initialisation. */
@@ -124,6 +136,41 @@ public final class RoutedTables implements SmartInitializingSingleton {
 
     RoutedRepositoryFactory factoryFor(Class<?> repository) {
         return requireNonNull(factories.get(repository), repository.getName()).get();
+    }
+
+    /** The factory method of the beans that {@link RollupBeans} declares. */
+    public Rollup rollup(String table) {
+        RoutedTable rows = rollupTables.get(table);
+        if (rows == null) {
+            throw new ConfigurationException(table, "dateline.rollups listed it at build time, and must list it now.");
+        }
+        Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
+        return RollupBeans.start(rows, settings.table(table).rollup(), clock);
+    }
+
+    private TableSpec rollupSpec(String table) {
+        TableSpec.Builder spec = Rollup.describe(settings.spec(table, Split.NONE, 1));
+        customizers.forEach(customizer -> customizer.customizeTable(table, spec));
+        return spec.build();
+    }
+
+    private RoutedTable openRollup(TableSpec spec) {
+        try {
+            return dateline.open(spec);
+        } catch (ConfigurationException e) {
+            if (spec.legacyRetired() || !spec.legacy().equals(Layout.PLAIN) || legacyHas(spec.name())) {
+                throw e;
+            }
+            throw new ConfigurationException(e.getMessage() + " A rollup's table is: " + Rollup.ddl(spec.name()), e);
+        }
+    }
+
+    private boolean legacyHas(String table) {
+        return sessions.legacy()
+                .getKeyspace()
+                .flatMap(sessions.legacy().getMetadata()::getKeyspace)
+                .flatMap(keyspace -> keyspace.getTable(CqlIdentifier.fromInternal(table)))
+                .isPresent();
     }
 
     private Member member(RepositoryDefinition repository, DateRouted annotation) {

@@ -112,7 +112,7 @@ public final class Settings {
             if (named.isEmpty()) {
                 throw new ConfigurationException(
                         ("dateline.tables.%s is not the table of any @DateRouted repository. The routed tables are %s. "
-                                        + "Correct the name, or add the annotation.")
+                                        + "Correct the name, add the annotation, or list it in dateline.rollups.")
                                 .formatted(name, routed));
             }
             if (named.size() > 1) {
@@ -131,14 +131,27 @@ public final class Settings {
                 .orElse(NO_SETTINGS);
     }
 
+    /** The tables that hold rollups. */
+    List<String> rollups() {
+        return RollupBeans.tables(properties.rollups());
+    }
+
     /** Begins a table's description with its properties, over the layout that its annotation gives. */
     TableSpec.Builder spec(String table, DateRouted annotation) {
+        if (rollups().contains(table) || table(table).rollup() != null) {
+            throw new ConfigurationException(
+                    table, "it has a @DateRouted repository, so it cannot be a rollup. Give the rollup its own table.");
+        }
+        return spec(table, annotation.split(), annotation.buckets());
+    }
+
+    TableSpec.Builder spec(String table, Split split, int buckets) {
         TableSettings settings = table(table);
         ZoneId zone = settings.zone() == null ? ZoneOffset.UTC : settings.zone();
         TableSpec.Builder spec = TableSpec.builder(table)
                 .zone(zone)
                 .legacy(layout(table, settings.legacy(), Split.NONE, 1))
-                .target(layout(table, settings.target(), annotation.split(), annotation.buckets()))
+                .target(layout(table, settings.target(), split, buckets))
                 .createTables(settings.createTables())
                 .legacyRetired(settings.legacyRetired());
         Optional.ofNullable(settings.timeUnit()).ifPresent(spec::timeUnit);
