@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataTypes;
+import io.dateline.ConfigurationException;
 import io.dateline.spring.CompressedJson;
+import io.dateline.spring.DocumentVersion;
 import io.dateline.spring.internal.SpringInternals;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,11 @@ public final class Attribute implements Node {
                 : null;
         boolean converted = valueConverter != null || conversions.hasCustomWriteTarget(type);
         document = isCompressed() && type != String.class && !converted ? new JsonDocument(property) : null;
+        if (isCompressed() && converted && type.isAnnotationPresent(DocumentVersion.class)) {
+            throw new ConfigurationException(
+                    "'%s' has a converter, whose text is stored unparsed, so the @DocumentVersion of %s would do nothing. Remove one of them."
+                            .formatted(path, type.getSimpleName()));
+        }
         stored = document != null
                 ? ColumnType.create(String.class, DataTypes.TEXT)
                 : converter.getColumnTypeResolver().resolve(property);
@@ -89,6 +97,10 @@ public final class Attribute implements Node {
 
     boolean isDocument() {
         return document != null;
+    }
+
+    Optional<JsonDocument> document() {
+        return Optional.ofNullable(document);
     }
 
     /** Whether Spring's conversion of the stored value alone would give the wrong answer. */

@@ -8,6 +8,7 @@ import io.dateline.Field;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentProperty;
 
@@ -40,11 +41,16 @@ record Selected(String table, List<Field> fields, List<Attribute> key) {
 
     /** Names a cell for an error message, by as much of the key as the row holds. */
     String locate(Row row, String column) {
-        String values = key.stream()
-                .filter(attribute -> indexOf(attribute) >= 0)
-                .map(attribute -> attribute.column() + "=" + row.getObject(indexOf(attribute)))
-                .collect(joining(", "));
-        return "Table %s: column %s of row (%s)".formatted(table, column, values);
+        return locate(
+                table,
+                column,
+                key.stream()
+                        .filter(attribute -> indexOf(attribute) >= 0)
+                        .map(attribute -> attribute.column() + "=" + row.getObject(indexOf(attribute))));
+    }
+
+    static String locate(String table, String column, Stream<String> key) {
+        return "Table %s: column %s of row (%s)".formatted(table, column, key.collect(joining(", ")));
     }
 
     private int first(Predicate<Field> test) {

@@ -9,6 +9,7 @@ import io.dateline.RoutedTable;
 import io.dateline.Schema;
 import io.dateline.spring.internal.mapping.EntityMapping;
 import io.dateline.spring.internal.mapping.EntitySchema;
+import io.dateline.spring.internal.mapping.NewerDocuments;
 import io.dateline.spring.internal.mapping.Projection;
 import io.dateline.spring.internal.mapping.Projections;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class EntityTable {
     private final EntityMapping mapping;
     private final Projections projections;
     private final Lifecycle lifecycle;
+    private final NewerDocuments writer;
 
     /** Checks that the entity fits the table. The keyspace is legacy's, or null if that is retired. */
     public EntityTable(
@@ -42,10 +44,16 @@ public final class EntityTable {
         this.mapping = mapping;
         projections = new Projections(mapping, rows.schema());
         lifecycle = new Lifecycle(template, context, mapping.table());
+        writer = new NewerDocuments(rows, mapping);
     }
 
     RoutedTable rows() {
         return rows;
+    }
+
+    /** The way for inserts and updates. */
+    NewerDocuments writer() {
+        return writer;
     }
 
     EntityMapping mapping() {

@@ -91,7 +91,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     public <S extends T> CompletableFuture<List<S>> saveAllAsync(Iterable<S> all) {
         List<S> given = listOf(all);
         Saving<S> saving = saving(given, true, null);
-        return Failures.map(rows.writeAsync(saving.inserts()), done -> {
+        return Failures.map(table.writer().writeAsync(saving.inserts(), null), done -> {
             List<S> saved = saved(saving);
             domainEvents.saveAll(given);
             return saved;
@@ -280,7 +280,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     private <S> List<S> write(Iterable<S> all, boolean withNulls, @Nullable Duration ttl) {
         return translating(() -> {
             Saving<S> saving = saving(all, withNulls, ttl);
-            rows.write(saving.inserts());
+            table.writer().write(saving.inserts(), null);
             return saved(saving);
         });
     }

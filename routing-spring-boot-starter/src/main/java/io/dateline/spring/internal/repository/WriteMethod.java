@@ -35,9 +35,9 @@ final class WriteMethod extends DeclaredMethod {
         ConsistencyLevel consistency = signature.consistency(arguments);
         // True is CQL's "was applied", which an unconditional write always is.
         if (signature.isAsync()) {
-            return later(table.rows().writeAsync(mutations, consistency), done -> true);
+            return later(table.writer().writeAsync(mutations, consistency), done -> true);
         }
-        table.rows().write(mutations, consistency);
+        table.writer().write(mutations, consistency);
         return signature.isVoid() ? null : true;
     }
 }
