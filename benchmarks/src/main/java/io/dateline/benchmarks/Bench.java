@@ -31,6 +31,7 @@ public final class Bench {
         race("sparse-accounts", workloads::sparseAccounts);
         race("range-120k", workloads::tenTimesTheRows);
         benchmarks.put("callers", () -> Callers.run(rig, workloads.hand()));
+        race("rollup-year", () -> RollupYear.race(rig));
         race("save-5000", workloads::save5000);
         race("dual-write", workloads::dualWrite);
         race("newest-100-60-months", workloads::sixtyMonths);
