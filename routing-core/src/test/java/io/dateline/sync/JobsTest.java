@@ -170,6 +170,9 @@ class JobsTest {
 
         Fleet.assertSameRows(legacy, target);
         assertThat(migration.status().copyJobs()).singleElement().asString().startsWith("follow");
+        assertThat(Dump.of(legacy, "dateline_sync_ledger", "name"))
+                .as("each pass looks at every row")
+                .noneMatch(name -> name.matches(".*/(repair|follow)/.*"));
         job.stop();
         assertThat(job.await().counts())
                 .extracting(Counts::inserted, Counts::updated, Counts::deleted)

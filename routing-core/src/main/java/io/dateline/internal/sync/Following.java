@@ -28,13 +28,12 @@ record Following(Passes passes, Gatekeeper gates, Crew crew) {
             while (!Masks.of(gates.routes().current(), rows, Set.of(Role.LEGACY))
                     .equals(Routes.LEGACY)) {
                 Instant start = Instant.now();
-                SyncReport pass = passes.repair(rows, job);
+                SyncReport pass = passes.followOnce(rows, job);
                 if (pass.verdict() != Verdict.INCOMPLETE) {
                     finished++;
                     last = pass;
                 }
-                // The units that the ledger supplied were compared before this pass began.
-                if (pass.verdict() == Verdict.CLEAN && pass.resumedUnits() == 0) {
+                if (pass.verdict() == Verdict.CLEAN) {
                     crew.progress().carried(start);
                 }
                 crew.progress()

@@ -6,7 +6,6 @@ import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.control.Gatekeeper;
 import io.dateline.internal.model.Lists;
-import io.dateline.internal.model.Role;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.internal.store.Deadline;
@@ -23,13 +22,13 @@ import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.sync.unit.Worksite;
 import io.dateline.migration.Hold;
 import io.dateline.sync.Counts;
+import io.dateline.sync.Difference;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +38,6 @@ import org.slf4j.LoggerFactory;
 /** The passes that one job makes over a table, each under the routes' rules. Every method blocks. */
 final class Passes {
     private static final Logger LOG = LoggerFactory.getLogger(Passes.class);
-    private static final Set<Role> FORWARD = Set.of(Role.LEGACY);
-    private static final Set<Role> BOTH = Set.of(Role.LEGACY, Role.TARGET);
     private static final int FAILURES_PER_TABLE = 3;
 
     private final Catalogs catalogs;
@@ -58,21 +55,20 @@ final class Passes {
     }
 
     SyncReport backfill(Rows rows) {
-        return holdingGate(rows, "backfill", job -> write(Task.COPY, FORWARD, rows, job));
+        return holdingGate(rows, "backfill", job -> write(PassKind.BACKFILL, rows, job));
     }
 
     SyncReport repair(Rows rows) {
-        return holdingGate(rows, "repair", job -> repair(rows, job));
+        return holdingGate(rows, "repair", job -> write(PassKind.REPAIR, rows, job));
     }
 
-    SyncReport repair(Rows rows, Gatekeeper.CopyJob job) {
-        return write(Task.REPAIR, FORWARD, rows, job);
+    SyncReport followOnce(Rows rows, Gatekeeper.CopyJob job) {
+        return write(PassKind.FOLLOW, rows, job);
     }
 
     /** Reports the repair's counts with the verification's verdict. */
     SyncReport reverse(Rows rows) {
-        SyncReport repair =
-                holdingGate(rows, "reverse sync", job -> write(Task.REPAIR, Set.of(Role.TARGET), rows, job));
+        SyncReport repair = holdingGate(rows, "reverse sync", job -> write(PassKind.REVERSE, rows, job));
         if (repair.verdict() != Verdict.CLEAN) {
             return repair;
         }
@@ -92,7 +88,7 @@ final class Passes {
         return unlessHalted(() -> {
             Gatekeeper.Readiness readiness = awaitReadyToVerify(rows);
             if (readiness instanceof Gatekeeper.Held held) {
-                SyncReport report = compare(awaitSettled(rows), "compare");
+                SyncReport report = compare(awaitSettled(rows), PassKind.COMPARE);
                 return amended(
                         report,
                         "This comparison cannot open the gate. " + held.hold().reason(),
@@ -103,7 +99,7 @@ final class Passes {
     }
 
     SyncReport verify(Gatekeeper.Settled ready) {
-        SyncReport report = compare(ready, "verify");
+        SyncReport report = compare(ready, PassKind.VERIFY);
         if (report.verdict() != Verdict.CLEAN) {
             return report;
         }
@@ -149,27 +145,25 @@ final class Passes {
         });
     }
 
-    private SyncReport write(Task task, Set<Role> sources, Rows rows, Gatekeeper.CopyJob job) {
-        String name = task == Task.COPY ? "backfill" : sources.equals(FORWARD) ? "repair" : "reverse";
-        return unlessHalted(() -> run(name, task, sources, awaitSettled(rows), job));
+    private SyncReport write(PassKind kind, Rows rows, Gatekeeper.CopyJob job) {
+        return unlessHalted(() -> run(kind, awaitSettled(rows), job));
     }
 
-    private SyncReport compare(Gatekeeper.Settled settled, String name) {
-        SyncReport report = run(name, Task.VERIFY, BOTH, settled, null);
-        if (report.verdict() == Verdict.DIFFERENT) {
+    private SyncReport compare(Gatekeeper.Settled settled, PassKind kind) {
+        SyncReport report = run(kind, settled, null);
+        if (report.counts().found().keySet().stream().anyMatch(found -> found != Difference.Kind.UNSETTLED)) {
             gates.voidVerification(
                     settled.rows(), by, "a comparison found " + report.counts().unresolved() + " rows that differ");
         }
         return report;
     }
 
-    private SyncReport run(
-            String name, Task task, Set<Role> sources, Gatekeeper.Settled settled, Gatekeeper.@Nullable CopyJob job) {
-        Watch watch = new Watch(gates, settled, sources, job);
+    private SyncReport run(PassKind kind, Gatekeeper.Settled settled, Gatekeeper.@Nullable CopyJob job) {
+        Watch watch = new Watch(gates, settled, kind.sources(), job);
         if (watch.planned().equals(Routes.LEGACY)) {
             return halted("The rows are no longer in a phase that this job works on.");
         }
-        crew.progress().describe("Running " + name + " of " + settled.rows());
+        crew.progress().describe("Running " + kind + " of " + settled.rows());
         StoreClient legacy = requireNonNull(catalogs.legacy()).store();
         CqlStores stores = new CqlStores(catalogs);
         stores.refresh();
@@ -183,15 +177,11 @@ final class Passes {
                 watch.planned(),
                 timing,
                 crew.options().examples());
-        Ledger ledger = new Ledger(
-                legacy,
-                PassNames.of(name, catalogs.table(), catalogs.target().id().orElse(""), watch.planned()),
-                settled.version(),
-                version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));
+        Ledger ledger = kind.resumes() ? ledger(kind, settled, watch.planned()) : null;
 
-        List<Unit> units = site.plan(task, sources, crew.options().splits());
-        Outcome outcome = new Outcome(task, units.size(), site.examples());
-        List<Unit> left = outcome.resume(units, ledger.finished());
+        List<Unit> units = site.plan(kind.task(), kind.sources(), crew.options().splits());
+        Outcome outcome = new Outcome(kind.task(), units.size(), site.examples());
+        List<Unit> left = outcome.resume(units, ledger == null ? Map.of() : ledger.finished());
         try {
             crew.forEach(left, units.size() - left.size(), unit -> {
                 // The table is down, and each of its other units would only wait for its own timeouts.
@@ -199,20 +189,30 @@ final class Passes {
                     UnitResult result = site.run(unit, crew.throttle(), watch);
                     outcome.add(result);
                     crew.progress().add(result.counts());
-                    Attempts.persistently(crew.throttle(), failed -> record(ledger, result));
+                    if (ledger != null) {
+                        Attempts.persistently(crew.throttle(), failed -> record(ledger, result));
+                    }
                 }
             });
-            if (task != Task.COPY) {
+            if (kind.task() != Task.COPY) {
                 watch.confirm();
             }
         } catch (Halt | StoreException e) {
             outcome.halted(requireNonNull(e.getMessage()));
         }
         SyncReport report = outcome.report();
-        if (report.verdict() != Verdict.INCOMPLETE) {
+        if (ledger != null && report.verdict() != Verdict.INCOMPLETE) {
             ledger.finish();
         }
         return report;
+    }
+
+    private Ledger ledger(PassKind kind, Gatekeeper.Settled settled, Routes planned) {
+        return new Ledger(
+                requireNonNull(catalogs.legacy()).store(),
+                kind.ledgerName(catalogs.table(), catalogs.target().id().orElse(""), planned),
+                settled.version(),
+                version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));
     }
 
     private static UnitResult record(Ledger ledger, UnitResult result) {

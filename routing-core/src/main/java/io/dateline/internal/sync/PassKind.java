@@ -1,0 +1,61 @@
+package io.dateline.internal.sync;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.sync.unit.Task;
+import java.util.Locale;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** The kinds of pass. Their names are part of the ledger's stored format. */
+public enum PassKind {
+    BACKFILL,
+    REPAIR,
+    FOLLOW,
+    REVERSE,
+    VERIFY,
+    /** A verification that cannot open the gate, and whose units must not be lent to one that can. */
+    COMPARE;
+
+    public Task task() {
+        return switch (this) {
+            case BACKFILL -> Task.COPY;
+            case REPAIR, FOLLOW, REVERSE -> Task.REPAIR;
+            case VERIFY, COMPARE -> Task.VERIFY;
+        };
+    }
+
+    /** The pass covers the rows whose primary is one of these. */
+    public Set<Role> sources() {
+        return switch (this) {
+            case BACKFILL, REPAIR, FOLLOW -> Set.of(Role.LEGACY);
+            case REVERSE -> Set.of(Role.TARGET);
+            case VERIFY, COMPARE -> Set.of(Role.LEGACY, Role.TARGET);
+        };
+    }
+
+    /** Follow keeps no ledger: while one unit kept failing, its passes would never look at the others again. */
+    public boolean resumes() {
+        return this != FOLLOW;
+    }
+
+    /** Equal for passes of this kind over the same columns of the same rows, however their scopes were spelled. */
+    public String ledgerName(Table table, String targetId, Routes masked) {
+        StringJoiner rows = new StringJoiner("\n").add(targetId);
+        table.schema().columns().forEach(column -> rows.add(column.name()));
+        masked.cohorts().forEach(timeline -> rows.add(timeline.toString()));
+        new TreeMap<>(masked.overrides()).forEach((account, timeline) -> rows.add(account + "=" + timeline));
+        return table.name() + "/" + this + "/"
+                + UUID.nameUUIDFromBytes(rows.toString().getBytes(UTF_8));
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
