@@ -33,7 +33,8 @@ public record TableSpec(
         Set<String> acknowledged,
         Set<String> bypasses,
         boolean legacyRetired,
-        @Nullable Schema declaredSchema) {
+        @Nullable Schema declaredSchema,
+        @Nullable Supplied<?> supplied) {
 
     /** How the target's tables come and go. */
     public record Upkeep(
@@ -44,6 +45,9 @@ public record TableSpec(
             Route route,
             Map<String, Route> accounts,
             @Nullable String confirm) {}
+
+    /** A legacy side that is code, and how its rows become column values. */
+    public record Supplied<T>(LegacySource<T> source, Function<? super T, Map<String, @Nullable Object>> columns) {}
 
     /** Begins the description of the table with this exact, unquoted name. */
     public static Builder builder(String name) {
@@ -70,6 +74,7 @@ public record TableSpec(
         private final Set<String> bypasses = new LinkedHashSet<>();
         private boolean legacyRetired;
         private @Nullable Schema declaredSchema;
+        private @Nullable Supplied<?> supplied;
 
         private Builder(String name) {
             this.name = name;
@@ -108,6 +113,12 @@ public record TableSpec(
         /** The layout that legacy already has. One plain table by default. */
         public Builder legacy(Layout layout) {
             legacy = layout;
+            return this;
+        }
+
+        /** Takes legacy's rows from code, in place of a CQL table. The columns must be {@linkplain #schema declared}. */
+        public <T> Builder legacy(LegacySource<T> source, Function<? super T, Map<String, @Nullable Object>> columns) {
+            supplied = new Supplied<>(source, columns);
             return this;
         }
 
@@ -205,7 +216,8 @@ public record TableSpec(
                     Set.copyOf(acknowledged),
                     Set.copyOf(bypasses),
                     legacyRetired,
-                    declaredSchema);
+                    declaredSchema,
+                    legacyRetired ? null : supplied);
         }
     }
 }

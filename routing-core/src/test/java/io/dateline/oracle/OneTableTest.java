@@ -4,16 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Condition;
+import io.dateline.Dateline;
 import io.dateline.Layout;
 import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
+import io.dateline.Schema;
+import io.dateline.Store;
+import io.dateline.TableSpec;
+import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.Move;
+import io.dateline.migration.Scope;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.StrictStore;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -49,8 +58,52 @@ class OneTableTest {
         check(seeds, session -> StrictStore.keyspaces(session).partitionWriteRate(100));
     }
 
+    /** The plain table is itself the supplied legacy, and half of the accounts are read from the target. */
+    @Property(tries = 6, seed = "4")
+    void withASuppliedLegacy(@ForAll Random seeds) {
+        Dice dice = dice(seeds);
+        RandomTable table = new RandomTable(dice);
+        try (Stores stores = new Stores()) {
+            PlainTable plain = new PlainTable(SharedNodes.legacy().session(), stores.inLegacy("plain"));
+            stores.onLegacy(table.createTable(plain.name()));
+            RandomRequests requests = new RandomRequests(dice, table);
+            Stream.generate(requests::write).limit(100).forEach(plain::apply);
+            Dateline.Builder builder = stores.dateline(RandomTable.START.plus(table.span))
+                    .migration(MigrationSettings.DEFAULT.withPoll(Duration.ofMillis(50)));
+            Schema schema = stores.open(
+                            Dateline.builder().legacy(Store.of(stores.legacy.session())),
+                            TableSpec.builder("plain").build())
+                    .schema();
+            TableSpec.Builder spec = TableSpec.builder("t")
+                    .zone(table.zone)
+                    .target(table.spec.target())
+                    .schema(schema)
+                    .ahead(Duration.ZERO)
+                    .legacy(plain.asSource(table), row -> row);
+            table.time().ifPresent(time -> spec.time(time.name()));
+            Optional.ofNullable(table.spec.timeUnit()).ifPresent(spec::timeUnit);
+
+            try (Dateline dateline = builder.build()) {
+                RoutedTable routed = dateline.open(spec.account("account").build());
+                Instant cutover = RandomTable.START.plus(table.span.dividedBy(3));
+                Scope half = table.time().isPresent() ? Scope.percent(50).from(cutover) : Scope.percent(50);
+                dateline.migration("t").move(Move.to(Phase.READ_TARGET, half).forced(), Duration.ofSeconds(30));
+                assertThat(dateline.sync("t").backfill(half).await().problems()).isEmpty();
+
+                Comparisons comparisons = new Comparisons(dice, table, routed, plain);
+                for (int i = 0; i < 20; i++) {
+                    comparisons.checkOne();
+                }
+            }
+        }
+    }
+
+    private static Dice dice(Random seeds) {
+        return new Dice(seeds.nextLong() + Long.getLong("dateline.oracle.salt", 0));
+    }
+
     private static void check(Random seeds, UnaryOperator<CqlSession> dialect) {
-        Dice dice = new Dice(seeds.nextLong() + Long.getLong("dateline.oracle.salt", 0));
+        Dice dice = dice(seeds);
         RandomTable table = new RandomTable(dice);
         try (Stores stores = new Stores()) {
             PlainTable plain = new PlainTable(SharedNodes.legacy().session(), stores.inLegacy("plain"));

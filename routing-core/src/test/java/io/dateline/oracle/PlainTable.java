@@ -7,13 +7,18 @@ import com.datastax.oss.driver.api.core.cql.ResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.dateline.Condition;
+import io.dateline.LegacySource;
 import io.dateline.Mutation;
 import io.dateline.Query;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The oracle: one ordinary table, which is given the same writes and asked in CQL. */
 record PlainTable(CqlSession session, String name) {
@@ -50,6 +55,31 @@ record PlainTable(CqlSession session, String name) {
         query.perPartitionLimit()
                 .ifPresent(rows -> cql.append(" PER PARTITION LIMIT ").append(rows));
         return values(execute(cql + " ALLOW FILTERING", values).all());
+    }
+
+    /** Gives exactly what it is asked for, and in no useful order. */
+    LegacySource<Map<String, Object>> asSource(RandomTable table) {
+        List<Map<String, Object>> rows = select(Query.all());
+        Collections.shuffle(rows, new Random(1));
+        return new LegacySource<>() {
+            @Override
+            public List<Map<String, Object>> find(List<Row> partitions, Instant from, Instant to) {
+                List<Map<String, Object>> keys = values(partitions);
+                return rows.stream()
+                        .filter(row ->
+                                keys.stream().anyMatch(key -> row.entrySet().containsAll(key.entrySet())))
+                        .filter(row -> table.time()
+                                .map(time -> table.instantOf(row.get(time.name())))
+                                .map(at -> !at.isBefore(from) && at.isBefore(to))
+                                .orElse(true))
+                        .toList();
+            }
+
+            @Override
+            public Stream<Map<String, Object>> all() {
+                return rows.stream();
+            }
+        };
     }
 
     static List<Map<String, Object>> values(List<Row> rows) {

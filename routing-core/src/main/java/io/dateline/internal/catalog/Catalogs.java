@@ -6,12 +6,13 @@ import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The catalogs of one logical table. It has no legacy catalog once legacy is retired. */
+/** The catalogs of one logical table. It has no legacy catalog if legacy is retired, or supplied as code. */
 public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalog target) {
 
     public Catalog of(Role role) {
@@ -27,6 +28,18 @@ public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalo
             loading.forEach((role, side) -> sides.put(role, side.join()));
             return sides;
         });
+    }
+
+    /** Where the control tables are: in legacy if that is CQL, and otherwise in the target. */
+    public StoreClient home() {
+        return legacy == null ? target.store() : legacy.store();
+    }
+
+    /** Looks for tables that are new in legacy. Blocks. */
+    public void refreshLegacy() {
+        if (legacy != null) {
+            legacy.refresh();
+        }
     }
 
     /** The TTL of a write that states none. Both stores are given it, so that they cannot disagree. */

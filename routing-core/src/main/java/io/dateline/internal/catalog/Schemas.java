@@ -66,7 +66,7 @@ public final class Schemas {
         if (sources.isEmpty()) {
             throw new ConfigurationException(
                     spec.name(),
-                    "legacy is retired, and target keyspace %s has no record of it. Check the target, or declare a schema."
+                    "it has no legacy table to take columns from, and target keyspace %s has no record of it. Check the target, or declare a schema."
                             .formatted(target.keyspace()));
         }
         Map<String, Schema.Column> columns = new LinkedHashMap<>();

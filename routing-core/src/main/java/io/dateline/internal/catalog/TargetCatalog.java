@@ -96,6 +96,10 @@ public final class TargetCatalog implements Catalog {
         return TargetPreview.of(table, schema(), new TimeRange(from, horizon(schema().names())), limits);
     }
 
+    StoreClient store() {
+        return schema().store();
+    }
+
     /** The catalog's identity as last read; empty if the target has no record of this table, or was never reached. */
     public Optional<String> id() {
         return Optional.ofNullable(snapshot).map(Snapshot::id);

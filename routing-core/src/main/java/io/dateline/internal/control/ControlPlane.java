@@ -90,7 +90,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Gatekeeper gatekeeper() {
-        return new Verifications(shared, follower);
+        return Verifications.of(shared, follower);
     }
 
     /** Finishes the writes under way, their mirrors and what it can of the journal, and then deregisters. */

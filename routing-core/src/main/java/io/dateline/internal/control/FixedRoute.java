@@ -110,6 +110,9 @@ final class FixedRoute {
     }
 
     private boolean mayHaveRows(Role role, TimeRange times) {
+        if (role == Role.LEGACY && table.spec().supplied() != null) {
+            return true;
+        }
         try {
             Side side = Futures.await(shared.catalogs().of(role).covering(times));
             StoreClient store = side.store();

@@ -2,6 +2,7 @@ package io.dateline.internal.control;
 
 import io.dateline.Phase;
 import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
@@ -12,11 +13,11 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The gate's side of copying and verifying. */
-record Verifications(Shared shared, Follower follower) implements Gatekeeper {
+record Verifications(Shared shared, RouteSource routes) implements Gatekeeper {
 
-    @Override
-    public RouteSource routes() {
-        return follower.routes();
+    static Verifications of(Shared shared, Follower follower) {
+        boolean supplied = shared.table().spec().supplied() != null;
+        return new Verifications(shared, supplied ? new LegacyWrites(follower.routes()) : follower.routes());
     }
 
     @Override
@@ -112,10 +113,22 @@ record Verifications(Shared shared, Follower follower) implements Gatekeeper {
                                 phase == Phase.TARGET ? "Roll them back to READ_TARGET" : "Move them to SHADOW_READ")));
     }
 
-    private static Readiness readiness(Gates gates, Rows rows, Optional<Hold> hold) {
+    private Readiness readiness(Gates gates, Rows rows, Optional<Hold> hold) {
         State state = gates.state();
-        return hold.isPresent()
-                ? new Held(hold.get())
-                : new Settled(rows, state.map().routes(Stage::phase), state.version());
+        if (hold.isPresent()) {
+            return new Held(hold.get());
+        }
+        Routes settled = state.map().routes(Stage::phase);
+        if (shared.table().spec().supplied() == null) {
+            return new Settled(rows, settled, state.version());
+        }
+        if (state.map().stages(rows).stream().anyMatch(stage -> stage.wasTarget() && stage.phase() != Phase.TARGET)) {
+            return new Held(
+                    new Hold(
+                            Gate.PHASE,
+                            "Some of these rows have been in TARGET, and a sync from the supplied legacy would undo their writes. "
+                                    + "Move them to TARGET again, or give those writes up by a forced rollback to SHADOW_READ."));
+        }
+        return new Settled(rows, LegacyWrites.forSync(settled), state.version());
     }
 }

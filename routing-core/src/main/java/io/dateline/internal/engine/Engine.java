@@ -90,9 +90,8 @@ public final class Engine implements Dateline {
             throw new ConfigurationException(spec.name(), "it is open already. Open each table once, and share it.");
         }
         Catalogs catalogs = catalogs(spec);
-        LegacyCatalog inLegacy = catalogs.legacy();
         ControlPlane control = ControlPlane.start(
-                catalogs, inLegacy == null ? target.connect() : inLegacy.store(), hasTarget, settings, workers, chores);
+                catalogs, catalogs.home(), hasTarget || spec.supplied() != null, settings, workers, chores);
         RouteSource routes = control.routes();
         Reader reader = new Reader(catalogs, calendar, limits, workers);
         Writer writer =
@@ -142,7 +141,7 @@ public final class Engine implements Dateline {
     }
 
     private Catalogs catalogs(TableSpec spec) {
-        if (spec.legacyRetired()) {
+        if (spec.legacyRetired() || spec.supplied() != null) {
             StoreClient store = target.connect();
             Table table = new Table(
                     spec,

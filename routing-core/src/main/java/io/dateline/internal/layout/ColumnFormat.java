@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +73,7 @@ sealed interface ColumnFormat {
     record Composite(DataType logical, DataType physical, boolean rearranged) implements ColumnFormat {
         @Override
         public @Nullable ByteBuffer toStored(ByteBuffer value) {
-            if (isAbsent(value)) {
+            if (CqlValues.readsAsNull(logical, value)) {
                 return null;
             }
             return rearranged ? convert(value, logical, physical) : value;
@@ -83,16 +82,7 @@ sealed interface ColumnFormat {
         @Override
         public @Nullable ByteBuffer toLogical(ByteBuffer stored) {
             ByteBuffer value = rearranged ? convert(stored, physical, logical) : stored;
-            return isAbsent(value) ? null : value;
-        }
-
-        private boolean isAbsent(ByteBuffer value) {
-            if (!CqlValues.isMultiCell(logical)) {
-                return false;
-            }
-            return CqlValues.isCollection(logical)
-                    ? !value.hasRemaining() || value.getInt(value.position()) == 0
-                    : CqlValues.split(logical, value).stream().allMatch(Objects::isNull);
+            return CqlValues.readsAsNull(logical, value) ? null : value;
         }
 
         private static ByteBuffer convert(ByteBuffer value, DataType from, DataType to) {

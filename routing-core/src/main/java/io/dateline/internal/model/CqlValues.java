@@ -20,6 +20,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +78,16 @@ public final class CqlValues {
                 || (type instanceof SetType set && !set.isFrozen())
                 || (type instanceof MapType map && !map.isFrozen())
                 || (type instanceof UserDefinedType udt && !udt.isFrozen());
+    }
+
+    /** Whether a column of this type keeps no trace of the value: a collection or UDT that is empty and not frozen. */
+    public static boolean readsAsNull(DataType type, ByteBuffer value) {
+        if (!isMultiCell(type)) {
+            return false;
+        }
+        return isCollection(type)
+                ? !value.hasRemaining() || value.getInt(value.position()) == 0
+                : split(type, value).stream().allMatch(Objects::isNull);
     }
 
     /**

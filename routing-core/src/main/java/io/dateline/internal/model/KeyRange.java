@@ -66,6 +66,22 @@ public record KeyRange(
         return order > 0 || (order == 0 && !(lower.inclusive() && upper.inclusive()));
     }
 
+    /** Whether a row of the partition is in the range. */
+    public boolean holds(Table table, Cells row) {
+        List<ByteBuffer> key = row.key(table.keySize());
+        for (int i = 0, column = table.partitionSize(); i < prefix.size(); i++, column++) {
+            if (table.order(column).compare(prefix.get(i), key.get(column)) != 0) {
+                return false;
+            }
+        }
+        return !isBounded() || reaches(table, key.get(boundColumn(table)));
+    }
+
+    private boolean reaches(Table table, ByteBuffer value) {
+        Bound at = new Bound(value, true);
+        return !above(table, at).below(table, at).isEmpty(table);
+    }
+
     /** A range of time that holds all these rows of a partition. */
     public TimeRange times(Table table, List<ByteBuffer> partition) {
         TimeAxis time = table.time();
@@ -120,8 +136,7 @@ public record KeyRange(
         if (position.size() <= prefix.size()) {
             return inclusive ? List.of(this) : List.of();
         }
-        Bound at = new Bound(position.get(prefix.size()), true);
-        boolean holdsPosition = !above(table, at).below(table, at).isEmpty(table);
+        boolean holdsPosition = reaches(table, position.get(prefix.size()));
         List<KeyRange> parts = new ArrayList<>();
         for (int i = holdsPosition ? position.size() - 1 : prefix.size(); i >= prefix.size(); i--) {
             KeyRange whole = i == prefix.size() ? this : of(position.subList(0, i));

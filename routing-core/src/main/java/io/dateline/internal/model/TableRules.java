@@ -92,6 +92,9 @@ record TableRules(TableSpec spec, Schema schema, CodecRegistry codecs) {
         if (retention != null && (retention.isNegative() || retention.isZero())) {
             throw problem("retention must be positive, but is %s.", retention);
         }
+        if (spec.supplied() != null && !spec.legacy().equals(Layout.PLAIN)) {
+            throw problem("its legacy is supplied as code, and so has no layout. Remove the legacy settings.");
+        }
         boolean divided = timeDividesPartitions
                 || spec.target().buckets() > 1
                 || spec.legacy().buckets() > 1;
@@ -101,6 +104,10 @@ record TableRules(TableSpec spec, Schema schema, CodecRegistry codecs) {
                         "%s is a counter, and an increment cannot be retried, mirrored or copied. Keep counters in a "
                                 + "table that is not routed.",
                         column.name());
+            }
+            if (column.kind() == Schema.Kind.STATIC && spec.supplied() != null) {
+                throw problem(
+                        "%s is static, which the rows of a supplied legacy cannot be. Make it regular.", column.name());
             }
             if (column.kind() == Schema.Kind.STATIC && divided) {
                 throw problem(

@@ -2,7 +2,6 @@ package io.dateline.internal.plan;
 
 import io.dateline.Query;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Delivery;
 import io.dateline.internal.query.Ordering;
@@ -119,16 +118,9 @@ public record Plan(
             return leaf(probe.lookup()) + ", probed";
         }
         if (step instanceof Step.Lookup lookup) {
-            TimeRange times = lookup.ranges().stream()
-                    .map(range -> range.times(
-                            query.table(),
-                            lookup.partitions().get(0).subList(0, query.table().partitionSize())))
-                    .reduce(TimeRange::span)
-                    .orElseThrow()
-                    .intersect(lookup.keep());
             return lookup.table()
                     + (lookup.table().buckets() > 1 ? " (" + lookup.table().buckets() + " buckets)" : "")
-                    + (query.table().time() == null ? "" : " " + times)
+                    + (query.table().time() == null ? "" : " " + lookup.times())
                     + (lookup.partitions().size() > 1
                             ? ", " + lookup.partitions().size() + " partitions"
                             : "")

@@ -2,6 +2,7 @@ package io.dateline.internal.plan;
 
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.TokenSpan;
 import java.nio.ByteBuffer;
@@ -26,7 +27,20 @@ public sealed interface Step {
             List<KeyRange> ranges,
             TimeRange keep,
             PageSize pages)
-            implements Step {}
+            implements Step {
+
+        /** A time that holds every row that it can give. */
+        public TimeRange times() {
+            Table logical = table.logical();
+            return partitions.stream()
+                    .limit(logical.fixesTime(logical.partitionSize()) ? partitions.size() : 1)
+                    .flatMap(partition -> ranges.stream()
+                            .map(range -> range.times(logical, partition.subList(0, logical.partitionSize()))))
+                    .reduce(TimeRange::span)
+                    .orElseThrow()
+                    .intersect(keep);
+        }
+    }
 
     /**
      * Partitions that are probably almost empty, but whose rows are needed in an order that IN cannot give. They are

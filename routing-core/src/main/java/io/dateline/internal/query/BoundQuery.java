@@ -63,7 +63,7 @@ public record BoundQuery(
             int column = named >= 0 ? outputs.get(named) : table.indexOf(order.column());
             orders.add(Ordering.Key.of(column, table.column(column).type(), order));
         }
-        Delivery delivery = selection.isScan() ? scanDelivery(query) : Delivery.of(table, selection, orders);
+        Delivery delivery = selection.isScan() ? scanDelivery(table, query) : Delivery.of(table, selection, orders);
         Ordering ordering = delivery instanceof Delivery.Any
                 ? new Ordering(
                         Lists.concat(orders, Ordering.byKey(table, 0, false).keys()))
@@ -78,7 +78,7 @@ public record BoundQuery(
     /** Whether the client must hold rows to put them in order. */
     public boolean needsSort() {
         return delivery instanceof Delivery.Any
-                && (grouping != null || !query.orders().isEmpty() || !partitionColumns.isEmpty());
+                && (grouping != null || !query.orders().isEmpty() || !partitionColumns.isEmpty() || isInPieces(query));
     }
 
     /** Whether the plan applies the per partition limit, partition by partition, before anything is held. */
@@ -120,11 +120,16 @@ public record BoundQuery(
         return shape.row(values);
     }
 
-    private static Delivery scanDelivery(Query query) {
-        boolean inPieces = query.limit().isPresent()
-                || query.offset() > 0
-                || query.cursor().isPresent();
-        return inPieces && query.orders().isEmpty() && query.perPartitionLimit().isEmpty()
+    private static boolean isInPieces(Query query) {
+        return query.limit().isPresent() || query.offset() > 0 || query.cursor().isPresent();
+    }
+
+    /** The pieces of a scan must agree on an order. A supplied legacy has no tokens to give one, so it is sorted. */
+    private static Delivery scanDelivery(Table table, Query query) {
+        return isInPieces(query)
+                        && query.orders().isEmpty()
+                        && query.perPartitionLimit().isEmpty()
+                        && table.spec().supplied() == null
                 ? new Delivery.ByToken()
                 : new Delivery.Any();
     }

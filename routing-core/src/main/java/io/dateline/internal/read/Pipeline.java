@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the sources that run a plan: fetch, merge, then shape. */
 final class Pipeline {
@@ -31,11 +32,13 @@ final class Pipeline {
     private final BoundQuery query;
     private final Table table;
     private final Select.Factory selects;
+    private final SuppliedRows.@Nullable Access supplied;
     private final Requests requests;
     private final BitSet columns;
     private final Ordering mergeOrder;
 
-    Pipeline(Plan plan, Select.Factory selects, Requests requests) {
+    Pipeline(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests) {
+        this.supplied = supplied;
         this.selects = selects;
         this.plan = plan;
         this.query = plan.query();
@@ -80,9 +83,14 @@ final class Pipeline {
         if (step instanceof Step.Lookup lookup) {
             return lookup(lookup, lookup.pages(), ahead);
         } else if (step instanceof Step.Scan scan) {
+            if (supplied != null && scan.table().role() == Role.LEGACY) {
+                return Sieve.filter(supplied.scan(requests), row -> keeps(scan.table(), row));
+            }
             return new Pages(requests, selects.of(scan, columns), scan.pages(), ahead, row -> keeps(scan.table(), row));
         } else if (step instanceof Step.Probe probe) {
-            return probe(probe.lookup(), ahead);
+            // A supplied legacy's lookups are sorted anyway.
+            boolean sorted = supplied != null && probe.lookup().table().role() == Role.LEGACY;
+            return sorted ? open(probe.lookup(), ahead) : probe(probe.lookup(), ahead);
         } else if (step instanceof Step.Merge merge) {
             return new Merge(Lists.lazily(merge.steps(), child -> open(child, ahead)), mergeOrder);
         } else if (step instanceof Step.Concat concat) {
@@ -95,6 +103,9 @@ final class Pipeline {
     }
 
     private Source lookup(Step.Lookup lookup, Step.PageSize pages, boolean ahead) {
+        if (supplied != null && lookup.table().role() == Role.LEGACY) {
+            return Sieve.filter(supplied.lookup(lookup, mergeOrder, requests), row -> keeps(lookup.table(), row));
+        }
         TimeAxis time = lookup.keep().equals(TimeRange.ALL) ? null : table.time();
         BitSet needed = columns;
         Predicate<Cells> keep = row -> keeps(lookup.table(), row);

@@ -5,8 +5,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.dateline.Limits;
 import io.dateline.Query;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.plan.Plan;
 import io.dateline.internal.plan.Planner;
 import io.dateline.internal.plan.Router;
@@ -18,6 +20,7 @@ import java.time.Clock;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The read path of one table: route, plan, then run. */
 public final class Reader {
@@ -25,6 +28,7 @@ public final class Reader {
     private final Clock calendar;
     private final Limits limits;
     private final Workers workers;
+    private final SuppliedRows.@Nullable Access supplied;
     private final Select.Factory selects = new Select.Factory();
 
     public Reader(Catalogs catalogs, Clock calendar, Limits limits, Workers workers) {
@@ -32,6 +36,9 @@ public final class Reader {
         this.calendar = calendar;
         this.limits = limits;
         this.workers = workers;
+        this.supplied = SuppliedLegacy.of(catalogs.table())
+                .map(legacy -> new SuppliedRows.Access(legacy, workers))
+                .orElse(null);
     }
 
     public BoundQuery bind(Query query) {
@@ -40,15 +47,25 @@ public final class Reader {
 
     /** Plans a read under these routes. No row is requested until one is asked for. */
     public CompletableFuture<Reading> open(BoundQuery query, Routes routes) {
-        return workers.then(catalogs.covering(new Router(query, routes).needs()), sides -> {
+        Map<Role, TimeRange> needs = new Router(query, routes).needs();
+        if (supplied != null) {
+            needs.remove(Role.LEGACY);
+        }
+        return workers.then(catalogs.covering(needs), sides -> {
             Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
             Map<Role, Topology> topologies = new EnumMap<>(Role.class);
             sides.forEach((role, side) -> {
                 tables.put(role, side.tables());
                 topologies.put(role, side.store().topology());
             });
+            if (supplied != null) {
+                tables.put(Role.LEGACY, supplied.legacy().tables());
+                topologies.put(Role.LEGACY, supplied.legacy());
+            }
             Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
-            return completedFuture(new Reading(plan, sides, selects, limits, workers));
+            Requests requests = new Requests(sides, query.query().consistency().orElse(null));
+            Source rows = new Pipeline(plan, selects, supplied, requests).build(limits);
+            return completedFuture(new Reading(plan, requests, rows, workers));
         });
     }
 }

@@ -1,15 +1,11 @@
 package io.dateline.internal.read;
 
-import io.dateline.Limits;
-import io.dateline.internal.catalog.Side;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.Role;
 import io.dateline.internal.plan.Plan;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +16,10 @@ public final class Reading implements AutoCloseable {
     private final Source rows;
     private final Workers workers;
 
-    Reading(Plan plan, Map<Role, Side> sides, Select.Factory selects, Limits limits, Workers workers) {
+    Reading(Plan plan, Requests requests, Source rows, Workers workers) {
         this.plan = plan;
-        this.requests = new Requests(sides, plan.query().query().consistency().orElse(null));
-        this.rows = new Pipeline(plan, selects, requests).build(limits);
+        this.requests = requests;
+        this.rows = rows;
         this.workers = workers;
     }
 

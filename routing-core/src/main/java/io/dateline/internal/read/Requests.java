@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The requests of one read, so that all that are in flight can be cancelled together. */
@@ -31,20 +32,28 @@ final class Requests {
         this.level = level;
     }
 
-    @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
     CompletableFuture<AsyncResultSet> send(Select select, int rows, @Nullable ByteBuffer pagingState) {
-        checkNotCancelled();
         StoreClient store = requireNonNull(sides.get(select.table().role())).store();
-        CompletableFuture<AsyncResultSet> page = store.execute(
+        return track(() -> store.execute(
                 select.table().name(),
                 () -> select.page(store, level, rows, pagingState),
-                Deadline.in(PATIENCE_WITH_THROTTLING));
-        inFlight.add(page);
-        page.whenComplete((result, error) -> inFlight.remove(page));
+                Deadline.in(PATIENCE_WITH_THROTTLING)));
+    }
+
+    @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
+    <T> CompletableFuture<T> track(Supplier<CompletableFuture<T>> start) {
+        checkNotCancelled();
+        CompletableFuture<T> request = start.get();
+        inFlight.add(request);
+        request.whenComplete((result, error) -> inFlight.remove(request));
         if (cancelled) {
-            page.cancel(false);
+            request.cancel(false);
         }
-        return page;
+        return request;
+    }
+
+    void whenCancelled(Runnable action) {
+        track(CompletableFuture<Void>::new).whenComplete((never, cancellation) -> action.run());
     }
 
     void checkNotCancelled() {

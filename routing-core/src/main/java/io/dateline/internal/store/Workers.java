@@ -3,6 +3,9 @@ package io.dateline.internal.store;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -19,12 +22,12 @@ public final class Workers {
             pool -> named(ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool), "compute"),
             null,
             true);
-    private final Executor blocking = new java.util.concurrent.ThreadPoolExecutor(
+    private final Executor blocking = new ThreadPoolExecutor(
             0,
             Integer.MAX_VALUE,
             10,
             TimeUnit.SECONDS,
-            new java.util.concurrent.SynchronousQueue<>(),
+            new SynchronousQueue<>(),
             task -> named(new Thread(task), "background"));
 
     /** For merging, decoding and callers' continuations. */
@@ -35,6 +38,19 @@ public final class Workers {
     /** For work that waits on a store. It has no bound of its own. */
     public Executor blocking() {
         return blocking;
+    }
+
+    /** A new pool for work that waits, with at most this many threads. */
+    public Executor blocking(int threads) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> named(new Thread(task), "background"));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     /** Continues on this thread if the future is done, and otherwise on a compute thread. */

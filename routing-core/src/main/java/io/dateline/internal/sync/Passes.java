@@ -164,7 +164,7 @@ final class Passes {
             return halted("The rows are no longer in a phase that this job works on.");
         }
         crew.progress().describe("Running " + kind + " of " + settled.rows());
-        StoreClient legacy = requireNonNull(catalogs.legacy()).store();
+        StoreClient legacy = catalogs.home();
         CqlStores stores = new CqlStores(catalogs);
         stores.refresh();
         pressure.watch(legacy.latency());
@@ -209,7 +209,7 @@ final class Passes {
 
     private Ledger ledger(PassKind kind, Gatekeeper.Settled settled, Routes planned) {
         return new Ledger(
-                requireNonNull(catalogs.legacy()).store(),
+                catalogs.home(),
                 kind.ledgerName(catalogs.table(), catalogs.target().id().orElse(""), planned),
                 settled.version(),
                 version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));

@@ -1,7 +1,5 @@
 package io.dateline.internal.sync;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
@@ -82,6 +80,10 @@ public record TableSync(
 
     @Override
     public Job<SyncReport> reverse(Scope scope) {
+        if (catalogs.table().spec().supplied() != null) {
+            throw new InvalidRequestException(
+                    catalogs.table().name(), "its legacy is supplied as code, and cannot be written to.");
+        }
         Rows rows = rowsFrom(Role.TARGET, scope);
         return running.start(
                 JobStatus.Kind.REVERSE, scope, options, crew -> passes(crew).reverse(rows));
@@ -135,12 +137,12 @@ public record TableSync(
     }
 
     private LegacyScan scan(Crew crew) {
-        running.pressure().watch(requireNonNull(catalogs.legacy()).store().latency());
+        running.pressure().watch(catalogs.home().latency());
         return new LegacyScan(catalogs, crew);
     }
 
     private Rows rows(Scope scope) {
-        if (catalogs.legacy() == null) {
+        if (catalogs.table().spec().legacyRetired()) {
             throw new InvalidRequestException(
                     catalogs.table().name(), "legacy is retired, so there is nothing to sync.");
         }

@@ -1,5 +1,6 @@
 package io.dateline.internal.write;
 
+import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
@@ -22,6 +23,7 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
             Change change = unstamped.stamped(timestamp++);
             Timeline timeline = routes.of(table, change.key().subList(0, table.partitionSize()));
             for (Timeline.Segment segment : timeline.during(change.times())) {
+                checkWritable(table, segment.phase());
                 byPhase.computeIfAbsent(segment.phase(), phase -> new ArrayList<>())
                         .add(
                                 change instanceof Change.Delete delete
@@ -31,6 +33,15 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
             }
         }
         return new RoutedChanges(byPhase);
+    }
+
+    static void checkWritable(Table table, Phase phase) {
+        if (phase != Phase.TARGET && table.spec().supplied() != null) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "these rows are in %s, and its supplied legacy is their only writer until TARGET. Write them there, and load them by sync."
+                            .formatted(phase));
+        }
     }
 
     /** The stores that must acknowledge, each with the time that it must have tables for. */

@@ -14,10 +14,12 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Selection;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +82,11 @@ public final class Writer {
             return apply(all, level);
         }
         Routes current = routes.current();
+        if (table.spec().supplied() != null) {
+            runs.stream()
+                    .flatMap(run -> Stream.ofNullable(run.search()))
+                    .forEach(search -> checkWritable(search, current));
+        }
         return workers.then(
                 catalogs.covering(RoutedChanges.of(table, current, all, 0).needs()), sides -> {
                     List<Capabilities> stores = sides.values().stream()
@@ -97,6 +105,17 @@ public final class Writer {
                     }
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
+    }
+
+    /** Refuses a delete now if it might find a row that cannot be written, so that it does not stop half way. */
+    private void checkWritable(Query search, Routes current) {
+        Selection selection = reader.bind(search).selection();
+        Stream<Timeline> timelines = selection.isScan()
+                ? current.distinct().stream()
+                : selection.partitions().stream().map(partition -> current.of(table, partition));
+        timelines
+                .flatMap(timeline -> timeline.during(selection.times()).stream())
+                .forEach(segment -> RoutedChanges.checkWritable(table, segment.phase()));
     }
 
     private CompletableFuture<Void> inTurn(

@@ -8,6 +8,7 @@ import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
 import io.dateline.Layout;
+import io.dateline.LegacySource;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.TableSpec;
@@ -32,6 +33,7 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.ResolvableType;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
 import org.springframework.data.cassandra.core.cql.SessionCallback;
@@ -188,16 +190,26 @@ public final class RoutedTables implements SmartInitializingSingleton {
                                     + "Remove it, or leave %s unrouted.")
                             .formatted(entity.getType().getSimpleName(), repository.name()));
         }
-        boolean retired = settings.table(table).legacyRetired();
-        if (!retired && !(usesLegacySession(template) && isInLegacyKeyspace(entity))) {
+        boolean withoutCql = hasNoCqlLegacy(table, repository.entity());
+        if (!withoutCql && !(usesLegacySession(template) && isInLegacyKeyspace(entity))) {
             throw new ConfigurationException(
                     table,
                     ("%s uses another session or keyspace than the application's primary CqlSession, which is "
                                     + "the legacy store. Make its session the primary one, with the table's keyspace.")
                             .formatted(repository.name()));
         }
-        EntityMapping mapping = new EntityMapping(retired ? onTarget(converter) : converter, repository.entity());
+        EntityMapping mapping = new EntityMapping(withoutCql ? onTarget(converter) : converter, repository.entity());
         return new Member(repository, annotation, template, mapping);
+    }
+
+    private boolean hasNoCqlLegacy(String table, Class<?> entity) {
+        return settings.table(table).legacyRetired() || suppliedLegacy(entity).isPresent();
+    }
+
+    private Optional<LegacySource<Object>> suppliedLegacy(Class<?> entity) {
+        ResolvableType type = ResolvableType.forClassWithGenerics(LegacySource.class, entity);
+        return Optional.ofNullable(
+                context.<LegacySource<Object>>getBeanProvider(type).getIfAvailable());
     }
 
     /** The application's converter looks up codecs and UDTs in legacy, which may be gone. */
@@ -205,7 +217,8 @@ public final class RoutedTables implements SmartInitializingSingleton {
         CqlSession session = sessions.target();
         String keyspace = settings.targetKeyspace();
         if (keyspace == null && session.getKeyspace().isEmpty()) {
-            throw new ConfigurationException("With legacy retired, set dateline.target.keyspace-name.");
+            throw new ConfigurationException(
+                    "With legacy retired or supplied as code, set dateline.target.keyspace-name.");
         }
         MappingCassandraConverter converter = new MappingCassandraConverter(original.getMappingContext());
         converter.setCustomConversions(original.getCustomConversions());
@@ -221,7 +234,7 @@ public final class RoutedTables implements SmartInitializingSingleton {
     }
 
     private void refuseUnrouted(String table, Member routed, List<RepositoryDefinition> repositories) {
-        boolean retired = settings.table(table).legacyRetired();
+        boolean withoutCql = hasNoCqlLegacy(table, routed.definition().entity());
         for (RepositoryDefinition repository : repositories) {
             if (repository.annotation().isPresent()) {
                 continue;
@@ -230,7 +243,7 @@ public final class RoutedTables implements SmartInitializingSingleton {
             CassandraPersistentEntity<?> entity =
                     template.getConverter().getMappingContext().getRequiredPersistentEntity(repository.entity());
             if (entity.getTableName().asInternal().equals(table)
-                    && (retired
+                    && (withoutCql
                             ? template == routed.template()
                             : usesLegacySession(template) && isInLegacyKeyspace(entity))) {
                 throw new ConfigurationException(
@@ -267,6 +280,8 @@ public final class RoutedTables implements SmartInitializingSingleton {
                                         member.definition().name(),
                                         member.shape()));
             }
+            suppliedLegacy(member.definition().entity())
+                    .ifPresent(source -> spec.legacy(source, member.mapping()::columns));
             member.definition().fragments(context.getBeanFactory()).forEach(spec::bypassedBy);
         }
         customizers.forEach(customizer -> customizer.customizeTable(table, spec));
@@ -275,7 +290,7 @@ public final class RoutedTables implements SmartInitializingSingleton {
 
     private void open(TableSpec spec, List<Member> members) {
         RoutedTable rows = dateline.open(spec);
-        String keyspace = spec.legacyRetired()
+        String keyspace = spec.legacyRetired() || spec.supplied() != null
                 ? null
                 : sessions.legacy().getKeyspace().map(CqlIdentifier::asInternal).orElse(null);
         for (Member member : members) {

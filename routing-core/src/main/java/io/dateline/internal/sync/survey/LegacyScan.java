@@ -1,7 +1,5 @@
 package io.dateline.internal.sync.survey;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Role;
@@ -37,7 +35,7 @@ public record LegacyScan(Catalogs catalogs, Crew crew) {
         CqlStores stores = new CqlStores(catalogs);
         crew.progress().describe("Reading legacy");
         try {
-            requireNonNull(catalogs.legacy()).refresh();
+            catalogs.refreshLegacy();
             List<Part> parts = stores.source(Role.LEGACY, Task.COPY)
                     .parts(TimeRange.ALL, crew.options().splits());
             crew.forEach(parts, 0, part -> read(stores.source(Role.LEGACY, Task.COPY), part, detail, readers.get()));

@@ -1,7 +1,5 @@
 package io.dateline.internal.sync.survey;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dateline.Layout;
 import io.dateline.Split;
 import io.dateline.internal.catalog.Catalogs;
@@ -104,7 +102,7 @@ public final class Preflight {
     }
 
     private List<String> blindSpots() {
-        boolean tells = CqlRows.tellsEveryTtl(requireNonNull(catalogs.legacy()).store());
+        boolean tells = catalogs.legacy() == null || CqlRows.tellsEveryTtl(catalogs.home());
         return table.schema().columns().stream()
                 .filter(column -> !tells && CqlValues.isMultiCell(column.type()))
                 .map(column -> "Legacy does not tell the TTL of %s, so it is copied with the longest TTL in its row."

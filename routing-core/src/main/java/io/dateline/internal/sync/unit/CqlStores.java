@@ -1,23 +1,28 @@
 package io.dateline.internal.sync.unit;
 
-import static java.util.Objects.requireNonNull;
-
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.CqlRows;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.internal.sync.rows.SuppliedSource;
+import java.util.Optional;
 
-/** Two CQL stores, reached through their background clients. */
+/** A table's two stores. Those that are CQL are reached through their background clients. */
 public record CqlStores(Catalogs catalogs) implements Worksite.Stores {
 
     /** A comparison asks every replica: one that lags would pass for a delete, and repair would carry it out. */
     @Override
     public RowSource source(Role role, Task task) {
+        Optional<SuppliedLegacy> supplied = SuppliedLegacy.of(catalogs.table());
+        if (role == Role.LEGACY && supplied.isPresent()) {
+            return new SuppliedSource(catalogs.table(), supplied.get());
+        }
         Side side = side(role);
         return new CqlRows(
                 catalogs.table(),
@@ -37,7 +42,7 @@ public record CqlStores(Catalogs catalogs) implements Worksite.Stores {
 
     /** Reads which tables exist, so that a pass planned after this misses none. */
     public void refresh() {
-        requireNonNull(catalogs.legacy()).refresh();
+        catalogs.refreshLegacy();
         catalogs.target().refresh();
     }
 
