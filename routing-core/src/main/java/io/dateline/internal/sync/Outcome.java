@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up the units of a pass, wherever they ran, and gives the verdict. Thread-safe. */
 public final class Outcome {
@@ -22,6 +24,7 @@ public final class Outcome {
     private final List<String> problems = new ArrayList<>();
     private final Map<List<Object>, Integer> failures = new HashMap<>();
     private Counts counts = Counts.NONE;
+    private @Nullable Difference echo;
     private int finished;
     private int resumed;
 
@@ -50,6 +53,7 @@ public final class Outcome {
     public synchronized void add(UnitResult result) {
         counts = counts.plus(result.counts());
         result.differences().stream().limit(mostExamples - differences.size()).forEach(differences::add);
+        echo = echo == null ? result.echo() : echo;
         if (result.failure() == null) {
             finished++;
         } else if (failures.merge(tableOf(result.unit()), 1, Integer::sum) == 1) {
@@ -68,6 +72,10 @@ public final class Outcome {
     }
 
     public synchronized SyncReport report() {
+        if (echo != null && counts.unresolved() == 0) {
+            counts = counts.plus(new Counts(0, 0, 0, 0, 0, 1, Map.of(echo.kind(), 1L)));
+            Stream.of(echo).limit(mostExamples).forEach(differences::add);
+        }
         Verdict verdict;
         if (finished < units || !problems.isEmpty()) {
             verdict = Verdict.INCOMPLETE;

@@ -26,6 +26,7 @@ final class Tally {
     private long updated;
     private long deleted;
     private long unresolved;
+    private @Nullable Tally echoes;
 
     Tally(Table table, int mostExamples) {
         this.table = table;
@@ -72,8 +73,22 @@ final class Tally {
         unresolved(Difference.Kind.MISPLACED_ROW, row.key(), new BitSet(), detail);
     }
 
+    /** Where to count what another unit has most likely counted too. */
+    Tally echoes() {
+        if (echoes == null) {
+            echoes = new Tally(table, 1);
+        }
+        return echoes;
+    }
+
+    /** The first difference among the {@link #echoes}. */
+    @Nullable
+    Difference echo() {
+        return echoes == null || echoes.examples.isEmpty() ? null : echoes.examples.get(0);
+    }
+
     UnitResult result(Unit unit, @Nullable String failure) {
         Counts counts = new Counts(scanned, copied, inserted, updated, deleted, unresolved, found);
-        return new UnitResult(unit, counts, List.copyOf(examples), failure);
+        return new UnitResult(unit, counts, List.copyOf(examples), echo(), failure);
     }
 }

@@ -38,6 +38,8 @@ final class UnitRun {
     private final Destination destination;
     private final Rewrites rewrites;
     private final Suspects suspects;
+    private final Suspects echoes;
+    private final RowSource.Detail detail;
     private final PageSize pageSize;
     private final long floor;
     private List<ByteBuffer> partition = List.of();
@@ -60,13 +62,15 @@ final class UnitRun {
         int most = Math.min(MOST_PAGE_ROWS, destination.capabilities().bulkRows());
         this.pageSize = new PageSize(most);
         this.suspects = new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally);
+        this.echoes =
+                new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally.echoes());
+        boolean needsCells = unit.scanned() == unit.source() || unit.task() == Task.VERIFY;
+        this.detail = needsCells ? RowSource.Detail.CELLS : RowSource.Detail.KEYS;
     }
 
     void run() {
         boolean ofSource = unit.scanned() == unit.source();
-        try (RowSource.Scan scan = ofSource
-                ? source.scan(unit.part(), RowSource.Detail.CELLS)
-                : destination.rows().scan(unit.part(), RowSource.Detail.KEYS)) {
+        try (RowSource.Scan scan = (ofSource ? source : destination.rows()).scan(unit.part(), detail)) {
             while (scan.hasMore()) {
                 int rows = pace.admit(pageSize.rows());
                 long start = System.nanoTime();
@@ -76,18 +80,21 @@ final class UnitRun {
                 tally.scanned(page.rows().size());
                 List<StoredRow> mine = inScope(page.rows());
                 if (!ofSource) {
-                    seekExtras(mine);
+                    seekExtras(mine, page.readAt());
                 } else if (unit.task() == Task.COPY) {
                     copy(new Batch(sound(mine), page.readAt(), page.deadline()));
                 } else {
                     compare(sound(mine), page.readAt());
                 }
                 suspects.recheckDue();
+                echoes.recheckDue();
                 pace.spent(page.rows().size(), Duration.ofNanos(System.nanoTime() - start));
                 suspects.makeRoom();
+                echoes.makeRoom();
             }
         }
         suspects.settle();
+        echoes.settle();
         watch.check();
     }
 
@@ -156,25 +163,37 @@ final class UnitRun {
         List<@Nullable StoredRow> copies =
                 Attempts.persistently(pace, failed -> destination.rows().lookUp(keys(rows), RowSource.Detail.CELLS));
         for (int i = 0; i < rows.size(); i++) {
-            if (!new RowPair(table, site.timing(), rows.get(i), copies.get(i), readAt)
-                    .differing()
-                    .isEmpty()) {
+            if (differ(rows.get(i), copies.get(i), readAt)) {
                 suspects.add(rows.get(i).key());
             }
         }
     }
 
-    /** Rows that both stores have are compared by the units that scan the source. */
-    private void seekExtras(List<StoredRow> rows) {
+    private boolean differ(@Nullable StoredRow original, @Nullable StoredRow copy, long readAt) {
+        return !new RowPair(table, site.timing(), original, copy, readAt)
+                .differing()
+                .isEmpty();
+    }
+
+    /**
+     * Rows that both stores have are left to the units that scan the source, except by a verification. The source may
+     * have lacked such a row when it was scanned: one that was deleted there alone and has been written again since,
+     * or that has expired or been deleted there alone in between.
+     */
+    private void seekExtras(List<StoredRow> rows, long readAt) {
         Map<Boolean, List<StoredRow>> atHome =
                 rows.stream().collect(Collectors.partitioningBy(row -> row.stray() == null));
         dealWithStrays(requireNonNull(atHome.get(false)));
-        List<List<ByteBuffer>> keys = keys(requireNonNull(atHome.get(true)));
-        List<@Nullable StoredRow> originals =
-                Attempts.persistently(pace, failed -> source.lookUp(keys, RowSource.Detail.KEYS));
+        List<StoredRow> copies = requireNonNull(atHome.get(true));
+        List<List<ByteBuffer>> keys = keys(copies);
+        List<@Nullable StoredRow> originals = Attempts.persistently(pace, failed -> source.lookUp(keys, detail));
         for (int i = 0; i < keys.size(); i++) {
             if (originals.get(i) == null) {
                 suspects.add(keys.get(i));
+            } else if (unit.task() == Task.VERIFY
+                    && tally.echo() == null
+                    && differ(originals.get(i), copies.get(i), readAt)) {
+                echoes.add(keys.get(i));
             }
         }
     }

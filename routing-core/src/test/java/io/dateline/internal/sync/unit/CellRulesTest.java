@@ -92,6 +92,21 @@ class CellRulesTest {
     }
 
     @Test
+    void verifyFindsTheOldCellsOfARowThatIsWrittenAgainBetweenItsTwoScans() {
+        in(target, "INSERT INTO t (p, k, a, b) VALUES (#, 1, 'deleted', 'deleted') USING TIMESTAMP 1000");
+        bench.afterFirstRead(() ->
+                Stream.of(legacy, target).forEach(store -> in(store, "UPDATE t SET a = 'new' WHERE p = # AND k = 1")));
+
+        SyncReport report = bench.run(Task.VERIFY);
+
+        assertThat(report.verdict()).isEqualTo(Verdict.DIFFERENT);
+        assertThat(report.counts().unresolved()).isOne();
+        assertThat(report.differences())
+                .extracting(Difference::kind, Difference::columns)
+                .containsExactly(tuple(Difference.Kind.EXTRA_CELL, List.of("b")));
+    }
+
+    @Test
     void copyWritesNoTombstones() {
         in(legacy, "INSERT INTO t (p, k, a, b, tags) VALUES (#, 1, 'x', null, []) USING TIMESTAMP 1000");
 
