@@ -136,16 +136,17 @@ public final class Writer {
     private CompletableFuture<Void> apply(List<Change> changes, @Nullable ConsistencyLevel level) {
         Deadline deadline = Deadline.in(timeLimit);
         RouteSource.Lease lease = routes.beginWrite();
+        long first = Timestamps.reserve(changes.size());
         return Futures.attempt(() -> {
-                    RoutedChanges routed =
-                            RoutedChanges.of(table, lease.routes(), changes, Timestamps.reserve(changes.size()));
+                    RoutedChanges routed = RoutedChanges.of(table, lease.routes(), changes, first);
                     return workers.then(
                             catalogs.covering(routed.needs()),
                             sides -> Futures.all(stage(routed, sides).stream()
                                     .map(staged -> send(staged, level, deadline))
                                     .toList()));
                 })
-                .thenCompose(sent -> lease.confirm())
+                .thenCompose(sent -> Timestamps.passed(first + changes.size() - 1))
+                .thenCompose(passed -> lease.confirm())
                 .thenRun(() -> {
                     if (deadline.hasPassed()) {
                         throw new StoreException(
