@@ -2,6 +2,7 @@ spring:
   main.banner-mode: off
 logging.level.root: warn
 dateline:
+  rollups: [visits]
   tables:
     reading:
       route: {phase: TARGET, cutover: 2024-01-15}

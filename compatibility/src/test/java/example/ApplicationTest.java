@@ -4,8 +4,11 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Condition;
 import io.dateline.Dateline;
 import io.dateline.Query;
+import io.dateline.rollup.Rollup;
+import io.dateline.rollup.Series;
 import io.dateline.testkit.CassandraExtension;
 import io.dateline.testkit.TestKeyspace;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -46,6 +49,7 @@ class ApplicationTest {
         legacy.execute("CREATE TABLE reading (city text, day date, degrees int, tags set<text>, source text, "
                 + "PRIMARY KEY (city, day))");
         legacy.execute("CREATE TABLE station (name text PRIMARY KEY)");
+        legacy.execute(Rollup.ddl("visits"));
     }
 
     @ParameterizedTest(name = "ahead of time: {0}")
@@ -85,6 +89,10 @@ class ApplicationTest {
             Stations stations = context.getBean(Stations.class);
             stations.save(new Station("Blindern"));
             assertThat(stations.findByName("Blindern")).hasSize(1);
+
+            Rollup visits = context.getBean(Rollup.class);
+            visits.track(Series.of("visit"));
+            assertThat(visits.flush()).succeedsWithin(Duration.ofSeconds(30));
 
             readings.deleteByCity("Oslo");
             assertThat(readings.count()).isEqualTo(1);
