@@ -1,8 +1,11 @@
 package io.dateline;
 
+import io.dateline.internal.engine.Engine;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,9 @@ public interface Dateline extends AutoCloseable {
      */
     Sync sync(String table);
 
+    /** Checks legacy and the target against what the open tables' routes need. Blocks for two seconds at most. */
+    List<StoreHealth> health();
+
     /** Finishes the writes under way and their mirrors, and deregisters. Later requests fail. */
     @Override
     void close();
@@ -52,6 +58,9 @@ public interface Dateline extends AutoCloseable {
         private Clock calendar = Clock.systemUTC();
         private Limits limits = Limits.DEFAULT;
         private MigrationSettings migration = MigrationSettings.DEFAULT;
+        private ShadowSettings shadowReads = ShadowSettings.DEFAULT;
+        private SyncOptions sync = SyncOptions.DEFAULT;
+        private Observer observer = Observer.NONE;
 
         private Builder() {}
 
@@ -84,8 +93,27 @@ public interface Dateline extends AutoCloseable {
             return this;
         }
 
+        /** How many reads in SHADOW_READ are replayed on the target, and how. */
+        public Builder shadowReads(ShadowSettings settings) {
+            shadowReads = settings;
+            return this;
+        }
+
+        /** The options of sync jobs that are given none of their own. */
+        public Builder sync(SyncOptions options) {
+            sync = options;
+            return this;
+        }
+
+        /** What is told of each request, in place of any given before. */
+        public Builder observer(Observer observer) {
+            this.observer = observer;
+            return this;
+        }
+
         public Dateline build() {
-            return new io.dateline.internal.engine.Engine(legacy, target, calendar, limits, migration);
+            return new Engine(
+                    legacy, target, new Engine.Options(calendar, limits, migration, shadowReads, sync, observer));
         }
     }
 }

@@ -9,7 +9,19 @@ import org.jspecify.annotations.Nullable;
 public final class StoreException extends DatelineException {
     private static final long serialVersionUID = 1;
 
+    private final Observer.@Nullable Stores store;
+
     public StoreException(String message, @Nullable Throwable cause) {
+        this(message, cause, null);
+    }
+
+    public StoreException(String message, @Nullable Throwable cause, Observer.@Nullable Stores store) {
         super(message, cause);
+        this.store = store;
+    }
+
+    /** The store that failed; null if the failure is not one store's, as when a write runs out of time. */
+    public Observer.@Nullable Stores store() {
+        return store;
     }
 }

@@ -41,6 +41,12 @@ public interface Migration {
     /** This instance's own counts. Does not block, so metrics may ask often. */
     MirrorCounts mirrorCounts();
 
+    /** What this instance's shadow reads have found. Does not block. */
+    ShadowReport shadowReads();
+
+    /** A dry run: says what {@link #evict} would do, or throws what it would. Changes nothing. */
+    String planEviction(String instance);
+
     /**
      * Stops waiting for a silent instance. This asserts that it is dead: one that still serves can lose writes.
      *

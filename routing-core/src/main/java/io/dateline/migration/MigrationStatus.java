@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param hold what the move waits for or, with none under way, what keeps rows in SHADOW_READ from going on
  * @param copyJobs the names of those running, in any process
  * @param mirror the counts of the instance that answered
+ * @param shadow the shadow reads of the instance that answered
  */
 public record MigrationStatus(
         String table,
@@ -27,7 +28,8 @@ public record MigrationStatus(
         List<Instance> instances,
         List<String> copyJobs,
         JournalDepth journal,
-        MirrorCounts mirror) {
+        MirrorCounts mirror,
+        ShadowReport shadow) {
 
     /**
      * The accounts that share a route.

@@ -13,11 +13,13 @@ import io.dateline.internal.store.Workers;
 import io.dateline.internal.write.Mirror;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.ShadowReport;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +34,7 @@ public final class ControlPlane implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
 
     private final Shared shared;
+    private final Supplier<ShadowReport> shadowReads;
     private final Workers workers;
     private final Follower follower;
     private final TargetMirror mirror;
@@ -40,8 +43,9 @@ public final class ControlPlane implements AutoCloseable {
     private final List<Chores.Chore> upkeep = new CopyOnWriteArrayList<>();
     private final List<Chores.Chore> polling = new CopyOnWriteArrayList<>();
 
-    private ControlPlane(Shared shared, Workers workers) {
+    private ControlPlane(Shared shared, Supplier<ShadowReport> shadowReads, Workers workers) {
         this.shared = shared;
+        this.shadowReads = shadowReads;
         this.workers = workers;
         this.follower = new Follower(shared, workers, () -> upkeep.forEach(Chores.Chore::wake));
         Courier courier =
@@ -62,9 +66,10 @@ public final class ControlPlane implements AutoCloseable {
             StoreClient store,
             boolean hasTarget,
             MigrationSettings settings,
+            Supplier<ShadowReport> shadowReads,
             Workers workers,
             Chores chores) {
-        ControlPlane plane = new ControlPlane(Shared.in(store, catalogs, settings, chores), workers);
+        ControlPlane plane = new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, workers);
         try {
             StartUp startUp = new StartUp(plane.shared, plane.follower, workers);
             startUp.run(hasTarget);
@@ -86,7 +91,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Migration migration() {
-        return new Operator(shared, follower, () -> mirror.counts(replayer), this::wake);
+        return new Operator(shared, follower, () -> mirror.counts(replayer), shadowReads, this::wake);
     }
 
     public Gatekeeper gatekeeper() {

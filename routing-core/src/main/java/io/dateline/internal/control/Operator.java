@@ -20,6 +20,7 @@ import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.MovePlan;
 import io.dateline.migration.ParkedWrite;
+import io.dateline.migration.ShadowReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,14 +37,21 @@ final class Operator implements Migration {
     private final Table table;
     private final Follower follower;
     private final Supplier<MirrorCounts> counts;
+    private final Supplier<ShadowReport> shadowReads;
     private final Runnable wake;
 
     /** Takes what makes this instance act on a change now, and not at its next poll. */
-    Operator(Shared shared, Follower follower, Supplier<MirrorCounts> counts, Runnable wake) {
+    Operator(
+            Shared shared,
+            Follower follower,
+            Supplier<MirrorCounts> counts,
+            Supplier<ShadowReport> shadowReads,
+            Runnable wake) {
         this.shared = shared;
         this.table = shared.table();
         this.follower = follower;
         this.counts = counts;
+        this.shadowReads = shadowReads;
         this.wake = wake;
     }
 
@@ -147,7 +155,8 @@ final class Operator implements Migration {
                 gates.members().stream().map(this::instance).toList(),
                 shared.copyJobs().list().stream().map(CopyJobs.Job::name).toList(),
                 shared.tables().exist() ? shared.journal().depth() : JournalDepth.EMPTY,
-                counts.get());
+                counts.get(),
+                shadowReads.get());
     }
 
     @Override
@@ -161,25 +170,20 @@ final class Operator implements Migration {
     }
 
     @Override
+    public ShadowReport shadowReads() {
+        return shadowReads.get();
+    }
+
+    @Override
+    public String planEviction(String instance) {
+        Members.Member member = evictable(instance);
+        return "Will evict instance %s, silent since %s. Be sure that it is dead: one that still serves can lose writes."
+                .formatted(member.id(), Instant.ofEpochMilli(member.beat().at()));
+    }
+
+    @Override
     public void evict(String instance, String by) {
-        List<Members.Member> members = shared.members().list();
-        Members.Member member = members.stream()
-                .filter(each -> each.id().equalsIgnoreCase(instance.strip()))
-                .findFirst()
-                .orElseThrow(() -> new InvalidRequestException(
-                        table.name(),
-                        "it has no instance '%s'. It has %s."
-                                .formatted(
-                                        instance,
-                                        members.stream().map(Members.Member::id).toList())));
-        if (!member.isSilent()) {
-            throw new InvalidRequestException(
-                    table.name(),
-                    "instance %s is alive: it was heard at %s. Shut it down instead."
-                            .formatted(
-                                    member.id(),
-                                    Instant.ofEpochMilli(member.beat().at())));
-        }
+        Members.Member member = evictable(instance);
         follower.evict(
                 member, by, "silent since " + Instant.ofEpochMilli(member.beat().at()));
         wake.run();
@@ -278,6 +282,28 @@ final class Operator implements Migration {
             throw new MoveHeldException(
                     table.name(), "the move ended short of its goal", hold == null ? overtaken : hold);
         }
+    }
+
+    private Members.Member evictable(String instance) {
+        List<Members.Member> members = shared.members().list();
+        Members.Member member = members.stream()
+                .filter(each -> each.id().equalsIgnoreCase(instance.strip()))
+                .findFirst()
+                .orElseThrow(() -> new InvalidRequestException(
+                        table.name(),
+                        "it has no instance '%s'. It has %s."
+                                .formatted(
+                                        instance,
+                                        members.stream().map(Members.Member::id).toList())));
+        if (!member.isSilent()) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "instance %s is alive: it was heard at %s. Shut it down instead."
+                            .formatted(
+                                    member.id(),
+                                    Instant.ofEpochMilli(member.beat().at())));
+        }
+        return member;
     }
 
     private void noteParked(long count, String by, AuditEntry.Action action) {

@@ -6,8 +6,10 @@ import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
 import io.dateline.Limits;
+import io.dateline.Observer;
 import io.dateline.RoutedTable;
 import io.dateline.Store;
+import io.dateline.StoreHealth;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.LegacyCatalog;
@@ -20,15 +22,20 @@ import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.shadow.Findings;
+import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,9 +50,7 @@ public final class Engine implements Dateline {
     private final @Nullable Connector legacy;
     private final Connector target;
     private final boolean hasTarget;
-    private final Clock calendar;
-    private final Limits limits;
-    private final MigrationSettings settings;
+    private final Options options;
     private final Workers workers = new Workers();
     private final Chores chores;
     /** Replaced as a whole, so that looking a table up never waits for another to open. */
@@ -53,19 +58,21 @@ public final class Engine implements Dateline {
 
     private boolean closed;
 
-    public Engine(
-            @Nullable Store legacy, @Nullable Store target, Clock calendar, Limits limits, MigrationSettings settings) {
-        this(legacy, target, calendar, limits, settings, Chores::on);
+    /** What the builder was given, beside the stores. */
+    public record Options(
+            Clock calendar,
+            Limits limits,
+            MigrationSettings migration,
+            ShadowSettings shadowReads,
+            SyncOptions sync,
+            Observer observer) {}
+
+    public Engine(@Nullable Store legacy, @Nullable Store target, Options options) {
+        this(legacy, target, options, Chores::on);
     }
 
     /** Takes what runs the background work, so that a simulation can decide when each instance acts. */
-    Engine(
-            @Nullable Store legacy,
-            @Nullable Store target,
-            Clock calendar,
-            Limits limits,
-            MigrationSettings settings,
-            Function<Executor, Chores> chores) {
+    Engine(@Nullable Store legacy, @Nullable Store target, Options options, Function<Executor, Chores> chores) {
         this.legacy = legacy == null ? null : new Connector(Role.LEGACY, legacy, null);
         if (target != null) {
             this.target = new Connector(Role.TARGET, target, this.legacy);
@@ -75,9 +82,7 @@ public final class Engine implements Dateline {
             throw new ConfigurationException("Dateline has no store. Give it a legacy store, a target, or both.");
         }
         this.hasTarget = target != null;
-        this.calendar = calendar;
-        this.limits = limits;
-        this.settings = settings;
+        this.options = options;
         this.chores = chores.apply(workers.blocking());
     }
 
@@ -89,18 +94,32 @@ public final class Engine implements Dateline {
         if (tables.containsKey(spec.name())) {
             throw new ConfigurationException(spec.name(), "it is open already. Open each table once, and share it.");
         }
+        MigrationSettings settings = options.migration();
+        Limits limits = options.limits();
+        Observer observer = options.observer();
         Catalogs catalogs = catalogs(spec);
+        Findings findings = new Findings(spec.name(), observer);
         ControlPlane control = ControlPlane.start(
-                catalogs, catalogs.home(), hasTarget || spec.supplied() != null, settings, workers, chores);
+                catalogs,
+                catalogs.home(),
+                hasTarget || spec.supplied() != null,
+                settings,
+                findings::report,
+                workers,
+                chores);
         RouteSource routes = control.routes();
-        Reader reader = new Reader(catalogs, calendar, limits, workers);
-        Writer writer =
-                new Writer(catalogs, routes, control.mirror(), reader, limits, settings.writeDeadline(), workers);
-        OpenTable opened = new OpenTable(catalogs.table(), new Results(reader, routes, workers), writer, workers);
+        Reader reader = new Reader(catalogs, options.calendar(), limits, workers);
+        Writer writer = new Writer(
+                catalogs, routes, control.mirror(), reader, limits, settings.writeDeadline(), observer, workers);
+        ShadowReads shadow = new ShadowReads(
+                options.shadowReads(), reader, routes, control.migration()::mirrorCounts, findings, workers);
+        OpenTable opened = new OpenTable(
+                catalogs.table(), new Results(reader, routes, shadow, observer, workers), writer, workers);
         TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
         Map<String, ServedTable> more = new LinkedHashMap<>(tables);
-        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, sync));
+        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, shadow, sync));
         tables = more;
+        Observation.tell(observer, listener -> listener.opened(this, opened));
         return opened;
     }
 
@@ -116,7 +135,12 @@ public final class Engine implements Dateline {
 
     @Override
     public Sync sync(String table) {
-        return served(table).sync();
+        return served(table).sync().with(options.sync());
+    }
+
+    @Override
+    public List<StoreHealth> health() {
+        return new StoreChecks(tables.values()).run(legacy, target);
     }
 
     @Override
@@ -141,6 +165,8 @@ public final class Engine implements Dateline {
     }
 
     private Catalogs catalogs(TableSpec spec) {
+        Clock calendar = options.calendar();
+        Limits limits = options.limits();
         if (spec.legacyRetired() || spec.supplied() != null) {
             StoreClient store = target.connect();
             Table table = new Table(

@@ -2,15 +2,21 @@ package io.dateline.internal.engine;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.InvalidRequestException;
+import io.dateline.Observer;
 import io.dateline.Page;
 import io.dateline.Query;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.plan.Plan;
+import io.dateline.internal.plan.Router;
+import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Cursor;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.Workers;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,16 +28,21 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Delivers a read as a list, a stream or a page. */
 final class Results {
     private final Reader reader;
     private final RouteSource routes;
+    private final ShadowReads shadow;
+    private final Observer observer;
     private final Workers workers;
 
-    Results(Reader reader, RouteSource routes, Workers workers) {
+    Results(Reader reader, RouteSource routes, ShadowReads shadow, Observer observer, Workers workers) {
         this.reader = reader;
         this.routes = routes;
+        this.shadow = shadow;
+        this.observer = observer;
         this.workers = workers;
     }
 
@@ -52,49 +63,93 @@ final class Results {
     }
 
     String explain(Query query) {
-        return Futures.await(open(query)).plan().toString();
+        return Futures.await(reader.open(reader.bind(query), routes.current()))
+                .plan()
+                .toString();
     }
 
     Stream<Row> stream(Query query) {
-        Reading reading = Futures.await(open(query));
+        Begun read = begin(query, Observer.Operation.STREAM);
+        Reading reading = read.await();
         Spliterator<Row> rows =
                 new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
                     @Override
                     public boolean tryAdvance(Consumer<? super Row> action) {
-                        Cells row = reading.next();
+                        Row row = next(reading, read.trace());
                         if (row != null) {
-                            action.accept(reading.plan().query().present(row));
+                            action.accept(row);
                         }
                         return row != null;
                     }
                 };
-        return StreamSupport.stream(rows, false).onClose(reading::close);
+        return StreamSupport.stream(rows, false).onClose(read.trace()::closed).onClose(reading::close);
     }
 
-    private CompletableFuture<Reading> open(Query query) {
-        return reader.open(reader.bind(query), routes.current());
+    /** A read that is being planned. */
+    private record Begun(CompletableFuture<Reading> opening, Trace trace) {
+        Reading await() {
+            try {
+                return Futures.await(opening);
+            } catch (RuntimeException e) {
+                throw trace.failed(e);
+            }
+        }
+
+        <T> T deliver(Reading reading, List<Cells> rows, BiFunction<Plan, List<Cells>, T> deliver) {
+            T result = deliver.apply(reading.plan(), rows);
+            trace.listed(rows);
+            return result;
+        }
+    }
+
+    private Begun begin(Query query, Observer.Operation operation) {
+        BoundQuery bound = reader.bind(query);
+        Routes current = routes.current();
+        Trace trace = new Trace(
+                Observation.begin(observer, bound.table().name(), operation, () -> new Router(bound, current).phases()),
+                shadow.sample(bound, current));
+        return new Begun(reader.open(bound, current), trace);
     }
 
     private <T> T read(Query query, BiFunction<Plan, List<Cells>, T> deliver) {
-        try (Reading reading = Futures.await(open(query))) {
+        Begun read = begin(query, Observer.Operation.READ);
+        try (Reading reading = read.await()) {
             List<Cells> rows = new ArrayList<>();
             for (Cells row = reading.next(); row != null; row = reading.next()) {
                 rows.add(row);
             }
-            return deliver.apply(reading.plan(), rows);
+            return read.deliver(reading, rows, deliver);
+        } catch (RuntimeException e) {
+            throw read.trace().failed(e);
         }
     }
 
     private <T> CompletableFuture<T> readAsync(Supplier<Query> query, BiFunction<Plan, List<Cells>, T> deliver) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        Futures.attempt(() -> open(query.get()))
-                .thenCompose(reading -> {
-                    result.whenComplete((value, error) -> reading.close());
-                    return reading.nextAsync(Integer.MAX_VALUE)
-                            .thenApplyAsync(rows -> deliver.apply(reading.plan(), rows), workers.compute());
+        Futures.attempt(() -> {
+                    Begun read = begin(query.get(), Observer.Operation.READ);
+                    return read.opening()
+                            .thenCompose(reading -> {
+                                result.whenComplete((value, error) -> reading.close());
+                                return reading.nextAsync(Integer.MAX_VALUE)
+                                        .thenApplyAsync(
+                                                rows -> read.deliver(reading, rows, deliver), workers.compute());
+                            })
+                            .whenComplete((value, error) -> read.trace().end(error));
                 })
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
+    }
+
+    private static @Nullable Row next(Reading reading, Trace trace) {
+        try {
+            Cells cells = reading.next();
+            Row row = cells == null ? null : reading.plan().query().present(cells);
+            trace.streamed(cells);
+            return row;
+        } catch (RuntimeException e) {
+            throw trace.failed(e);
+        }
     }
 
     private static List<Row> rows(Plan plan, List<Cells> rows) {

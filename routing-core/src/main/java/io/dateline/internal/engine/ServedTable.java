@@ -3,12 +3,15 @@ package io.dateline.internal.engine;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.control.ControlPlane;
 import io.dateline.internal.read.Reader;
+import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.sync.TableSync;
 
 /** The parts of one open table. */
-record ServedTable(OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control, TableSync sync) {
+record ServedTable(
+        OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control, ShadowReads shadow, TableSync sync) {
 
     void close() {
+        shadow.close();
         sync.close();
         control.close();
     }

@@ -1,5 +1,6 @@
 package io.dateline.internal.model;
 
+import io.dateline.Observer;
 import io.dateline.Phase;
 import java.util.Locale;
 
@@ -20,6 +21,10 @@ public enum Role {
 
     public Role other() {
         return this == LEGACY ? TARGET : LEGACY;
+    }
+
+    public Observer.Stores asStores() {
+        return this == LEGACY ? Observer.Stores.LEGACY : Observer.Stores.TARGET;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.dateline.internal.plan;
 
+import io.dateline.Phase;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.KeyRange;
@@ -13,10 +14,12 @@ import io.dateline.internal.route.Timeline;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Decides which store, and then which of its tables, holds each part of what a query selects. */
@@ -48,6 +51,19 @@ public final class Router {
             byStretch(selection.partitions()).keySet().forEach(need);
         }
         return needs;
+    }
+
+    /** The phases that the selected rows may be in. */
+    public Set<Phase> phases() {
+        Set<Phase> phases = EnumSet.noneOf(Phase.class);
+        Consumer<Timeline> during =
+                timeline -> timeline.during(selection.times()).forEach(segment -> phases.add(segment.phase()));
+        if (selection.isScan()) {
+            routes.distinct().forEach(during);
+        } else {
+            selection.partitions().forEach(partition -> during.accept(routes.of(table, partition)));
+        }
+        return phases;
     }
 
     List<Slice> slices(List<List<ByteBuffer>> partitions, List<KeyRange> ranges, Map<Role, PhysicalTables> tables) {

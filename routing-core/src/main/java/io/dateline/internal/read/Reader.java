@@ -14,12 +14,14 @@ import io.dateline.internal.plan.Planner;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Topology;
 import io.dateline.internal.store.Workers;
 import java.time.Clock;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The read path of one table: route, plan, then run. */
@@ -47,14 +49,21 @@ public final class Reader {
 
     /** Plans a read under these routes. No row is requested until one is asked for. */
     public CompletableFuture<Reading> open(BoundQuery query, Routes routes) {
+        return open(query, routes, UnaryOperator.identity());
+    }
+
+    /** Plans a read whose requests go through another client of each store. */
+    public CompletableFuture<Reading> open(BoundQuery query, Routes routes, UnaryOperator<StoreClient> through) {
         Map<Role, TimeRange> needs = new Router(query, routes).needs();
         if (supplied != null) {
             needs.remove(Role.LEGACY);
         }
         return workers.then(catalogs.covering(needs), sides -> {
+            Map<Role, StoreClient> stores = new EnumMap<>(Role.class);
             Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
             Map<Role, Topology> topologies = new EnumMap<>(Role.class);
             sides.forEach((role, side) -> {
+                stores.put(role, through.apply(side.store()));
                 tables.put(role, side.tables());
                 topologies.put(role, side.store().topology());
             });
@@ -63,7 +72,7 @@ public final class Reader {
                 topologies.put(Role.LEGACY, supplied.legacy());
             }
             Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
-            Requests requests = new Requests(sides, query.query().consistency().orElse(null));
+            Requests requests = new Requests(stores, query.query().consistency().orElse(null));
             Source rows = new Pipeline(plan, selects, supplied, requests).build(limits);
             return completedFuture(new Reading(plan, requests, rows, workers));
         });

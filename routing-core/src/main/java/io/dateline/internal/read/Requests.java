@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
-import io.dateline.internal.catalog.Side;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.StoreClient;
@@ -22,18 +21,18 @@ import org.jspecify.annotations.Nullable;
 final class Requests {
     private static final Duration PATIENCE_WITH_THROTTLING = Duration.ofSeconds(30);
 
-    private final Map<Role, Side> sides;
+    private final Map<Role, StoreClient> stores;
     private final @Nullable ConsistencyLevel level;
     private final Set<CompletableFuture<?>> inFlight = ConcurrentHashMap.newKeySet();
     private volatile boolean cancelled;
 
-    Requests(Map<Role, Side> sides, @Nullable ConsistencyLevel level) {
-        this.sides = sides;
+    Requests(Map<Role, StoreClient> stores, @Nullable ConsistencyLevel level) {
+        this.stores = stores;
         this.level = level;
     }
 
     CompletableFuture<AsyncResultSet> send(Select select, int rows, @Nullable ByteBuffer pagingState) {
-        StoreClient store = requireNonNull(sides.get(select.table().role())).store();
+        StoreClient store = requireNonNull(stores.get(select.table().role()));
         return track(() -> store.execute(
                 select.table().name(),
                 () -> select.page(store, level, rows, pagingState),

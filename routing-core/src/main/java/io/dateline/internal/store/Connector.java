@@ -11,6 +11,7 @@ import io.dateline.Store;
 import io.dateline.StoreException;
 import io.dateline.internal.model.Role;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Connects to a store when it is first needed, so that a store that no route needs may be down. */
@@ -21,7 +22,7 @@ public final class Connector {
     private final Store settings;
     private final @Nullable Connector legacy;
     private @Nullable CqlSession session;
-    private @Nullable StoreClient client;
+    private volatile @Nullable StoreClient client;
 
     /** Takes the store whose keyspace name to use if this one states none. */
     public Connector(Role role, Store settings, @Nullable Connector legacy) {
@@ -51,10 +52,15 @@ public final class Connector {
                                 .formatted(role, e.getMessage()),
                         e);
             } catch (RuntimeException e) {
-                throw new StoreException("The %s store cannot be reached: %s".formatted(role, e), e);
+                throw new StoreException("The %s store cannot be reached: %s".formatted(role, e), e, role.asStores());
             }
         }
         return client;
+    }
+
+    /** The client, if the store has been reached. Does not wait for an attempt that is under way. */
+    public Optional<StoreClient> connected() {
+        return Optional.ofNullable(client);
     }
 
     private String keyspace(CqlSession connected) {

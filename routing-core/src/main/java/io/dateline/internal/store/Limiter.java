@@ -36,6 +36,14 @@ final class Limiter {
         task.run();
     }
 
+    int ceiling() {
+        return ceiling;
+    }
+
+    synchronized boolean hasQueue() {
+        return !waiting.isEmpty();
+    }
+
     void release(boolean throttled) {
         synchronized (this) {
             if (!throttled) {

@@ -55,6 +55,8 @@ public final class StoreClient {
     private final Cache<String, CompletableFuture<PreparedStatement>> prepared =
             Caffeine.newBuilder().maximumSize(20_000).executor(Runnable::run).build();
 
+    private @Nullable StoreClient apart;
+
     StoreClient(Role role, Store settings, CqlSession session, String keyspace, Dialect dialect) {
         this.role = role;
         this.session = session;
@@ -151,6 +153,20 @@ public final class StoreClient {
         return new Call(this, limiter, table, statement, deadline).start();
     }
 
+    /** Whether requests are waiting for the concurrency bound. */
+    public boolean isBusy() {
+        return limiter.hasQueue();
+    }
+
+    /** A client like this one with a queue of its own, so that its requests never stand before this one's. */
+    public synchronized StoreClient apart() {
+        if (apart == null) {
+            Store alike = new Store(() -> session, keyspace, null, consistency, limiter.ceiling(), Duration.ZERO);
+            apart = new StoreClient(role, alike, session, keyspace, capabilities.dialect());
+        }
+        return apart;
+    }
+
     /** A statement on Dateline's own tables, at quorum and serial levels. */
     public SimpleStatement controlStatement(String cql, @Nullable Object... values) {
         return SimpleStatement.newInstance(cql, values)
@@ -178,7 +194,8 @@ public final class StoreClient {
     }
 
     StoreException failure(String table, Throwable cause) {
-        return new StoreException("The %s store failed on %s.%s: %s".formatted(role, keyspace, table, cause), cause);
+        return new StoreException(
+                "The %s store failed on %s.%s: %s".formatted(role, keyspace, table, cause), cause, role.asStores());
     }
 
     private CompletableFuture<List<Row>> readAll(Statement<?> statement, List<Row> rows) {

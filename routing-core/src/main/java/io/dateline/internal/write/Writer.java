@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.Limits;
 import io.dateline.Mutation;
+import io.dateline.Observer;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.Schema;
@@ -23,6 +24,7 @@ import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,7 @@ public final class Writer {
     private final Reader reader;
     private final Limits limits;
     private final Duration timeLimit;
+    private final Observer observer;
     private final Workers workers;
 
     /** Takes the time after which a chunk is neither sent nor acknowledged. */
@@ -59,6 +63,7 @@ public final class Writer {
             Reader reader,
             Limits limits,
             Duration timeLimit,
+            Observer observer,
             Workers workers) {
         this.catalogs = catalogs;
         this.table = catalogs.table();
@@ -67,6 +72,7 @@ public final class Writer {
         this.reader = reader;
         this.limits = limits;
         this.timeLimit = timeLimit;
+        this.observer = observer;
         this.workers = workers;
     }
 
@@ -136,9 +142,12 @@ public final class Writer {
     private CompletableFuture<Void> apply(List<Change> changes, @Nullable ConsistencyLevel level) {
         Deadline deadline = Deadline.in(timeLimit);
         RouteSource.Lease lease = routes.beginWrite();
+        AtomicReference<Observation> observation = new AtomicReference<>(Observation.NONE);
         long first = Timestamps.reserve(changes.size());
         return Futures.attempt(() -> {
                     RoutedChanges routed = RoutedChanges.of(table, lease.routes(), changes, first);
+                    observation.set(Observation.begin(
+                            observer, table.name(), Observer.Operation.WRITE, routed.byPhase()::keySet));
                     return workers.then(
                             catalogs.covering(routed.needs()),
                             sides -> Futures.all(stage(routed, sides).stream()
@@ -155,7 +164,10 @@ public final class Writer {
                                 new TimeoutException());
                     }
                 })
-                .whenComplete((done, error) -> lease.close());
+                .whenComplete((done, error) -> {
+                    lease.close();
+                    requireNonNull(observation.get()).end(error);
+                });
     }
 
     /** One phase's changes, for its primary store and for the other if that must acknowledge too. */

@@ -10,6 +10,7 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Condition;
 import io.dateline.Limits;
 import io.dateline.Mutation;
+import io.dateline.Observer;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.Route;
@@ -28,7 +29,9 @@ import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
+import io.dateline.migration.ShadowSettings;
 import io.dateline.oracle.Stores;
+import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -177,9 +180,13 @@ final class Fleet implements AutoCloseable {
         Engine engine = new Engine(
                 spec.build().legacyRetired() ? null : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),
                 target.apply(Store.of(toTarget.session).withKeyspace(stores.target.name())),
-                calendar,
-                Limits.DEFAULT,
-                settings,
+                new Engine.Options(
+                        calendar,
+                        Limits.DEFAULT,
+                        settings,
+                        ShadowSettings.DEFAULT.withSamplePercent(0),
+                        SyncOptions.DEFAULT,
+                        Observer.NONE),
                 chores);
         engines.add(engine);
         return new Instance(engine, engine.open(spec.build()), toLegacy, toTarget);

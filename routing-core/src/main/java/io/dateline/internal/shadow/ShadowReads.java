@@ -1,0 +1,129 @@
+package io.dateline.internal.shadow;
+
+import io.dateline.DatelineException;
+import io.dateline.Phase;
+import io.dateline.internal.plan.Router;
+import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.read.Reader;
+import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Workers;
+import io.dateline.migration.MirrorCounts;
+import io.dateline.migration.ShadowReport.Outcome;
+import io.dateline.migration.ShadowSettings;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shadow reads of one table. A caller's thread only draws the sample and keeps references to its first rows.
+ * Replays have threads and request queues of their own, and nothing ever waits for one: what cannot start is shed.
+ */
+public final class ShadowReads implements AutoCloseable {
+    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
+
+    private final ShadowSettings settings;
+    private final RouteSource routes;
+    private final Supplier<MirrorCounts> mirror;
+    private final Workers workers;
+    private final Replayer replayer;
+    private final Findings findings;
+    private final Semaphore replays;
+    private final Semaphore rechecks;
+
+    private volatile ShadowRoutes latest = new ShadowRoutes(Routes.LEGACY);
+    private volatile Deadline rested = Deadline.in(Duration.ZERO);
+
+    public ShadowReads(
+            ShadowSettings settings,
+            Reader reader,
+            RouteSource routes,
+            Supplier<MirrorCounts> mirror,
+            Findings findings,
+            Workers workers) {
+        this.settings = settings;
+        this.routes = routes;
+        this.mirror = mirror;
+        this.workers = workers;
+        this.replayer = new Replayer(reader, settings.timeout());
+        this.findings = findings;
+        this.replays = new Semaphore(settings.concurrency());
+        // Rechecks mostly wait. Before a backfill nearly every read needs one, and they must not take every place.
+        this.rechecks = new Semaphore(Math.max(1, settings.concurrency() / 4));
+    }
+
+    /** Draws the sample as a read begins; null if the read is not in it. */
+    @SuppressWarnings("ReferenceEquality") // Routes are snapshots, and may have a million accounts to compare.
+    public @Nullable Sample sample(BoundQuery query, Routes current) {
+        ShadowRoutes shadowed = latest;
+        if (shadowed.today() != current) {
+            shadowed = new ShadowRoutes(current);
+            latest = shadowed;
+        }
+        return shadowed.any()
+                        && ThreadLocalRandom.current().nextDouble(100) < settings.samplePercent()
+                        && new Router(query, current).phases().contains(Phase.SHADOW_READ)
+                ? new Sample(query, shadowed, this::offer)
+                : null;
+    }
+
+    /** Abandons the replays under way. */
+    @Override
+    public void close() {
+        replayer.close();
+    }
+
+    private void offer(Sample sample) {
+        if (!rested.hasPassed() || mirror.get().breakerOpen() || !replays.tryAcquire()) {
+            findings.count(Outcome.SHED);
+            return;
+        }
+        workers.blocking().execute(() -> {
+            try {
+                findings.count(compare(sample));
+            } catch (Replayer.Shed e) {
+                findings.count(Outcome.SHED);
+            } catch (RuntimeException e) {
+                rested = Deadline.in(REST_AFTER_FAILURE);
+                findings.failed(e);
+            } finally {
+                replays.release();
+            }
+        });
+    }
+
+    private Outcome compare(Sample sample) {
+        Comparison comparison = new Comparison(sample, replayer);
+        if (comparison.agreesAtOnce(findings)) {
+            return Outcome.MATCHED;
+        }
+        if (!rechecks.tryAcquire()) {
+            return Outcome.UNCONFIRMED;
+        }
+        try {
+            return comparison.recheck(settings, () -> isComparable(sample), findings);
+        } catch (Replayer.Shed e) {
+            return Outcome.UNCONFIRMED;
+        } finally {
+            rechecks.release();
+        }
+    }
+
+    /** Whether the target should have every acknowledged write by now. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isComparable(Sample sample) {
+        MirrorCounts counts = mirror.get();
+        try {
+            Routes current = routes.current();
+            return counts.journal().entries() == 0
+                    && !counts.breakerOpen()
+                    && (current == sample.routes().today()
+                            || current.equals(sample.routes().today()));
+        } catch (DatelineException notServing) {
+            return false;
+        }
+    }
+}
