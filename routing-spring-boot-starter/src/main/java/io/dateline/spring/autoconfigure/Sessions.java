@@ -14,6 +14,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.data.cassandra.ReactiveSession;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -33,9 +34,12 @@ public final class Sessions implements AutoCloseable {
         this.settings = settings;
         this.customizers = customizers;
         legacy = SingletonSupplier.of(() -> context.getBean(CqlSession.class));
-        // Dateline depends on this bean, and so is closed before the application's session.
-        for (String session : context.getBeanNamesForType(CqlSession.class, true, false)) {
-            context.getBeanFactory().registerDependentBean(session, "datelineSessions");
+        // Dateline depends on this bean, and so is closed before the application's session. Closing the reactive
+        // wrapper, which Boot adds wherever it finds Reactor, closes that session too.
+        for (Class<?> type : List.of(CqlSession.class, ReactiveSession.class)) {
+            for (String session : context.getBeanNamesForType(type, true, false)) {
+                context.getBeanFactory().registerDependentBean(session, "datelineSessions");
+            }
         }
         targetContext = settings.hasTargetCluster() ? targetContext(settings.targetConnection(), context) : null;
     }
