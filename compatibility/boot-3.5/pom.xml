@@ -20,7 +20,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <spring-boot.repackage.skip>true</spring-boot.repackage.skip>
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dexpected.boot=3.5</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dexpected.boot=3.5 -Dbare.ahead.of.time=true</argLine>
   </properties>
 
   <dependencies>
@@ -38,6 +38,17 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only for tests, so that the run ahead of time shows the starter without Actuator and Micrometer. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,6 +1,11 @@
 spring:
   main.banner-mode: off
 logging.level.root: warn
+server: {address: 127.0.0.1, port: 0}
+management:
+  endpoints.web.exposure.include: dateline, health, metrics
+  endpoint.dateline.access: unrestricted
+  endpoint.health.show-details: always
 dateline:
   rollups: [visits]
   tables:

@@ -1,5 +1,6 @@
 package example;
 
+import org.springframework.boot.WebApplicationType;
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Condition;
 import io.dateline.Dateline;
@@ -94,14 +95,24 @@ class ApplicationTest {
             visits.track(Series.of("visit"));
             assertThat(visits.flush()).succeedsWithin(Duration.ofSeconds(30));
 
+            if (!isBare(aheadOfTime)) {
+                new Actuator(context).check();
+            }
+
             readings.deleteByCity("Oslo");
             assertThat(readings.count()).isEqualTo(1);
             readings.deleteAll();
         }
     }
 
+    /** Whether this run was built with no web server, Actuator or Micrometer. */
+    private static boolean isBare(boolean aheadOfTime) {
+        return aheadOfTime && Boolean.getBoolean("bare.ahead.of.time");
+    }
+
     private static ConfigurableApplicationContext start(boolean aheadOfTime) {
         SpringApplication application = new SpringApplication(Application.class);
+        application.setWebApplicationType(isBare(aheadOfTime) ? WebApplicationType.NONE : WebApplicationType.SERVLET);
         application.setMainApplicationClass(Application.class);
         SpringProperties.setProperty(AotDetector.AOT_ENABLED, String.valueOf(aheadOfTime));
         return application.run(Stream.concat(

@@ -37,12 +37,12 @@ class LinkageTest {
     }
 
     @Test
-    void everyCallIntoSpringDataLinks() throws IOException {
+    void everyCallIntoSpringDataActuatorAndMicrometerLinks() throws IOException {
         Set<Call> calls = new HashSet<>();
         MethodVisitor collector = new MethodVisitor(SpringAsmInfo.ASM_VERSION) {
             @Override
             public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
-                if (owner.startsWith("org/springframework/data/")) {
+                if (Stream.of("org/springframework/data/", "org/springframework/boot/actuate/", "io/micrometer/").anyMatch(owner::startsWith)) {
                     calls.add(new Call(owner, name, descriptor));
                 }
             }

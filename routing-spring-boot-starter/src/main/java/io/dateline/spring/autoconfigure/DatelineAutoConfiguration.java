@@ -49,7 +49,11 @@ public class DatelineAutoConfiguration {
             Sessions datelineSessions,
             ObjectProvider<Clock> clocks,
             ObjectProvider<DatelineCustomizer> customizers) {
-        Dateline.Builder builder = Dateline.builder().limits(settings.limits());
+        Dateline.Builder builder = Dateline.builder()
+                .limits(settings.limits())
+                .migration(settings.migration())
+                .shadowReads(settings.shadowReads())
+                .sync(settings.sync());
         builder.legacy(datelineSessions.legacyStore());
         datelineSessions.targetStore().ifPresent(builder::target);
         clocks.ifUnique(builder::calendar);

@@ -29,6 +29,10 @@ public record DatelineProperties(
         @DefaultValue StoreSettings legacy,
         @DefaultValue StoreSettings target,
         @DefaultValue LimitSettings limits,
+        @DefaultValue ControlSettings control,
+        @DefaultValue JournalSettings journal,
+        @DefaultValue ShadowReadSettings shadow,
+        @DefaultValue SyncSettings sync,
         @DefaultValue List<String> rollups,
         @DefaultValue Map<String, TableSettings> tables) {
 
@@ -61,6 +65,84 @@ public record DatelineProperties(
             @DefaultValue("1000000") int maxGroups,
             @DefaultValue("64MB") DataSize maxDecompressedBytes,
             @DefaultValue("200") int maxTables) {}
+
+    /**
+     * The timings of live routes. Give all instances the same.
+     *
+     * @param poll How often an instance reads the routes. A step takes about this long to settle.
+     * @param writeDeadline Time after which a write is neither sent nor acknowledged.
+     * @param grace Time within which a write that was sent has landed or never will. Must exceed the write deadline plus clock skew.
+     * @param mirrorWait How long a write in SHADOW_READ waits for the target before it turns to the journal.
+     * @param startupWait How long start-up waits for a fixed route to settle.
+     * @param upkeep How often tables are created ahead and retention is applied.
+     */
+    public record ControlSettings(
+            @DefaultValue("1s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration poll,
+
+            @DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration writeDeadline,
+
+            @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration grace,
+
+            @DefaultValue("250ms") Duration mirrorWait,
+
+            @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration startupWait,
+
+            @DefaultValue("1m") @DurationUnit(ChronoUnit.SECONDS)
+            Duration upkeep) {}
+
+    /**
+     * The caps of the journal, past which SHADOW_READ falls to DUAL_WRITE.
+     *
+     * @param maxEntries Most writes that may await replay, for each table.
+     * @param maxAge Age past which a write is not replayed. Must be well below gc_grace_seconds.
+     */
+    public record JournalSettings(
+            @DefaultValue("1000000") long maxEntries,
+
+            @DefaultValue("24h") @DurationUnit(ChronoUnit.HOURS)
+            Duration maxAge) {}
+
+    /**
+     * How reads in SHADOW_READ are replayed on the target.
+     *
+     * @param samplePercent Share of the reads that is replayed, from 0 to 100.
+     * @param concurrency Most replays of one table at once. Further samples are shed.
+     * @param recheck How long a difference must stay the same before it is reported.
+     * @param timeout How much longer than legacy the target may take over a query.
+     */
+    public record ShadowReadSettings(
+            @DefaultValue("10") double samplePercent,
+            @DefaultValue("32") int concurrency,
+
+            @DefaultValue("3s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration recheck,
+
+            @DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration timeout) {}
+
+    /**
+     * How hard a sync job works, unless its request says otherwise.
+     *
+     * @param rowsPerSecond Most rows scanned each second, or 0 for no limit.
+     * @param yielding Whether to slow down while the application's latency on either store is raised.
+     * @param parallelism Units that read and write at once.
+     * @param splits About how many units one store's share of a table is cut into.
+     * @param examples Most differences that a report lists.
+     * @param followInterval Least time from the start of one pass of follow to the next.
+     */
+    public record SyncSettings(
+            @DefaultValue("0") long rowsPerSecond,
+            @DefaultValue("true") boolean yielding,
+            @DefaultValue("4") int parallelism,
+            @DefaultValue("256") int splits,
+            @DefaultValue("100") int examples,
+
+            @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration followInterval) {}
 
     /**
      * One routed table.

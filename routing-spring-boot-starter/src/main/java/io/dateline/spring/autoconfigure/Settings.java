@@ -10,11 +10,14 @@ import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.ShadowSettings;
 import io.dateline.spring.DateRouted;
 import io.dateline.spring.autoconfigure.DatelineProperties.LayoutSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.LimitSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.RouteSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
+import io.dateline.sync.SyncOptions;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -103,6 +106,39 @@ public final class Settings {
                 limits.maxGroups(),
                 (int) Math.min(limits.maxDecompressedBytes().toBytes(), Integer.MAX_VALUE),
                 limits.maxTables());
+    }
+
+    MigrationSettings migration() {
+        DatelineProperties.ControlSettings control = properties.control();
+        return new MigrationSettings(
+                control.poll(),
+                control.writeDeadline(),
+                control.grace(),
+                control.mirrorWait(),
+                control.startupWait(),
+                control.upkeep(),
+                properties.journal().maxEntries(),
+                properties.journal().maxAge());
+    }
+
+    ShadowSettings shadowReads() {
+        DatelineProperties.ShadowReadSettings shadow = properties.shadow();
+        return new ShadowSettings(shadow.samplePercent(), shadow.concurrency(), shadow.recheck(), shadow.timeout());
+    }
+
+    SyncOptions sync() {
+        DatelineProperties.SyncSettings sync = properties.sync();
+        try {
+            return new SyncOptions(
+                    sync.rowsPerSecond(),
+                    sync.yielding(),
+                    sync.parallelism(),
+                    sync.splits(),
+                    sync.examples(),
+                    sync.followInterval());
+        } catch (InvalidRequestException e) {
+            throw new ConfigurationException("dateline.sync." + e.getMessage(), e);
+        }
     }
 
     void refuseOtherTables(Set<String> routed) {

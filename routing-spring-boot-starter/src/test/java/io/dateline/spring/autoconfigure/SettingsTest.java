@@ -15,7 +15,10 @@ import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
+import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.ShadowSettings;
 import io.dateline.spring.DateRouted;
+import io.dateline.sync.SyncOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -82,6 +85,9 @@ class SettingsTest {
                         .target(Layout.of(Split.MONTH).withBuckets(4))
                         .build());
         assertThat(settings.limits()).isEqualTo(Limits.DEFAULT);
+        assertThat(settings.migration()).isEqualTo(MigrationSettings.DEFAULT);
+        assertThat(settings.shadowReads()).isEqualTo(ShadowSettings.DEFAULT);
+        assertThat(settings.sync()).isEqualTo(SyncOptions.DEFAULT);
         assertThat(settings.properties().legacy().concurrency()).isEqualTo(store.concurrency());
         assertThat(settings.properties().target().activeTimeout()).isEqualTo(store.activeTimeout());
         assertThat(settings.describesTarget()).isFalse();
@@ -149,6 +155,31 @@ class SettingsTest {
         TableSpec spec = table("{zone: Europe/Berlin, route: {phase: Target, cutover: " + cutover + "}}");
 
         assertThat(spec.fixedRoutes().route()).isEqualTo(Route.of(Phase.TARGET, expected));
+    }
+
+    @Test
+    void theMigrationsSettingsReachCoreAndBareNumbersAreInTheUnitsOfTheirDefaults() {
+        Settings settings = settings("""
+                dateline:
+                  control: {poll: 2, write-deadline: 3, grace: 4, mirror-wait: 5, startup-wait: 6, upkeep: 7m}
+                  journal: {max-entries: 8, max-age: 9}
+                  shadow: {concurrency: 10, recheck: 11, timeout: 12}
+                  sync: {rows-per-second: 13, yielding: no, parallelism: 14, splits: 15, examples: 16, follow-interval: 17}
+                """, Map.of("DATELINE_SHADOW_SAMPLEPERCENT", "0.5"));
+
+        assertThat(settings.migration())
+                .isEqualTo(new MigrationSettings(
+                        Duration.ofSeconds(2),
+                        Duration.ofSeconds(3),
+                        Duration.ofSeconds(4),
+                        Duration.ofMillis(5),
+                        Duration.ofSeconds(6),
+                        Duration.ofMinutes(7),
+                        8,
+                        Duration.ofHours(9)));
+        assertThat(settings.shadowReads())
+                .isEqualTo(new ShadowSettings(0.5, 10, Duration.ofSeconds(11), Duration.ofSeconds(12)));
+        assertThat(settings.sync()).isEqualTo(new SyncOptions(13, false, 14, 15, 16, Duration.ofSeconds(17)));
     }
 
     @Test

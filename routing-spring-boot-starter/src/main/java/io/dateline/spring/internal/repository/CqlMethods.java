@@ -1,11 +1,8 @@
 package io.dateline.spring.internal.repository;
 
-import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.ListType;
-import com.datastax.oss.driver.api.core.type.MapType;
 import com.datastax.oss.driver.api.core.type.SetType;
-import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.Condition;
 import io.dateline.Condition.Operator;
 import io.dateline.Field;
@@ -13,13 +10,11 @@ import io.dateline.InvalidRequestException;
 import io.dateline.Mutation;
 import io.dateline.Order;
 import io.dateline.Query;
-import io.dateline.Route;
 import io.dateline.Schema;
+import io.dateline.spring.internal.cql.Constants;
 import io.dateline.spring.internal.cql.Cql;
 import io.dateline.spring.internal.mapping.Projections;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -202,7 +197,7 @@ final class CqlMethods {
     /** The term's value as the column stores it. */
     private Function<Object[], @Nullable Object> value(Schema.Column column, Operator operator, Cql.Term term) {
         if (term instanceof Cql.Literal literal) {
-            Object constant = constant(literal.text(), operandType(column.type(), operator));
+            Object constant = Constants.parse(literal.text(), Constants.operandType(column.type(), operator));
             return arguments -> constant;
         }
         Operands operands = operands(column);
@@ -210,7 +205,7 @@ final class CqlMethods {
     }
 
     private ToIntFunction<Object[]> number(Cql.Term term) {
-        Object constant = term instanceof Cql.Literal literal ? constant(literal.text(), DataTypes.INT) : null;
+        Object constant = term instanceof Cql.Literal literal ? Constants.parse(literal.text(), DataTypes.INT) : null;
         Function<Object[], @Nullable Object> source =
                 term instanceof Cql.Literal ? arguments -> constant : argument(term);
         return arguments -> {
@@ -235,35 +230,6 @@ final class CqlMethods {
                 expressions.createValueContextProvider(signature.queryMethod().getParameters());
         return arguments ->
                 expression.evaluate(contexts.getEvaluationContext(arguments, expression.getExpressionDependencies()));
-    }
-
-    private static @Nullable Object constant(String text, DataType type) {
-        try {
-            if (type.equals(DataTypes.TIMESTAMP) && text.startsWith("'")) {
-                // The driver would read a time without an offset in the JVM's zone.
-                String time = text.substring(1, text.length() - 1);
-                return time.matches("-?\\d+")
-                        ? Instant.ofEpochMilli(Long.parseLong(time))
-                        : Route.parseCutover(time, ZoneOffset.UTC);
-            }
-            return CodecRegistry.DEFAULT.codecFor(type).parse(text);
-        } catch (IllegalArgumentException | InvalidRequestException e) {
-            throw new InvalidRequestException(
-                    "%s is not a constant of type %s.".formatted(text, type.asCql(false, true)), e);
-        }
-    }
-
-    private static DataType operandType(DataType type, Operator operator) {
-        if (operator != Operator.CONTAINS && operator != Operator.CONTAINS_KEY) {
-            return type;
-        }
-        if (type instanceof MapType map) {
-            return operator == Operator.CONTAINS_KEY ? map.getKeyType() : map.getValueType();
-        }
-        if (type instanceof ListType list) {
-            return list.getElementType();
-        }
-        return type instanceof SetType set ? set.getElementType() : type;
     }
 
     private void check(Field field) {

@@ -1,0 +1,157 @@
+package io.dateline.spring.actuate;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.Route;
+import io.dateline.migration.Scope;
+import java.security.Principal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.DurationStyle;
+
+/**
+ * The parameters of one request to the endpoint, as a person typed them. Names match in any letter case, with or without
+ * hyphens and underscores. Whatever is malformed is refused with an {@link InvalidRequestException}.
+ */
+public final class Arguments {
+    /** The parameters that {@link #scope} reads. */
+    static final String SCOPE = "accounts percent except cutover until";
+
+    private static final Map<String, String> ALIASES = Map.of("account", "accounts", "from", "cutover");
+
+    private final Map<String, String> typedNames = new HashMap<>();
+    private final Map<String, String> values = new HashMap<>();
+    private final String operator;
+
+    Arguments(Map<String, ?> given, @Nullable Principal principal) {
+        operator = principal == null ? "anonymous" : principal.getName();
+        given.forEach((typed, value) -> {
+            String name = ALIASES.getOrDefault(plain(typed), plain(typed));
+            String earlier = typedNames.put(name, typed);
+            if (earlier != null) {
+                throw new InvalidRequestException(
+                        "'%s' and '%s' are one parameter. Keep one.".formatted(earlier, typed));
+            }
+            // A parameter that a query string repeats arrives as a list.
+            values.put(
+                    name,
+                    value instanceof List<?> repeated
+                            ? repeated.stream().map(String::valueOf).collect(joining(","))
+                            : Objects.toString(value, "").strip());
+        });
+    }
+
+    static String plain(String name) {
+        return name.replaceAll("[-_\\s]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Who the audit log names. */
+    String operator() {
+        return operator;
+    }
+
+    /** Refuses every parameter but these. Each argument may hold several names, with spaces between. */
+    Arguments only(String... names) {
+        List<String> known = Scope.split(String.join(" ", names));
+        typedNames.forEach((name, typed) -> {
+            if (known.stream().noneMatch(each -> plain(each).equals(name))) {
+                throw new InvalidRequestException("This operation has no parameter '%s'. It takes %s."
+                        .formatted(typed, known.isEmpty() ? "none" : String.join(", ", known)));
+            }
+        });
+        return this;
+    }
+
+    /** Empty if the parameter is absent or blank, as an unfilled field of a form is. */
+    Optional<String> text(String name) {
+        return Optional.ofNullable(values.get(plain(name))).filter(value -> !value.isEmpty());
+    }
+
+    String required(String name) {
+        return text(name).orElseThrow(() -> new InvalidRequestException("This operation needs '" + name + "'."));
+    }
+
+    /** False if absent. A blank one is refused, since {@code ?dryRun} alone is surely not meant as false. */
+    boolean flag(String name) {
+        String value = values.getOrDefault(plain(name), "false");
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw malformed(name, value, "true or false");
+        };
+    }
+
+    Optional<Integer> number(String name, int least, int most) {
+        return text(name).map(value -> number(name, value, least, most));
+    }
+
+    /** Whole percentages that rise, as in {@code 1, 10%, 100}. */
+    int[] percents(String name) {
+        int[] percents = Scope.split(text(name).orElse("").replace('%', ' ')).stream()
+                .mapToInt(value -> number(name, value, 1, 100))
+                .toArray();
+        if (IntStream.range(1, percents.length).anyMatch(i -> percents[i] <= percents[i - 1])) {
+            throw malformed(name, required(name), "rising, such as 1, 10, 100");
+        }
+        return percents;
+    }
+
+    Optional<Duration> duration(String name) {
+        return text(name).map(value -> {
+            try {
+                return DurationStyle.detectAndParse(value.replace(" ", ""), ChronoUnit.SECONDS);
+            } catch (IllegalArgumentException e) {
+                throw malformed(name, value, "a duration, such as 30s or 5m");
+            }
+        });
+    }
+
+    /** Dates without an offset are in the table's zone. */
+    Optional<Instant> time(String name, ZoneId zone) {
+        return text(name).map(value -> Route.parseCutover(value, zone));
+    }
+
+    /**
+     * The rows that the request names.
+     *
+     * @param allByDefault whether naming no accounts means all. An empty list never does: it is a paste gone wrong.
+     */
+    Scope scope(ZoneId zone, boolean allByDefault) {
+        boolean named = values.containsKey("accounts") || values.containsKey("percent");
+        int percent = text("percent")
+                .map(value -> number("percent", value.replaceFirst("\\s*%$", ""), 1, 100))
+                .orElse(allByDefault && !named ? 100 : 0);
+        List<String> accounts = Scope.split(text("accounts").orElse(""));
+        if (percent == 0 && accounts.isEmpty()) {
+            throw new InvalidRequestException("No account is named. Give 'accounts', or a 'percent' from 1 to 100.");
+        }
+        return new Scope(
+                percent,
+                accounts,
+                Scope.split(text("except").orElse("")),
+                time("cutover", zone).orElse(null),
+                time("until", zone).orElse(null));
+    }
+
+    private static int number(String name, String value, int least, int most) {
+        if (!value.matches("\\d{1,18}") || Long.parseLong(value) < least || Long.parseLong(value) > most) {
+            throw malformed(name, value, "a whole number from %d to %d".formatted(least, most));
+        }
+        return Integer.parseInt(value);
+    }
+
+    private static InvalidRequestException malformed(String name, String value, String expected) {
+        return new InvalidRequestException("'%s' must be %s, not '%s'.".formatted(name, expected, value));
+    }
+}

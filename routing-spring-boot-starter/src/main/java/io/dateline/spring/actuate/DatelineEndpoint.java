@@ -1,0 +1,132 @@
+package io.dateline.spring.actuate;
+
+import io.dateline.Dateline;
+import io.dateline.StoreException;
+import io.dateline.migration.Migration;
+import io.dateline.sync.Job;
+import io.dateline.sync.Sync;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+
+/** Shows and steers each table's migration. It is read-only until the application grants more. */
+@WebEndpoint(id = DatelineEndpoint.ID, defaultAccess = Access.READ_ONLY)
+public final class DatelineEndpoint {
+    public static final String ID = "dateline";
+
+    private static final int LISTED = 100;
+    private static final int MOST_LISTED = 10_000;
+
+    private final Dateline dateline;
+    private final boolean writable;
+
+    DatelineEndpoint(Dateline dateline, boolean writable) {
+        this.dateline = dateline;
+        this.writable = writable;
+    }
+
+    /** A table whose record cannot be read is listed with the reason, so that the stores' health still shows. */
+    @ReadOperation
+    public Map<String, ?> overview() {
+        List<Map<String, ?>> tables = new ArrayList<>();
+        for (ManagedTable table : ManagedTable.all(dateline)) {
+            try {
+                tables.add(describe(table));
+            } catch (StoreException e) {
+                tables.add(Map.of("table", table.name(), "error", String.valueOf(e.getMessage())));
+            }
+        }
+        return Map.of("writable", writable, "stores", dateline.health(), "tables", tables);
+    }
+
+    @ReadOperation
+    public Map<String, ?> status(@Selector String tableName) {
+        return describe(ManagedTable.named(dateline, tableName));
+    }
+
+    /** A change that is asked for with GET is a dry run. */
+    @ReadOperation
+    public Map<String, ?> view(@Selector String tableName, @Selector String operationName, Arguments arguments) {
+        ManagedTable table = ManagedTable.named(dateline, tableName);
+        Migration migration = table.migration();
+        RouteOperations routes = new RouteOperations(table, arguments);
+        return switch (Arguments.plain(operationName)) {
+            case "routes" -> routes.show();
+            case "explain" ->
+                Map.of(
+                        "plan",
+                        table.rows()
+                                .explain(CqlQueries.of(
+                                        table.rows(), arguments.only("cql").required("cql"))));
+            case "audit" -> Map.of("audit", migration.audit(limit(arguments)));
+            case "parked" -> Map.of("parked", migration.parked(limit(arguments)));
+            case "shadow" -> Map.of("shadow", migration.shadowReads());
+            case "jobs" -> new SyncOperations(table, arguments).show();
+            case "move" -> routes.move(true);
+            case "rollback" -> routes.rollback(true);
+            case "cutover" -> routes.cutover(true);
+            case "evict" -> routes.evict(true);
+            case "migrate" -> new SyncOperations(table, arguments).migrate(true);
+            default ->
+                throw new NotFound(
+                        ("There is no '%s' to GET. Use routes, explain, audit, parked, shadow or jobs; or move, rollback, "
+                                        + "cutover, evict or migrate for a dry run.")
+                                .formatted(operationName));
+        };
+    }
+
+    @WriteOperation
+    public Map<String, ?> change(@Selector String tableName, @Selector String operationName, Arguments arguments) {
+        ManagedTable table = ManagedTable.named(dateline, tableName);
+        RouteOperations routes = new RouteOperations(table, arguments);
+        SyncOperations jobs = new SyncOperations(table, arguments);
+        boolean dryRun = arguments.flag("dryRun");
+        return switch (Arguments.plain(operationName)) {
+            case "move" -> routes.move(dryRun);
+            case "rollback" -> routes.rollback(dryRun);
+            case "cutover" -> routes.cutover(dryRun);
+            case "evict" -> routes.evict(dryRun);
+            case "retryparked" ->
+                Map.of("retried", table.migration().retryParked(arguments.only().operator()));
+            case "discardparked" ->
+                Map.of(
+                        "discarded",
+                        table.migration().discardParked(arguments.only().operator()));
+            case "migrate" -> jobs.migrate(dryRun);
+            case "preflight" -> jobs.start(Sync::preflight);
+            case "backfill" -> jobs.start(Sync::backfill);
+            case "verify" -> jobs.start(Sync::verify);
+            case "repair" -> jobs.start(Sync::repair);
+            case "reverse" -> jobs.start(Sync::reverse);
+            case "follow" -> jobs.start(Sync::follow);
+            case "checkretirement" -> jobs.checkRetirement();
+            case "pause" -> jobs.steer(Job::pause);
+            case "resume" -> jobs.steer(Job::resume);
+            case "stop" -> jobs.steer(Job::stop);
+            case "limitrate" -> jobs.limitRate();
+            default ->
+                throw new NotFound(
+                        ("There is no '%s' to POST. Use move, rollback, cutover, evict, retry-parked, discard-parked, "
+                                        + "migrate, preflight, backfill, verify, repair, reverse, follow, check-retirement, "
+                                        + "pause, resume, stop or limit-rate.")
+                                .formatted(operationName));
+        };
+    }
+
+    private static Map<String, ?> describe(ManagedTable table) {
+        return Map.of(
+                "table", table.name(),
+                "zone", table.zone().getId(),
+                "status", table.migration().status(),
+                "jobs", table.sync().jobs().stream().map(Job::status).toList());
+    }
+
+    private static int limit(Arguments arguments) {
+        return arguments.only("limit").number("limit", 1, MOST_LISTED).orElse(LISTED);
+    }
+}
