@@ -8,6 +8,7 @@ import static io.dateline.cases.Readings.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -95,6 +96,20 @@ class RoutingTest {
         assertThat(t.tablesTouchedBy(() -> table.list(newest.limit(3)))).containsExactly("t_202406", "t_202407");
         assertThat(t.tablesTouchedBy(() -> table.list(newest.limit(4))))
                 .containsExactly("t_202405", "t_202406", "t_202407");
+    }
+
+    @Test
+    void aDeleteFindsItsRowsAtItsOwnConsistencyLevel() {
+        table.write(t.row("2023-12-01", "n", 7));
+        t.legacy.clear();
+        table.write(List.of(Mutation.delete(ACCOUNT, Condition.eq("n", 7))), ConsistencyLevel.ALL);
+
+        assertThat(t.legacy.statements())
+                .filteredOn(statement -> statement instanceof BoundStatement bound
+                        && bound.getPreparedStatement().getQuery().contains("account"))
+                .extracting(statement -> statement.getConsistencyLevel())
+                .containsExactly(ConsistencyLevel.ALL, ConsistencyLevel.ALL);
+        assertThat(table.list(ALL)).isEmpty();
     }
 
     @Test

@@ -203,7 +203,9 @@ public final class Writer {
     }
 
     private CompletableFuture<Void> searchAndDelete(Query search, @Nullable ConsistencyLevel level) {
-        BoundQuery query = reader.bind(search);
+        // A weaker read would miss rows that the delete is meant to reach. ANY is a level for writes only.
+        BoundQuery query =
+                reader.bind(level == null || level.equals(ConsistencyLevel.ANY) ? search : search.consistency(level));
         // Static cells go only with their partition, and only a condition on nothing else takes all of one.
         boolean wholePartitions = table.schema().columns().stream()
                         .anyMatch(column -> column.kind() == Schema.Kind.STATIC)
