@@ -81,7 +81,7 @@ class JobsTest {
         long start = System.nanoTime();
         Job<SyncReport> job = sync.with(Fleet.OPTIONS.withRowsPerSecond(500).withParallelism(1))
                 .backfill(scope);
-        await().until(() -> job.status().unitsDone() >= 3);
+        await().atMost(Fleet.WAIT).until(() -> job.status().unitsDone() >= 3);
         JobStatus running = job.status();
         assertThat((double) running.rows()).isLessThan(500 * (System.nanoTime() - start) / 1e9 + 100);
         assertThat(running.rowsPerSecond()).isPositive();
@@ -96,7 +96,9 @@ class JobsTest {
         assertThat(job.status().state()).isEqualTo(JobStatus.State.PAUSED);
         assertThat(job.status().rows()).as("only the page under way").isLessThanOrEqualTo(rows + 50);
         job.resume();
-        await().pollInterval(Duration.ofMillis(10)).until(() -> job.status().rows() > rows + 50);
+        await().atMost(Fleet.WAIT)
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> job.status().rows() > rows + 50);
         job.stop();
 
         assertThat(job.await().verdict()).isEqualTo(Verdict.INCOMPLETE);
@@ -117,7 +119,7 @@ class JobsTest {
         Scope scope = Scope.all().except(List.of("998"));
         Job<SyncReport> job = sync.with(Fleet.OPTIONS.withRowsPerSecond(500).withParallelism(1))
                 .backfill(scope);
-        await().until(() -> job.status().unitsDone() >= 1);
+        await().atMost(Fleet.WAIT).until(() -> job.status().unitsDone() >= 1);
         job.pause();
 
         migration.move(Move.rollback(Phase.LEGACY, Scope.all()), Fleet.WAIT);
@@ -152,7 +154,7 @@ class JobsTest {
         sync.repair(Scope.all()).await();
         Job<FollowReport> job = sync.with(Fleet.OPTIONS.withFollowInterval(Duration.ofMillis(100)))
                 .follow(Scope.all());
-        await().until(() -> job.status().lag() != null);
+        await().atMost(Fleet.WAIT).until(() -> job.status().lag() != null);
 
         legacy.execute("INSERT INTO position (account, at, speed) VALUES (1, '2024-03-03 03:03:03+0000', 1)");
         for (int row : List.of(7, 8)) {
@@ -202,9 +204,11 @@ class JobsTest {
                 .until(() -> job.status().rows() > 0 && !job.status().slowed());
 
         proxy.delay(Duration.ofMillis(60));
-        await().during(Duration.ofMillis(1500)).until(() -> !job.status().slowed());
+        await().atMost(Fleet.WAIT)
+                .during(Duration.ofMillis(1500))
+                .until(() -> !job.status().slowed());
 
-        await().pollInterval(Duration.ofMillis(1)).until(() -> {
+        await().atMost(Fleet.WAIT).pollInterval(Duration.ofMillis(1)).until(() -> {
             request.run();
             return job.status().slowed();
         });

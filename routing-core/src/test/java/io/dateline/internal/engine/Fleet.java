@@ -192,6 +192,16 @@ final class Fleet implements AutoCloseable {
         return new Instance(engine, engine.open(spec.build()), toLegacy, toTarget);
     }
 
+    /** Every row in SHADOW_READ and verified, on an instance with deadlines that a busy machine can meet. */
+    Instance startVerified(TableSpec.Builder spec) {
+        settings = SHORT_GRACE;
+        Instance first = start(spec);
+        first.move(Move.to(Phase.SHADOW_READ, ALL));
+        first.verify(ALL);
+        settings = QUICK;
+        return restart(spec);
+    }
+
     Instance restart(TableSpec.Builder spec) {
         close();
         return start(spec);

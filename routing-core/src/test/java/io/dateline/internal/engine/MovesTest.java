@@ -36,19 +36,19 @@ class MovesTest extends FleetTest {
 
     @Test
     void theGateOpensInOrderAndARefusalChangesNothing() {
-        fleet.settings = SHORT_GRACE;
-        Fleet.Instance a = fleet.start();
-        ManualChores chores = new ManualChores();
-        assertHeld(Gate.VERIFICATION, () -> a.move(TO_READ_TARGET), "Move them to SHADOW_READ");
-        assertThat(a.actions()).isEmpty();
-        assertThat(a.gate().readyToVerify(a.rows(ALL)))
+        Fleet.Instance first = fleet.start();
+        assertHeld(Gate.VERIFICATION, () -> first.move(TO_READ_TARGET), "Move them to SHADOW_READ");
+        assertThat(first.actions()).isEmpty();
+        assertThat(first.gate().readyToVerify(first.rows(ALL)))
                 .isInstanceOfSatisfying(
                         Gatekeeper.Held.class,
                         held -> assertThat(held.hold().gate()).isEqualTo(Gate.PHASE));
 
-        a.move(Move.to(Phase.SHADOW_READ, ALL));
-        assertHeld(Gate.GRACE, () -> a.move(TO_READ_TARGET));
-        fleet.chores = executor -> chores;
+        first.move(Move.to(Phase.SHADOW_READ, ALL));
+        assertHeld(Gate.GRACE, () -> first.move(TO_READ_TARGET));
+        fleet.settings = SHORT_GRACE;
+        Fleet.Instance a = fleet.restart(fleet.spec());
+        fleet.chores = executor -> new ManualChores();
         Fleet.Instance b = fleet.start();
         Gatekeeper.CopyJob copy = a.gate().beginCopy(a.rows(Scope.accounts("1")), "backfill-1");
         a.target().cut();
@@ -104,7 +104,6 @@ class MovesTest extends FleetTest {
 
     @Test
     void rowsThatHaveBeenInTargetGoBackOnlyAfterAReverseVerification() {
-        fleet.settings = SHORT_GRACE;
         Fleet.Instance a = fleet.start();
         a.move(Move.to(Phase.TARGET, ALL).forced());
         assertThat(a.migration().audit(100))
@@ -116,9 +115,11 @@ class MovesTest extends FleetTest {
         assertHeld(Gate.VERIFICATION, () -> a.move(Move.cutover(AFTER, Scope.all())));
         a.move(Move.rollback(Phase.READ_TARGET, Scope.all()));
         assertHeld(Gate.GRACE, () -> a.move(home));
-        a.verify(Scope.all());
-        a.move(home);
-        assertThat(a.phase(1, AFTER)).isEqualTo(Phase.LEGACY);
+        fleet.settings = SHORT_GRACE;
+        Fleet.Instance later = fleet.restart(fleet.spec());
+        later.verify(Scope.all());
+        later.move(home);
+        assertThat(later.phase(1, AFTER)).isEqualTo(Phase.LEGACY);
     }
 
     @Test
@@ -143,9 +144,11 @@ class MovesTest extends FleetTest {
         CompletableFuture<Boolean> release = new CompletableFuture<>();
         writer.legacy().holdNextWrite(release);
         CompletableFuture<Void> write = writer.table().writeAsync(List.of(row(1, AFTER, 1)));
+        mover.migration().move(TO_READ_TARGET.forced());
+        soon().until(() -> writer.phase(1, AFTER) == Phase.DUAL_WRITE);
         assertHeld(
                 Gate.SETTLING,
-                () -> mover.migration().move(TO_READ_TARGET.forced(), Duration.ofSeconds(1)),
+                () -> mover.migration().move(TO_READ_TARGET.forced(), Duration.ofMillis(500)),
                 writer.id());
         assertThat(writer.phase(1, AFTER)).isEqualTo(Phase.DUAL_WRITE);
         assertHeld(
@@ -188,10 +191,7 @@ class MovesTest extends FleetTest {
 
     @Test
     void aMoveWhoseVerificationIsVoidedDoesNotStayInHandover() {
-        fleet.settings = SHORT_GRACE;
-        Fleet.Instance a = fleet.start();
-        a.move(Move.to(Phase.SHADOW_READ, ALL));
-        a.verify(ALL);
+        Fleet.Instance a = fleet.startVerified(fleet.spec());
         CompletableFuture<Boolean> release = new CompletableFuture<>();
         a.legacy().holdNextWrite(release);
         a.table().writeAsync(List.of(row(1, AFTER, 1)));
@@ -240,6 +240,7 @@ class MovesTest extends FleetTest {
 
     @Test
     void aHundredThousandOverridesReachEveryInstanceAndAddNoLookup() throws IOException {
+        fleet.settings = Fleet.QUICK.withMirrorWait(Fleet.WAIT);
         Fleet.Instance a = fleet.start();
         List<Long> accounts =
                 new Random(1).longs(100_000, 0, Long.MAX_VALUE).boxed().toList();
@@ -255,8 +256,7 @@ class MovesTest extends FleetTest {
         b.put(1, AFTER, 1);
         assertThat(b.get(accounts.get(99_999), AFTER)).isEqualTo(1);
         assertThat(b.target().requests).hasValue(1);
-        assertThat(b.legacy().requests)
-                .hasValue((int) (b.migration().mirrorCounts().journaled() * 2 + 3));
+        assertThat(b.legacy().requests).hasValue(3);
 
         String status = JsonMapper.builder()
                 .findAndAddModules()
