@@ -15,12 +15,15 @@ import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
+import io.dateline.internal.route.Routes;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
+import io.dateline.migration.MovePlan;
 import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraExtension;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +97,33 @@ class MigrateTest {
             assertThat(table.list(Query.all())).hasSize(ROWS);
             assertThatThrownBy(() -> dateline.sync("position").verify(Scope.all()))
                     .hasMessageContaining("legacy is retired");
+        }
+    }
+
+    @Test
+    void aTenthOfTheAccountsMoveStepByStep() {
+        Fleet.create(cassandra.legacy(), ROWS);
+        try (Dateline dateline =
+                Fleet.open(cassandra.legacy().session(), cassandra.target().session(), Fleet.PATIENT)) {
+            // region moves
+            Migration positions = dateline.migration("position");
+            Scope tenth = Scope.percent(10).from(Instant.parse("2024-01-01T00:00:00Z"));
+            Duration wait = Duration.ofMinutes(1);
+
+            positions.move(Move.to(Phase.SHADOW_READ, tenth).by("ann"), wait);
+            dateline.sync("position").backfill(tenth).await();
+            dateline.sync("position").verify(tenth).await();
+            MovePlan dryRun = positions.plan(Move.to(Phase.READ_TARGET, tenth));
+            positions.move(Move.to(Phase.READ_TARGET, tenth), wait);
+            positions.move(Move.rollback(Phase.LEGACY, Scope.accounts("42, 43")), wait);
+            // endregion
+
+            assertThat(dryRun.hold()).isNull();
+            for (int account = 0; account < 100; account++) {
+                boolean moved = Routes.cohortOf(String.valueOf(account)) < 10 && account != 42 && account != 43;
+                assertThat(Fleet.phases(positions, account)).containsExactly(moved ? Phase.READ_TARGET : Phase.LEGACY);
+            }
+            assertThat(dateline.tables().get(0).list(Query.all())).hasSize(ROWS);
         }
     }
 

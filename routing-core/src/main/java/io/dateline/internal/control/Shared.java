@@ -76,7 +76,7 @@ record Shared(
                 : Optional.of(
                         ("These use the legacy table directly, so they would miss rows that only the target has, and "
                                         + "the target would miss their writes: %s. Move them onto the routed table, or list them "
-                                        + "under 'acknowledged'.")
+                                        + "under 'acknowledge'.")
                                 .formatted(String.join(", ", names)));
     }
 }

@@ -1,0 +1,70 @@
+package io.dateline.internal.engine;
+
+import static io.dateline.internal.engine.Fleet.AFTER;
+import static io.dateline.internal.engine.Fleet.ALL;
+import static io.dateline.internal.engine.Fleet.SHORT_GRACE;
+import static io.dateline.internal.engine.Fleet.assertHeld;
+import static io.dateline.internal.engine.Fleet.row;
+import static io.dateline.internal.engine.Fleet.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dateline.Phase;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.migration.Hold.Gate;
+import io.dateline.migration.Move;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** What shuts a gate, or keeps it shut, although the rows were verified or forced. */
+class GatesTest extends FleetTest {
+    private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);
+
+    @Test
+    void aWriteJournaledAfterTheGateIsReplayedBeforeReadsMove() {
+        Fleet.Instance a = fleet.startVerified(fleet.spec());
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        a.legacy().holdNextWrite(release);
+        CompletableFuture<Void> write = a.table().writeAsync(List.of(row(1, AFTER, 1)));
+        soon().until(a.legacy()::isHolding);
+        a.migration().move(TO_READ_TARGET);
+        soon().until(() -> a.phase(1, AFTER) == Phase.HANDOVER);
+
+        a.target().cut();
+        release.complete(true);
+        write.join();
+        soon().until(() -> a.migration().status().hold().gate() == Gate.JOURNAL);
+        assertThat(a.phase(1, AFTER)).isEqualTo(Phase.HANDOVER);
+        a.target().restore();
+        soon().until(() -> a.phase(1, AFTER) == Phase.READ_TARGET);
+        assertThat(a.get(1, AFTER)).isEqualTo(1);
+    }
+
+    @Test
+    void aDeadCopyJobHoldsTheGateUntilItCanSendNoMore() {
+        Fleet.Instance a = fleet.startVerified(fleet.spec());
+        fleet.settings = SHORT_GRACE;
+        fleet.chores = executor -> new ManualChores();
+        Fleet.Instance stalled = fleet.start();
+        Gatekeeper.CopyJob copy = stalled.gate().beginCopy(stalled.rows(ALL), "backfill-1");
+        assertHeld(Gate.COPY_JOBS, () -> a.move(TO_READ_TARGET), "backfill-1");
+
+        soon().until(() -> a.migration().plan(TO_READ_TARGET).hold() == null);
+        assertThatThrownBy(copy::check).hasMessageContaining("could not renew");
+    }
+
+    @Test
+    void aMaterializedViewMustBeAcknowledged() {
+        String view = fleet.name + "_by_time";
+        stores.onLegacy("CREATE MATERIALIZED VIEW " + stores.inLegacy(view) + " AS SELECT * FROM "
+                + stores.inLegacy(fleet.name)
+                + " WHERE account IS NOT NULL AND at IS NOT NULL PRIMARY KEY (at, account)");
+        Move move = Move.to(Phase.DUAL_WRITE, ALL);
+        Fleet.Instance unaware = fleet.start();
+        assertHeld(Gate.BYPASS, () -> unaware.move(move.forced()), view, "'acknowledge'");
+
+        fleet.restart(fleet.spec().acknowledge(view)).move(move);
+        assertThatThrownBy(() -> fleet.restart(fleet.spec())).hasMessageContaining(view);
+    }
+}
