@@ -60,7 +60,10 @@ public interface Migration {
     /** Journal entries that the target refused. */
     List<ParkedWrite> parked(int limit);
 
-    /** Puts the parked entries back in the journal, once their cause is put right, and gives their number. */
+    /**
+     * Puts the parked entries back in the journal, once their cause is put right, and gives their number. It voids the
+     * table's verification, since a row may have been deleted meanwhile.
+     */
     long retryParked(String by);
 
     /** Gives up on the parked entries, which voids the table's verification, and gives their number. */

@@ -202,15 +202,16 @@ final class Operator implements Migration {
 
     @Override
     public long retryParked(String by) {
-        long retried = shared.tables().exist() ? shared.journal().retryParked() : 0;
+        // While the target had no table for a row, a later delete of it left no tombstone there.
+        Runnable voiding = voiding(by, "parked writes are retried");
+        long retried = shared.tables().exist() ? shared.journal().retryParked(voiding) : 0;
         noteParked(retried, by, AuditEntry.Action.PARKED_RETRIED);
         return retried;
     }
 
     @Override
     public long discardParked(String by) {
-        Runnable voiding = () ->
-                shared.records().update(current -> current.voiding(Rows.ROUTED, by, "parked writes are discarded"));
+        Runnable voiding = voiding(by, "parked writes are discarded");
         long discarded = shared.tables().exist() ? shared.journal().discardParked(voiding) : 0;
         noteParked(discarded, by, AuditEntry.Action.PARKED_DISCARDED);
         return discarded;
@@ -304,6 +305,10 @@ final class Operator implements Migration {
                                     Instant.ofEpochMilli(member.beat().at())));
         }
         return member;
+    }
+
+    private Runnable voiding(String by, String reason) {
+        return () -> shared.records().update(current -> current.voiding(Rows.ROUTED, by, reason));
     }
 
     private void noteParked(long count, String by, AuditEntry.Action action) {

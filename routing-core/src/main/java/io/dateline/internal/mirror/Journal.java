@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -102,19 +101,17 @@ public final class Journal {
         return parked;
     }
 
-    public long retryParked() {
-        return clearParked(entries ->
-                Futures.await(appendBodies(entries.stream().map(Entry::body).toList(), deadline())));
+    /** Runs {@code first} once the entries are chosen, if there are any, and before one of them is moved. */
+    public long retryParked(Runnable first) {
+        return clearParked(
+                first,
+                entries -> Futures.await(
+                        appendBodies(entries.stream().map(Entry::body).toList(), deadline())));
     }
 
-    /** Runs {@code beforeLoss} once the entries to discard are chosen, and before the first of them goes. */
-    public long discardParked(Runnable beforeLoss) {
-        AtomicBoolean announced = new AtomicBoolean();
-        return clearParked(entries -> {
-            if (!announced.getAndSet(true)) {
-                beforeLoss.run();
-            }
-        });
+    /** Runs {@code first} as {@link #retryParked} does. */
+    public long discardParked(Runnable first) {
+        return clearParked(first, entries -> {});
     }
 
     /** Ends this instance's segment, and waits for that. */
@@ -192,9 +189,13 @@ public final class Journal {
                 });
     }
 
-    private long clearParked(Consumer<List<Entry>> beforeRemoval) {
+    private long clearParked(Runnable first, Consumer<List<Entry>> beforeRemoval) {
+        List<Segment> segments = rows.segments(Index.PARKED);
+        if (!segments.isEmpty()) {
+            first.run();
+        }
         long cleared = 0;
-        for (Segment segment : rows.segments(Index.PARKED)) {
+        for (Segment segment : segments) {
             List<Entry> entries = rows.entries(segment.id(), SEGMENT_ENTRIES);
             beforeRemoval.accept(entries);
             rows.remove(segment.id(), entries, deadline());

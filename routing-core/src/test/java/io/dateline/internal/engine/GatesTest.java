@@ -9,10 +9,21 @@ import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dateline.Layout;
+import io.dateline.Mutation;
 import io.dateline.Phase;
+import io.dateline.Split;
+import io.dateline.TableSpec;
 import io.dateline.internal.control.Gatekeeper;
+import io.dateline.migration.AuditEntry.Action;
 import io.dateline.migration.Hold.Gate;
+import io.dateline.migration.JournalDepth;
 import io.dateline.migration.Move;
+import io.dateline.migration.MoveHeldException;
+import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -66,5 +77,33 @@ class GatesTest extends FleetTest {
 
         fleet.restart(fleet.spec().acknowledge(view)).move(move);
         assertThatThrownBy(() -> fleet.restart(fleet.spec())).hasMessageContaining(view);
+    }
+
+    @Test
+    void aRetriedWriteCannotBringADeletedRowPastTheGate() {
+        Instant april = Instant.parse("2024-04-05T00:00:00Z");
+        TableSpec.Builder monthly = fleet.spec().target(Layout.of(Split.MONTH));
+        Fleet.Instance a = fleet.startVerified(monthly);
+        a.put(1, april, 1);
+        a.table().write(Mutation.delete(Fleet.key(1, april)));
+        soon().until(() -> a.migration().status().journal().equals(new JournalDepth(0, 1, null)));
+
+        Fleet.Instance b = fleet.restart(monthly.ahead(Duration.ofDays(60)));
+        b.migration().retryParked("ann");
+        soon().until(() -> b.migration().status().journal().equals(JournalDepth.EMPTY));
+
+        assertThat(stores.onTarget("SELECT n FROM " + stores.inTarget(fleet.name + "_2024_04")))
+                .as("back in the target, for a repair to remove")
+                .hasSize(1);
+        assertUnverified(b);
+    }
+
+    private Sync sync(Fleet.Instance instance) {
+        return instance.engine().sync(fleet.name).with(SyncOptions.DEFAULT.withSplits(2));
+    }
+
+    private static void assertUnverified(Fleet.Instance instance) {
+        assertThat(instance.actions()).contains(Action.VOIDED);
+        assertThatThrownBy(() -> instance.move(TO_READ_TARGET)).isInstanceOf(MoveHeldException.class);
     }
 }
