@@ -25,6 +25,7 @@ record Following(Passes passes, Gatekeeper gates, Crew crew) {
         String end = "Its rows have left DUAL_WRITE, SHADOW_READ and HANDOVER.";
         Gatekeeper.CopyJob job = passes.hold(rows, "follow");
         try {
+            passes.beforeFollowing(rows);
             while (!Masks.of(gates.routes().current(), rows, Set.of(Role.LEGACY))
                     .equals(Routes.LEGACY)) {
                 Instant start = Instant.now();

@@ -62,6 +62,13 @@ final class Passes {
         return holdingGate(rows, "repair", job -> write(PassKind.REPAIR, rows, job));
     }
 
+    /** Writers that bypass Dateline outdate any comparison. A supplied legacy has no others, and its gate allows for it. */
+    void beforeFollowing(Rows rows) {
+        if (catalogs.table().spec().supplied() == null) {
+            gates.voidVerification(rows, by, "they are followed, for writers that bypass Dateline");
+        }
+    }
+
     SyncReport followOnce(Rows rows, Gatekeeper.CopyJob job) {
         return write(PassKind.FOLLOW, rows, job);
     }
@@ -138,7 +145,12 @@ final class Passes {
         return unlessHalted(() -> {
             Gatekeeper.CopyJob job = hold(rows, name);
             try {
-                return pass.apply(job);
+                SyncReport report = pass.apply(job);
+                if (report.verdict() == Verdict.DIFFERENT) {
+                    gates.voidVerification(
+                            rows, by, "a " + name + " left " + report.counts().unresolved() + " rows that differ");
+                }
+                return report;
             } finally {
                 release(job);
             }

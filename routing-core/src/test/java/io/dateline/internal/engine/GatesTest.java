@@ -15,13 +15,17 @@ import io.dateline.Phase;
 import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Role;
 import io.dateline.migration.AuditEntry.Action;
 import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.JournalDepth;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
+import io.dateline.sync.FollowReport;
+import io.dateline.sync.Job;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
+import io.dateline.sync.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -96,6 +100,26 @@ class GatesTest extends FleetTest {
                 .as("back in the target, for a repair to remove")
                 .hasSize(1);
         assertUnverified(b);
+    }
+
+    @Test
+    void aCopyThatLeavesARowBehindShutsTheGate() {
+        Fleet.Instance a = fleet.startVerified(fleet.spec().target(Layout.of(Split.MONTH)));
+        fleet.on(Role.LEGACY, "INSERT INTO %s (account, at, n) VALUES (1, '2031-06-01', 1)");
+
+        assertThat(sync(a).backfill(ALL).await().verdict()).isEqualTo(Verdict.DIFFERENT);
+        assertUnverified(a);
+    }
+
+    @Test
+    void aVerificationDoesNotOutlastWritersThatHadToBeFollowed() {
+        Fleet.Instance a = fleet.startVerified(fleet.spec());
+        Job<FollowReport> follow = sync(a).follow(ALL);
+        soon().until(() -> follow.status().lag() != null);
+        follow.stop();
+        follow.await();
+
+        assertUnverified(a);
     }
 
     private Sync sync(Fleet.Instance instance) {
