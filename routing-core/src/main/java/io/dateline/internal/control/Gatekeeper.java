@@ -32,6 +32,9 @@ public interface Gatekeeper {
      */
     Readiness readyToVerify(Rows rows);
 
+    /** As {@link #settled}, but held if the target may never have had some of the rows, which only legacy would then. */
+    Readiness readyToReverse(Rows rows);
+
     /** Whether the rows have neither taken a step nor had their verification voided since they were found so. */
     boolean isUnchanged(Settled since);
 

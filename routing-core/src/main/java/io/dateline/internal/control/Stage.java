@@ -12,9 +12,11 @@ import java.util.List;
  * @param since the version that brought the rows to this phase, or last voided their verification
  * @param verified whether both stores are known to hold the same rows
  * @param wasTarget whether the target has taken writes that legacy did not
+ * @param unchecked whether the rows were forced into HANDOVER or READ_TARGET, and have not been verified since
  */
-record Stage(Phase phase, Phase goal, boolean forced, long since, boolean verified, boolean wasTarget) {
-    static final Stage LEGACY = new Stage(Phase.LEGACY, Phase.LEGACY, false, 0, false, false);
+record Stage(
+        Phase phase, Phase goal, boolean forced, long since, boolean verified, boolean wasTarget, boolean unchecked) {
+    static final Stage LEGACY = new Stage(Phase.LEGACY, Phase.LEGACY, false, 0, false, false, false);
 
     boolean moves() {
         return phase != goal;
@@ -51,7 +53,7 @@ record Stage(Phase phase, Phase goal, boolean forced, long since, boolean verifi
     }
 
     Stage headingFor(Phase newGoal, boolean force) {
-        return new Stage(phase, newGoal, force && newGoal != phase, since, verified, wasTarget);
+        return new Stage(phase, newGoal, force && newGoal != phase, since, verified, wasTarget, unchecked);
     }
 
     Stage stepped(long version) {
@@ -62,15 +64,16 @@ record Stage(Phase phase, Phase goal, boolean forced, long since, boolean verifi
                 forced && next != goal,
                 version,
                 verified && next.isAtLeast(Phase.SHADOW_READ) && next != Phase.TARGET,
-                next == Phase.TARGET || (wasTarget && next == Phase.READ_TARGET));
+                next == Phase.TARGET || (wasTarget && next == Phase.READ_TARGET),
+                (next == Phase.HANDOVER || next == Phase.READ_TARGET) && (unchecked || (advances() && !verified)));
     }
 
     Stage proven() {
-        return verifiable() ? new Stage(phase, goal, forced, since, true, wasTarget) : this;
+        return verifiable() ? new Stage(phase, goal, forced, since, true, wasTarget, false) : this;
     }
 
     Stage voided(long version) {
-        return verifiable() ? new Stage(phase, goal, forced, version, false, wasTarget) : this;
+        return verifiable() ? new Stage(phase, goal, forced, version, false, wasTarget, unchecked) : this;
     }
 
     /** Every phase from this one to the goal. */

@@ -121,7 +121,7 @@ final class StartUp {
                 .catalog();
         Head.Target whole = new Head.Target(catalog, Long.MIN_VALUE);
         provided = whole;
-        RouteMap onlyTarget = RouteMap.of(Track.of(new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true)));
+        RouteMap onlyTarget = RouteMap.of(Track.of(new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false)));
         shared.records().update(current -> current.withMap(onlyTarget).provided(table, whole));
         follower.poll();
     }

@@ -50,6 +50,19 @@ record Verifications(Shared shared, RouteSource routes) implements Gatekeeper {
     }
 
     @Override
+    public Readiness readyToReverse(Rows rows) {
+        Gates gates = new Gates(shared, shared.records().read());
+        if (gates.state().map().stages(rows).stream().anyMatch(Stage::unchecked)) {
+            return new Held(
+                    new Hold(
+                            Gate.PHASE,
+                            "Some of these rows were forced past the gate unverified, so a reverse sync could delete their only "
+                                    + "copy. Legacy has all their writes: roll them back, which needs no sync, or leave them out."));
+        }
+        return readiness(gates, rows, underWay(gates, rows));
+    }
+
+    @Override
     public boolean isUnchanged(Settled since) {
         return isUnchanged(shared.records().read(), since);
     }

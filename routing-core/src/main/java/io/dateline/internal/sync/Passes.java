@@ -158,7 +158,10 @@ final class Passes {
     }
 
     private SyncReport write(PassKind kind, Rows rows, Gatekeeper.CopyJob job) {
-        return unlessHalted(() -> run(kind, awaitSettled(rows), job));
+        return unlessHalted(() -> run(
+                kind,
+                kind == PassKind.REVERSE ? awaitReady(() -> gates.readyToReverse(rows)) : awaitSettled(rows),
+                job));
     }
 
     private SyncReport compare(Gatekeeper.Settled settled, PassKind kind) {
@@ -233,9 +236,13 @@ final class Passes {
     }
 
     private Gatekeeper.Settled awaitSettled(Rows rows) {
-        Gatekeeper.Readiness readiness = await(() -> gates.settled(rows));
+        return awaitReady(() -> gates.settled(rows));
+    }
+
+    private Gatekeeper.Settled awaitReady(Supplier<Gatekeeper.Readiness> question) {
+        Gatekeeper.Readiness readiness = await(question);
         if (readiness instanceof Gatekeeper.Held held) {
-            throw new Halt("The routes have not settled. " + held.hold().reason());
+            throw new Halt("The job cannot begin. " + held.hold().reason());
         }
         return (Gatekeeper.Settled) readiness;
     }

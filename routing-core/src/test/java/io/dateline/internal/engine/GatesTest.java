@@ -25,6 +25,7 @@ import io.dateline.sync.FollowReport;
 import io.dateline.sync.Job;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
+import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
 import java.time.Instant;
@@ -120,6 +121,19 @@ class GatesTest extends FleetTest {
         follow.await();
 
         assertUnverified(a);
+    }
+
+    @Test
+    void aReverseSyncDoesNotDeleteHistoryThatWasNeverCopied() {
+        Fleet.Instance a = fleet.start();
+        a.put(1, AFTER, 1);
+        a.move(TO_READ_TARGET.forced());
+
+        SyncReport report = sync(a).reverse(ALL).await();
+
+        assertThat(report.verdict()).isEqualTo(Verdict.INCOMPLETE);
+        assertThat(report.problems()).singleElement().asString().contains("their only copy");
+        assertThat(fleet.value(Role.LEGACY, 1, AFTER)).isEqualTo(1);
     }
 
     private Sync sync(Fleet.Instance instance) {
