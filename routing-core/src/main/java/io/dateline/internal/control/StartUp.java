@@ -11,6 +11,7 @@ import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
+import io.dateline.migration.AuditEntry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -62,7 +63,7 @@ final class StartUp {
         Deadline deadline = Deadline.in(shared.settings().startupWait());
         while (fixed != null && follower.state().map().any(follower.state()::isUnderWay)) {
             if (deadline.hasPassed() || follower.isHeldBySilence()) {
-                Gates gates = new Gates(shared, shared.records().read());
+                Gates gates = new Gates(shared, shared.records().update(this::gated));
                 Operator.progress(gates, gates.state().map().stages(stage -> true))
                         .ifPresent(hold -> LOG.warn(
                                 "Table {}: serving before its fixed route is reached, which the instances go on to do. {}",
@@ -72,6 +73,23 @@ final class StartUp {
             }
             Futures.pause(Duration.ofMillis(5));
         }
+    }
+
+    /**
+     * An empty table or a token vouched for the rows as they were. Writes that now reach only the store which the route
+     * leaves would be hidden when it goes on, perhaps days later, so those rows must pass the gate after all.
+     */
+    private State gated(State state) {
+        State gated = state.withMap(state.map()
+                .withStages(stage ->
+                        stage.crossesGate() && !stage.verifiable() ? stage.headingFor(stage.goal(), false) : stage));
+        if (gated.version() == state.version()) {
+            return state;
+        }
+        String detail = "It is held up while writes reach only one store, so it will stop at the gate. "
+                + "A restart then applies it again.";
+        LOG.warn("Table {}: its fixed route no longer skips the gate. {}", table.name(), detail);
+        return gated.noting(follower.id(), AuditEntry.Action.FIXED_ROUTE, detail);
     }
 
     private void withLegacy(State state, boolean hasTarget) {
@@ -121,7 +139,8 @@ final class StartUp {
                 .catalog();
         Head.Target whole = new Head.Target(catalog, Long.MIN_VALUE);
         provided = whole;
-        RouteMap onlyTarget = RouteMap.of(Track.of(new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false)));
+        RouteMap onlyTarget =
+                RouteMap.of(Track.of(new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false)));
         shared.records().update(current -> current.withMap(onlyTarget).provided(table, whole));
         follower.poll();
     }

@@ -110,8 +110,14 @@ class FixedRoutesTest extends FleetTest {
                         () -> assertThat(restarted.migration().status().hold().reason())
                                 .contains(elsewhereId, "evict")
                                 .doesNotContain(hereId));
+        restarted.put(1, AFTER, 1);
         restarted.migration().evict(elsewhereId, "ann");
-        soon().until(() -> restarted.phase(1, AFTER) == Phase.TARGET);
+        soon().until(() -> restarted.actions().contains(AuditEntry.Action.MOVE_ENDED));
+        assertThat(restarted.get(1, AFTER)).as("written while the route was held").isEqualTo(1);
+
+        String token = token(fleet.fixed(Phase.TARGET), "only legacy has");
+        assertThat(fleet.restart(fleet.fixed(Phase.TARGET).confirm(token)).phase(1, AFTER))
+                .isEqualTo(Phase.TARGET);
     }
 
     @Test
