@@ -3,7 +3,10 @@ package io.dateline.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,6 +21,7 @@ final class Members {
     /** The host, from the JVM's "pid@host". */
     static final String HOST = ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
 
+    private static final String PID_SPACE = pidSpace();
     private static final String LIST = "instances";
     private static final Duration BEAT_LIFE = Duration.ofDays(7);
     private static final long SHORTEST_SILENCE_MILLIS = 2000;
@@ -28,10 +32,11 @@ final class Members {
     /**
      * What an instance says of itself once. Stored as JSON.
      *
+     * @param space within which the pid means something; empty if that is not known
      * @param started when its process did; 0 if that is not known
      * @param silence how long a gap in its heartbeat makes it silent
      */
-    record Registration(String host, long pid, long started, boolean fixed, long silence, long at) {}
+    record Registration(String host, String space, long pid, long started, boolean fixed, long silence, long at) {}
 
     /**
      * What an instance says of itself again and again. Stored as JSON.
@@ -60,12 +65,24 @@ final class Members {
         boolean isDeadNeighbour() {
             return isSilent()
                     && registration.host().equals(HOST)
+                    && (isVisible() || isReplaced())
                     && ProcessHandle.of(registration.pid())
                             .map(Members::startOf)
                             .filter(start -> start == 0
                                     || registration.started() == 0
                                     || Math.abs(start - registration.started()) < START_TIME_ERROR_MILLIS)
                             .isEmpty();
+        }
+
+        /** Containers that share a host name cannot see each other's processes. */
+        private boolean isVisible() {
+            return !PID_SPACE.isEmpty() && PID_SPACE.equals(registration.space());
+        }
+
+        /** As in a restarted container. "localhost" names no machine: it is what a JVM says when it cannot tell. */
+        private boolean isReplaced() {
+            return !HOST.startsWith("localhost")
+                    && beat.at() < ManagementFactory.getRuntimeMXBean().getStartTime();
         }
     }
 
@@ -81,6 +98,7 @@ final class Members {
         ProcessHandle process = ProcessHandle.current();
         Registration registration = new Registration(
                 HOST,
+                PID_SPACE,
                 process.pid(),
                 startOf(process),
                 fixed,
@@ -110,6 +128,16 @@ final class Members {
                 ? new Beat(0, 0, Long.MIN_VALUE, null, registration.at())
                 : tables.fromJson(row.getString("beat"), Beat.class);
         return new Member(requireNonNull(row.getString("id")), registration, beat);
+    }
+
+    /** The kernel's boot and this process's pid namespace, which only Linux tells. */
+    private static String pidSpace() {
+        try {
+            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip() + " "
+                    + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
+        } catch (IOException notLinux) {
+            return "";
+        }
     }
 
     private static long startOf(ProcessHandle process) {

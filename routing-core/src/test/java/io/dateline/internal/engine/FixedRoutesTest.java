@@ -102,6 +102,7 @@ class FixedRoutesTest extends FleetTest {
         here.kill();
         elsewhere.kill();
         alterRegistration(hereId, "\"started\":\\d+", "\"started\":1");
+        silenceSinceBeforeThisProcess(hereId);
         alterRegistration(elsewhereId, "\"host\":\"[^\"]*\"", "\"host\":\"another\"");
 
         Fleet.Instance restarted = fleet.start(fleet.fixed(Phase.TARGET));
@@ -113,11 +114,31 @@ class FixedRoutesTest extends FleetTest {
         restarted.put(1, AFTER, 1);
         restarted.migration().evict(elsewhereId, "ann");
         soon().until(() -> restarted.actions().contains(AuditEntry.Action.MOVE_ENDED));
-        assertThat(restarted.get(1, AFTER)).as("written while the route was held").isEqualTo(1);
+        assertThat(restarted.get(1, AFTER))
+                .as("written while the route was held")
+                .isEqualTo(1);
 
         String token = token(fleet.fixed(Phase.TARGET), "only legacy has");
         assertThat(fleet.restart(fleet.fixed(Phase.TARGET).confirm(token)).phase(1, AFTER))
                 .isEqualTo(Phase.TARGET);
+    }
+
+    @Test
+    void aSilentInstanceInAnotherContainerWithThisHostNameIsNotTakenForDead() {
+        Fleet.Instance stalled = fleet.start();
+        String id = stalled.id();
+        stalled.kill();
+        alterRegistration(id, "\"started\":\\d+", "\"started\":1");
+        alterRegistration(id, "\"space\":\"[^\"]*\"", "\"space\":\"another\"");
+        ManualChores chores = new ManualChores();
+        fleet.chores = executor -> chores;
+        Fleet.Instance other = fleet.start();
+        soon().until(() -> other.migration().status().instances().stream()
+                .anyMatch(instance -> instance.id().equals(id) && instance.silent()));
+
+        chores.poll();
+
+        assertThat(other.actions()).doesNotContain(AuditEntry.Action.EVICTION);
     }
 
     @Test
@@ -259,6 +280,11 @@ class FixedRoutesTest extends FleetTest {
     private void alterRegistration(String id, String regex, String replacement) {
         String body = fleet.onInstance("SELECT body FROM %s", id).one().getString(0);
         fleet.onInstance("UPDATE %s SET body = ?", body.replaceFirst(regex, replacement), id);
+    }
+
+    private void silenceSinceBeforeThisProcess(String id) {
+        String beat = fleet.onInstance("SELECT beat FROM %s", id).one().getString(0);
+        fleet.onInstance("UPDATE %s SET beat = ?", beat.replaceFirst("\"at\":\\d+", "\"at\":1"), id);
     }
 
     private String token(TableSpec.Builder spec, String... words) {
