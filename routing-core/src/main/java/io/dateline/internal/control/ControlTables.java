@@ -75,7 +75,9 @@ final class ControlTables {
         ddl.put(
                 LISTS,
                 "CREATE TABLE IF NOT EXISTS " + cql + " (name text, list text, id text, format int, body text, "
-                        + "beat text, data blob, PRIMARY KEY ((name, list), id)) WITH comment = 'dateline'");
+                        + "beat text, data blob, PRIMARY KEY ((name, list), id)) WITH comment = 'dateline' "
+                        // Every copy job and instance leaves a tombstone, and too many would fail the gates' reads.
+                        + "AND gc_grace_seconds = 10800");
         ddl.put(ROUTES, documents.createTableCql());
         List<String> missing = ddl.entrySet().stream()
                 .filter(entry -> !existing.contains(entry.getKey()))

@@ -71,6 +71,16 @@ class GatesTest extends FleetTest {
     }
 
     @Test
+    void theTombstonesOfEndedCopyJobsDoNotGatherForDays() {
+        fleet.start();
+        String cql = "SELECT gc_grace_seconds FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?";
+        int seconds = stores.onLegacy(cql, stores.legacy.name(), "dateline_control")
+                .one()
+                .getInt(0);
+        assertThat(Duration.ofSeconds(seconds)).isLessThanOrEqualTo(Duration.ofHours(3));
+    }
+
+    @Test
     void aMaterializedViewMustBeAcknowledged() {
         String view = fleet.name + "_by_time";
         stores.onLegacy("CREATE MATERIALIZED VIEW " + stores.inLegacy(view) + " AS SELECT * FROM "
