@@ -12,10 +12,14 @@ import io.dateline.LegacySource;
 import io.dateline.Order;
 import io.dateline.Phase;
 import io.dateline.Query;
+import io.dateline.StoreHealth;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
+import io.dateline.migration.ShadowReport;
+import io.dateline.migration.ShadowReport.Outcome;
+import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import io.dateline.testkit.CassandraExtension;
@@ -124,6 +128,8 @@ class RelationalLegacyTest {
                     dateline.migration(MigrationSettings.DEFAULT
                             .withPoll(Duration.ofMillis(100))
                             .withDeadlineAndGrace(Duration.ofMillis(1900), Duration.ofSeconds(2)));
+                    dateline.shadowReads(
+                            ShadowSettings.DEFAULT.withSamplePercent(100).withRecheck(Duration.ofMillis(100)));
                 }
             };
         }
@@ -201,6 +207,31 @@ class RelationalLegacyTest {
         migration.move(Move.rollback(Phase.SHADOW_READ, Scope.all()), WAIT);
         assertThat(products.explain(EVERY_SHOP)).doesNotContain("target ");
         assertThat(answers()).isEqualTo(loaded);
+    }
+
+    @Test
+    void shadowReadsFindWhatTheLastLoadLacks() {
+        Migration migration = dateline.migration("product");
+        migration.move(Move.to(Phase.SHADOW_READ, Scope.all()), WAIT);
+        dateline.sync("product").backfill(Scope.all()).await();
+        sql("UPDATE product SET price = 987.65 WHERE id = 2");
+
+        await().atMost(WAIT).until(() -> {
+            products.findByShop(1);
+            products.findByShop(2);
+            ShadowReport report = migration.shadowReads();
+            return report.count(Outcome.MATCHED) > 0 && report.count(Outcome.MISMATCHED) > 0;
+        });
+
+        assertThat(migration.shadowReads().mismatches()).singleElement().satisfies(mismatch -> {
+            assertThat(mismatch.key()).contains("sku-2");
+            assertThat(mismatch.columns()).containsExactly("price");
+            assertThat(mismatch.toString()).doesNotContain("987.65");
+        });
+        assertThat(dateline.health())
+                .containsExactly(
+                        new StoreHealth("legacy", StoreHealth.Need.UNUSED, null),
+                        new StoreHealth("target", StoreHealth.Need.OPTIONAL, null));
     }
 
     @Test
