@@ -13,6 +13,10 @@
   <name>Dateline sample application</name>
   <description>A fleet tracker whose positions are routed by Dateline.</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -10,6 +10,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +62,7 @@ public record Route(Phase phase, @Nullable Instant cutover) {
         }
         try {
             TemporalAccessor parsed = CUTOVER.parse(YEAR_FIRST.matcher(stripped).replaceFirst("$1-$2-$3 "));
-            ZoneId stated = parsed.query(java.time.temporal.TemporalQueries.zone());
+            ZoneId stated = parsed.query(TemporalQueries.zone());
             ZoneId in = stated == null ? zone : stated;
             if (!parsed.isSupported(ChronoField.HOUR_OF_DAY)) {
                 return LocalDate.from(parsed).atStartOfDay(in).toInstant();

@@ -1,5 +1,6 @@
 package io.dateline.benchmarks;
 
+import io.dateline.benchmarks.micro.Micro;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -35,7 +36,7 @@ public final class Bench {
         race("save-5000", workloads::save5000);
         race("dual-write", workloads::dualWrite);
         race("newest-100-60-months", workloads::sixtyMonths);
-        benchmarks.put("compression", Documents::run);
+        benchmarks.put("micro", Micro::run);
     }
 
     public static void main(String[] names) throws IOException {

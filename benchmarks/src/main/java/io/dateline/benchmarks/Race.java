@@ -112,7 +112,7 @@ final class Race {
             for (int i : order) {
                 boolean due = nanos.get(i).size() < fewest
                         && nanos.get(i).size() * time.toNanos() / contenders.size() <= fewest * spent[0];
-                if (due || spent[i] <= 4 * spent[0]) {
+                if (due || spent[i] <= 2 * spent[0]) {
                     long start = System.nanoTime();
                     requireNonNull(contenders.get(i).run().get());
                     long took = System.nanoTime() - start;

@@ -1,5 +1,6 @@
 package io.dateline.benchmarks;
 
+import java.time.Duration;
 import static java.time.temporal.ChronoUnit.DAYS;
 
 import io.dateline.Condition;
@@ -61,6 +62,7 @@ final class RollupYear {
                         () -> app.routed().aggregate(daily),
                         rows -> rows.stream()
                                 .collect(Collectors.toMap(
-                                        row -> row.getInstant("window"), row -> row.getLong("count"))));
+                                        row -> row.getInstant("window"), row -> row.getLong("count"))))
+.warmingUpFor(Duration.ofSeconds(20));
     }
 }

@@ -1,5 +1,6 @@
 package io.dateline.migration;
 
+import io.dateline.InvalidRequestException;
 import java.time.Duration;
 import java.util.List;
 

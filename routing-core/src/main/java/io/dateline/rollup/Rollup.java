@@ -1,5 +1,7 @@
 package io.dateline.rollup;
 
+import io.dateline.DatelineException;
+import io.dateline.InvalidRequestException;
 import io.dateline.ConfigurationException;
 import io.dateline.RoutedTable;
 import io.dateline.TableSpec;

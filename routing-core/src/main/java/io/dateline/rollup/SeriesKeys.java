@@ -3,6 +3,7 @@ package io.dateline.rollup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dateline.InvalidRequestException;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,7 +66,7 @@ record SeriesKeys(String table, int maxDimensions) {
     /** Half a surrogate pair would be stored as '?', and so collide with one. */
     private int storedSize(String text) {
         try {
-            return UTF_8.newEncoder().encode(java.nio.CharBuffer.wrap(text)).remaining();
+            return UTF_8.newEncoder().encode(CharBuffer.wrap(text)).remaining();
         } catch (CharacterCodingException e) {
             throw new InvalidRequestException(
                     "Table %s: a series holds half of a surrogate pair. Cut texts only between characters."

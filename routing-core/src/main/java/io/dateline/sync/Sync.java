@@ -1,5 +1,6 @@
 package io.dateline.sync;
 
+import io.dateline.InvalidRequestException;
 import io.dateline.migration.Scope;
 import java.util.List;
 import java.util.Optional;

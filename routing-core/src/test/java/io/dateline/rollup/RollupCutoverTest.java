@@ -1,5 +1,6 @@
 package io.dateline.rollup;
 
+import java.util.EnumSet;
 import static java.time.temporal.ChronoUnit.DAYS;
 import static java.time.temporal.ChronoUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,7 +54,7 @@ class RollupCutoverTest {
             ALL.with("os", "ios").with("via", "rest"),
             ALL.with("os", "ios").with("via", "queue"),
             ALL.with("os", "android").with("via", "rest"));
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final Stores stores = new Stores();
     private final FaultyWrites faults = new FaultyWrites();
@@ -78,7 +79,8 @@ class RollupCutoverTest {
         stores.legacy.session().execute(Rollup.ddl("counts"));
         IntStream.range(0, WRITERS).forEach(writer -> start());
         Random dice = new Random(1);
-        faults.choice = write -> dice.nextInt(4) == 0 ? Fault.values()[1 + dice.nextInt(3)] : Fault.NONE;
+        List<Fault> harms = List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.NONE)));
+        faults.choice = write -> dice.nextInt(4) == 0 ? harms.get(dice.nextInt(harms.size())) : Fault.NONE;
         List<Future<Set<CompletionStage<Void>>>> writers = IntStream.range(0, WRITERS)
                 .mapToObj(writer -> threads.submit(() -> write(writer)))
                 .toList();

@@ -1,5 +1,6 @@
 package io.dateline.internal.model;
 
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -48,7 +49,7 @@ public final class Lists {
 
     /** A view that maps each item when it is read, and keeps nothing. */
     public static <T, R> List<R> lazily(List<T> items, Function<T, R> mapper) {
-        return new java.util.AbstractList<>() {
+        return new AbstractList<>() {
             @Override
             public R get(int index) {
                 return mapper.apply(items.get(index));

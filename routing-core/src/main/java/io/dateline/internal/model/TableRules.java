@@ -3,6 +3,7 @@ package io.dateline.internal.model;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
+import com.google.errorprone.annotations.FormatMethod;
 import io.dateline.ConfigurationException;
 import io.dateline.Layout;
 import io.dateline.Schema;
@@ -127,7 +128,7 @@ record TableRules(TableSpec spec, Schema schema, CodecRegistry codecs) {
         return index;
     }
 
-    @com.google.errorprone.annotations.FormatMethod
+    @FormatMethod
     private ConfigurationException problem(String format, Object... arguments) {
         return new ConfigurationException(spec.name(), String.format(format, arguments));
     }

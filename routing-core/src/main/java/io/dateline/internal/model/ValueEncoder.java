@@ -8,6 +8,7 @@ import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.InvalidRequestException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.Date;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -62,6 +63,6 @@ public final class ValueEncoder {
         if (toNumber != null && value instanceof Number) {
             return toNumber.apply(new BigDecimal(value.toString()));
         }
-        return type.equals(DataTypes.TIMESTAMP) && value instanceof java.util.Date date ? date.toInstant() : value;
+        return type.equals(DataTypes.TIMESTAMP) && value instanceof Date date ? date.toInstant() : value;
     }
 }

@@ -6,7 +6,6 @@ import io.dateline.Limits;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
@@ -15,15 +14,12 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Cursor;
 import io.dateline.internal.query.Delivery;
-import io.dateline.internal.query.Ordering;
 import io.dateline.internal.query.Selection;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.Capabilities;
-import io.dateline.internal.store.TokenSpan;
 import io.dateline.internal.store.Topology;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -35,8 +31,6 @@ public final class Planner {
     /** With more partitions than this, statements name several, since many will be small or empty. */
     private static final int FEW_PARTITIONS = 8;
 
-    private static final int SCAN_SPANS = 8;
-
     private final BoundQuery query;
     private final Table table;
     private final Selection selection;
@@ -47,9 +41,6 @@ public final class Planner {
     private final long now;
     private final @Nullable Cells position;
     private final long wanted;
-
-    /** Partitions, and what is left to read of each. */
-    private record Remainder(List<List<ByteBuffer>> partitions, List<KeyRange> ranges) {}
 
     /** Takes the tables and topology of each store that {@link Router#needs} names. */
     public Planner(
@@ -75,7 +66,14 @@ public final class Planner {
         long perPartition = query.limitsPartitionsInPlan()
                 ? query.query().perPartitionLimit().orElseThrow()
                 : Long.MAX_VALUE;
-        return new Plan(query, routes, position, wanted, selection.isScan() ? scan() : lookups(perPartition));
+        return new Plan(
+                query,
+                routes,
+                position,
+                wanted,
+                selection.isScan()
+                        ? new Scans(query, routes, topologies, wanted).plan(scanned(), position)
+                        : lookups(perPartition));
     }
 
     private void checkWidth(Limits limits) {
@@ -96,7 +94,7 @@ public final class Planner {
         if (perPartition != Long.MAX_VALUE) {
             return eachPartition(perPartition);
         }
-        List<Remainder> remainders = remainders();
+        List<Remainder> remainders = Remainder.of(query, position);
         if (delivery instanceof Delivery.ByClustering) {
             List<Slice> slices = remainders.stream()
                     .flatMap(remainder -> slices(remainder).stream())
@@ -124,7 +122,7 @@ public final class Planner {
     private Step eachPartition(long rows) {
         List<List<ByteBuffer>> partitions = selection.partitions();
         if (position != null && query.delivery() instanceof Delivery.ByPartition) {
-            partitions = partitions.subList(firstPartitionFrom(position), partitions.size());
+            partitions = partitions.subList(Remainder.firstPartitionFrom(query, position), partitions.size());
         }
         List<Step> steps = Lists.lazily(
                 partitions,
@@ -137,45 +135,6 @@ public final class Planner {
             return new Step.Merge(steps);
         }
         return query.delivery() instanceof Delivery.Any ? new Step.Union(steps) : new Step.Concat(steps);
-    }
-
-    /** What follows the cursor, in key order: the partitions before its own, its own, and those after. */
-    private List<Remainder> remainders() {
-        List<List<ByteBuffer>> partitions = selection.partitions();
-        if (position == null || query.delivery() instanceof Delivery.Any) {
-            return List.of(new Remainder(partitions, selection.ranges()));
-        }
-        List<ByteBuffer> key = position.key(table.keySize());
-        List<ByteBuffer> clustering = key.subList(table.partitionSize(), key.size());
-        int own = firstPartitionFrom(position);
-        int next = own < partitions.size() && partitionOrder().compare(Cells.of(partitions.get(own)), position) == 0
-                ? own + 1
-                : own;
-        // By partition, none of the clustering key comes first: nothing follows in earlier partitions, all in later.
-        int leading =
-                query.delivery() instanceof Delivery.ByClustering by ? Math.min(by.columns(), clustering.size()) : 0;
-        return List.of(
-                new Remainder(partitions.subList(0, own), after(clustering.subList(0, leading), false)),
-                new Remainder(partitions.subList(own, next), after(clustering, false)),
-                new Remainder(
-                        partitions.subList(next, partitions.size()), after(clustering.subList(0, leading), true)));
-    }
-
-    private List<KeyRange> after(List<ByteBuffer> clustering, boolean inclusive) {
-        return selection.ranges().stream()
-                .flatMap(range -> range
-                        .after(table, clustering, inclusive, query.delivery().reversed())
-                        .stream())
-                .toList();
-    }
-
-    private int firstPartitionFrom(Cells row) {
-        int found = Collections.binarySearch(Lists.lazily(selection.partitions(), Cells::of), row, partitionOrder());
-        return found < 0 ? -found - 1 : found;
-    }
-
-    private Ordering partitionOrder() {
-        return new Ordering(Ordering.byKey(table, 0, false).keys().subList(0, table.partitionSize()));
     }
 
     private List<Slice> slices(Remainder remainder) {
@@ -277,52 +236,13 @@ public final class Planner {
         return Capabilities.IN_VALUES * Math.max(1, Math.min(nodes, 10));
     }
 
-    private Step scan() {
+    /** Legacy's tables before the target's, and each store's oldest first. */
+    private List<PhysicalTable> scanned() {
         List<PhysicalTable> scanned = new ArrayList<>();
         router.needs()
                 .forEach((role, times) ->
                         scanned.addAll(requireNonNull(tables.get(role)).overlapping(times)));
-        if (query.delivery() instanceof Delivery.Any) {
-            return new Step.Union(Lists.lazily(
-                    scanned,
-                    physical -> new Step.Union(Lists.lazily(
-                            topology(physical).tokenSpans(SCAN_SPANS / scanned.size()),
-                            span -> scan(physical, span, List.of())))));
-        }
-        List<Step> steps = new ArrayList<>();
-        List<ByteBuffer> key = position == null ? List.of() : position.key(table.keySize());
-        for (PhysicalTable physical : scanned) {
-            int order = key.isEmpty() ? 1 : compareWithHomeOf(key, physical);
-            if (order == 0) {
-                List<ByteBuffer> partition = physical.partitionOf(key);
-                Step.PageSize pages = new PageSizes(wanted, topology(physical).pageSize()).unordered();
-                KeyRange.ALL
-                        .after(table, key.subList(table.partitionSize(), key.size()), false, false)
-                        .forEach(range -> steps.add(
-                                new Step.Lookup(physical, List.of(partition), List.of(range), TimeRange.ALL, pages)));
-                steps.add(scan(physical, TokenSpan.ALL, partition));
-            } else if (order > 0) {
-                steps.add(scan(physical, TokenSpan.ALL, List.of()));
-            }
-        }
-        return new Step.Concat(steps);
-    }
-
-    /** Scans take legacy's tables before the target's, and each store's oldest first. */
-    private int compareWithHomeOf(List<ByteBuffer> key, PhysicalTable physical) {
-        int byStore = physical.role().compareTo(Role.primaryIn(routes.phaseOf(table, key)));
-        long time = table.timeOf(key);
-        return byStore != 0 || physical.period().contains(time)
-                ? byStore
-                : Long.compare(physical.period().from(), time);
-    }
-
-    private Step scan(PhysicalTable physical, TokenSpan span, List<ByteBuffer> afterPartition) {
-        return new Step.Scan(
-                physical,
-                span,
-                afterPartition,
-                new PageSizes(wanted, topology(physical).pageSize()).unordered());
+        return scanned;
     }
 
     private Topology topology(PhysicalTable physical) {

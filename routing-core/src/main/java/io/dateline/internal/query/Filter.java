@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -92,7 +93,7 @@ public record Filter(int column, Predicate<@Nullable ByteBuffer> passes) {
     }
 
     private static Predicate<ByteBuffer> text(
-            Table table, DataType type, Condition condition, java.util.function.BiPredicate<String, String> holds) {
+            Table table, DataType type, Condition condition, BiPredicate<String, String> holds) {
         if (!CqlValues.isText(type)) {
             throw unsuited(table, type, condition);
         }

@@ -18,6 +18,7 @@ import java.math.MathContext;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -237,7 +238,7 @@ interface Accumulator {
     final class FloatingSum implements Accumulator {
         private final int column;
         private final boolean average;
-        private final java.util.DoubleSummaryStatistics sum = new java.util.DoubleSummaryStatistics();
+        private final DoubleSummaryStatistics sum = new DoubleSummaryStatistics();
 
         FloatingSum(int column, boolean average) {
             this.column = column;

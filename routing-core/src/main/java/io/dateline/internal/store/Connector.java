@@ -3,6 +3,7 @@ package io.dateline.internal.store;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.InvalidKeyspaceException;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
@@ -46,7 +47,7 @@ public final class Connector {
                 client = new StoreClient(role, settings, session, keyspace(session), dialect);
             } catch (DatelineException e) {
                 throw e;
-            } catch (com.datastax.oss.driver.api.core.InvalidKeyspaceException e) {
+            } catch (InvalidKeyspaceException e) {
                 throw new ConfigurationException(
                         "The %s store lacks its keyspace: %s. Create it, or correct its name."
                                 .formatted(role, e.getMessage()),

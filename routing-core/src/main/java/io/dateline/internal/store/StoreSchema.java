@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.Metadata;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
@@ -94,8 +95,7 @@ public final class StoreSchema {
     public void apply(String subject, List<String> changes) {
         Node coordinator = store.session().getMetadata().getNodes().entrySet().stream()
                 .filter(node -> node.getValue().getOpenConnections() > 0)
-                .filter(node -> node.getValue().getDistance()
-                        == com.datastax.oss.driver.api.core.loadbalancing.NodeDistance.LOCAL)
+                .filter(node -> node.getValue().getDistance() == NodeDistance.LOCAL)
                 .min(Map.Entry.comparingByKey())
                 .map(Map.Entry::getValue)
                 .orElse(null);

@@ -1,0 +1,75 @@
+package io.dateline.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Delivery;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.TokenSpan;
+import io.dateline.internal.store.Topology;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Plans a whole-table read: in parallel by token range or, if it is read in pieces, table after table in token order. */
+record Scans(BoundQuery query, Routes routes, Map<Role, Topology> topologies, long wanted) {
+    private static final int SPANS = 8;
+
+    /** Takes the tables in their order of reading: by store, then by period. */
+    Step plan(List<PhysicalTable> tables, @Nullable Cells position) {
+        if (query.delivery() instanceof Delivery.Any) {
+            return new Step.Union(Lists.lazily(
+                    tables,
+                    physical -> new Step.Union(Lists.lazily(
+                            topology(physical).tokenSpans(SPANS / tables.size()),
+                            span -> scan(physical, span, List.of())))));
+        }
+        Table table = query.table();
+        List<Step> steps = new ArrayList<>();
+        List<ByteBuffer> key = position == null ? List.of() : position.key(table.keySize());
+        for (PhysicalTable physical : tables) {
+            int order = key.isEmpty() ? 1 : compareWithHomeOf(key, physical);
+            if (order == 0) {
+                List<ByteBuffer> partition = physical.partitionOf(key);
+                for (KeyRange rest :
+                        KeyRange.ALL.after(table, key.subList(table.partitionSize(), key.size()), false, false)) {
+                    steps.add(new Step.Lookup(
+                            physical, List.of(partition), List.of(rest), TimeRange.ALL, pages(physical)));
+                }
+                steps.add(scan(physical, TokenSpan.ALL, partition));
+            } else if (order > 0) {
+                steps.add(scan(physical, TokenSpan.ALL, List.of()));
+            }
+        }
+        return new Step.Concat(steps);
+    }
+
+    private int compareWithHomeOf(List<ByteBuffer> key, PhysicalTable physical) {
+        int byStore = physical.role().compareTo(Role.primaryIn(routes.phaseOf(query.table(), key)));
+        long time = query.table().timeOf(key);
+        return byStore != 0 || physical.period().contains(time)
+                ? byStore
+                : Long.compare(physical.period().from(), time);
+    }
+
+    private Step scan(PhysicalTable physical, TokenSpan span, List<ByteBuffer> afterPartition) {
+        return new Step.Scan(physical, span, afterPartition, pages(physical));
+    }
+
+    private Step.PageSize pages(PhysicalTable physical) {
+        return new PageSizes(wanted, topology(physical).pageSize()).unordered();
+    }
+
+    private Topology topology(PhysicalTable physical) {
+        return requireNonNull(topologies.get(physical.role()));
+    }
+}
