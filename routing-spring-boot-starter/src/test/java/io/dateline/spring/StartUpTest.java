@@ -27,6 +27,7 @@ import org.springframework.boot.data.cassandra.autoconfigure.DataCassandraReacti
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan.Filter;
 import org.springframework.context.annotation.FilterType;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.Version;
 import org.springframework.data.cassandra.core.cql.PrimaryKeyType;
@@ -37,9 +38,11 @@ import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.cassandra.repository.Query;
 import org.springframework.data.cassandra.repository.ReactiveCassandraRepository;
+import org.springframework.data.cassandra.repository.config.EnableCassandraRepositories;
 import org.springframework.data.cassandra.repository.config.EnableReactiveCassandraRepositories;
 import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
 import org.springframework.data.repository.NoRepositoryBean;
+import org.springframework.data.repository.Repository;
 
 /** What stops an application from starting, and what must not. */
 class StartUpTest {
@@ -110,6 +113,10 @@ class StartUpTest {
     interface WithOr extends Base {
         List<Note> findByOwnerOrBody(String owner, String body);
     }
+
+    @Lazy
+    @DateRouted
+    interface LazyWithOr extends WithOr {}
 
     @DateRouted
     interface WithScan extends Base {
@@ -206,6 +213,18 @@ class StartUpTest {
             includeFilters = @Filter(type = FilterType.CUSTOM, classes = TestApplication.Named.class))
     @ImportAutoConfiguration(DataCassandraReactiveAutoConfiguration.class)
     static class ScanningReactive {}
+
+    static class OwnFactoryBean<T extends Repository<S, I>, S, I> extends CassandraRepositoryFactoryBean<T, S, I> {
+        OwnFactoryBean(Class<? extends T> repository) {
+            super(repository);
+        }
+    }
+
+    @EnableCassandraRepositories(
+            considerNestedRepositories = true,
+            repositoryFactoryBeanClass = OwnFactoryBean.class,
+            includeFilters = @Filter(type = FilterType.ASSIGNABLE_TYPE, classes = Notes.class))
+    static class ScanningWithFactory {}
 
     /** Named as ahead-of-time processing names what it generates. */
     public static class Notes__AotRepository {
@@ -313,6 +332,17 @@ class StartUpTest {
                         .with("dateline.tables.note.route.phase=TARGET")
                         .refusal())
                 .contains("cutover");
+    }
+
+    @Test
+    void aWrongMethodOfALazyRepositoryIsRefusedAtStartUp() {
+        assertThat(application(LazyWithOr.class).refusal()).contains("LazyWithOr.findByOwnerOrBody");
+    }
+
+    @Test
+    void aCustomFactoryBeanIsRefused() {
+        assertThat(application(Memos.class).with(ScanningWithFactory.class).refusal())
+                .contains("Notes is made by", "OwnFactoryBean");
     }
 
     @Test

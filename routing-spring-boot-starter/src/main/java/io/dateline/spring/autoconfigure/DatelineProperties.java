@@ -40,7 +40,7 @@ public record DatelineProperties(
      * How one store is used.
      *
      * @param dialect Kind of server. Detected by default.
-     * @param consistency Consistency level for data. By default the session's own in legacy, and LOCAL_QUORUM in the target.
+     * @param consistency Consistency level for data. By default the template's or session's in legacy, and LOCAL_QUORUM in the target.
      * @param concurrency Most requests in flight at once, across all tables.
      * @param activeTimeout How long to wait for a new table to become usable.
      */

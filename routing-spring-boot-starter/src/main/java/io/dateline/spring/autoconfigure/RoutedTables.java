@@ -36,7 +36,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.ResolvableType;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
+import org.springframework.data.cassandra.core.cql.CassandraAccessor;
 import org.springframework.data.cassandra.core.cql.SessionCallback;
+import org.springframework.data.cassandra.core.cql.session.lookup.AbstractRoutingSessionFactory;
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
 import org.springframework.data.cassandra.core.mapping.SimpleUserTypeResolver;
 
@@ -132,9 +134,13 @@ public final class RoutedTables implements SmartInitializingSingleton {
         rollups.forEach(spec -> rollupTables.put(spec.name(), openRollup(spec)));
     }
 
-    /** Nothing is left to do: implementing the interface is what exempts a bean from Boot's lazy initialisation. */
+    /** Builds lazy repositories too, which checks their methods. Boot never makes a bean with this method lazy. */
     @Override
-    public void afterSingletonsInstantiated() {}
+    public void afterSingletonsInstantiated() {
+        RepositoryDefinition.all(context.getBeanFactory()).stream()
+                .filter(repository -> repository.annotation().isPresent())
+                .forEach(repository -> context.getBean(repository.beanName()));
+    }
 
     RoutedRepositoryFactory factoryFor(Class<?> repository) {
         return requireNonNull(factories.get(repository), repository.getName()).get();
@@ -189,6 +195,13 @@ public final class RoutedTables implements SmartInitializingSingleton {
                     ("%s has a @Version, whose lightweight transactions two stores could decide differently. "
                                     + "Remove it, or leave %s unrouted.")
                             .formatted(entity.getType().getSimpleName(), repository.name()));
+        }
+        if (template.getCqlOperations() instanceof CassandraAccessor accessor
+                && accessor.getSessionFactory() instanceof AbstractRoutingSessionFactory) {
+            throw new ConfigurationException(
+                    table,
+                    "%s chooses its session for each call, but legacy is one session. Give it a template on that one."
+                            .formatted(repository.name()));
         }
         boolean withoutCql = hasNoCqlLegacy(table, repository.entity());
         if (!withoutCql && !(usesLegacySession(template) && isInLegacyKeyspace(entity))) {
@@ -303,6 +316,11 @@ public final class RoutedTables implements SmartInitializingSingleton {
     /** Compares contexts, since Boot hands its template a lazy proxy of the session. */
     @SuppressWarnings("ReferenceEquality")
     private boolean usesLegacySession(CassandraTemplate template) {
+        CqlIdentifier keyspace =
+                template.getCqlOperations() instanceof CassandraAccessor accessor ? accessor.getKeyspace() : null;
+        if (keyspace != null && !sessions.legacy().getKeyspace().equals(Optional.of(keyspace))) {
+            return false;
+        }
         SessionCallback<Boolean> isLegacy =
                 session -> session.getContext() == sessions.legacy().getContext();
         return Boolean.TRUE.equals(template.getCqlOperations().execute(isLegacy));

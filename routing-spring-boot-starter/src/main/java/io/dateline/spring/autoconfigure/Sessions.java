@@ -1,14 +1,18 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.CqlSessionBuilder;
+import io.dateline.ConfigurationException;
 import io.dateline.Store;
 import io.dateline.spring.DatelineCustomizer;
 import io.dateline.spring.autoconfigure.DatelineProperties.StoreSettings;
+import io.dateline.spring.internal.repository.ConsistencyLevels;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -24,6 +28,7 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class Sessions implements AutoCloseable {
     private final Settings settings;
+    private final ConfigurableListableBeanFactory beans;
     private final List<DatelineCustomizer> customizers;
     private final SingletonSupplier<CqlSession> legacy;
     private final @Nullable AnnotationConfigApplicationContext targetContext;
@@ -32,6 +37,7 @@ public final class Sessions implements AutoCloseable {
 
     Sessions(Settings settings, ConfigurableApplicationContext context, List<DatelineCustomizer> customizers) {
         this.settings = settings;
+        beans = context.getBeanFactory();
         this.customizers = customizers;
         legacy = SingletonSupplier.of(() -> context.getBean(CqlSession.class));
         // Dateline depends on this bean, and so is closed before the application's session. Closing the reactive
@@ -65,8 +71,8 @@ public final class Sessions implements AutoCloseable {
 
     Store legacyStore() {
         StoreSettings store = settings.properties().legacy();
-        return new Store(
-                this::legacy, null, store.dialect(), store.consistency(), store.concurrency(), store.activeTimeout());
+        ConsistencyLevel level = store.consistency() != null ? store.consistency() : levelOfTemplates();
+        return new Store(this::legacy, null, store.dialect(), level, store.concurrency(), store.activeTimeout());
     }
 
     Optional<Store> targetStore() {
@@ -92,6 +98,20 @@ public final class Sessions implements AutoCloseable {
         if (targetContext != null) {
             targetContext.close();
         }
+    }
+
+    /** The level that the routed repositories had from their templates; null for the session's own. */
+    private @Nullable ConsistencyLevel levelOfTemplates() {
+        List<Optional<ConsistencyLevel>> levels = RepositoryDefinition.all(beans).stream()
+                .filter(repository -> repository.annotation().isPresent())
+                .map(repository -> Optional.ofNullable(ConsistencyLevels.of(repository.template(beans))))
+                .distinct()
+                .toList();
+        if (levels.size() > 1) {
+            throw new ConfigurationException("The templates of the routed repositories have different consistency "
+                    + "levels. Set dateline.legacy.consistency, and put @Consistency on methods that need another.");
+        }
+        return levels.isEmpty() ? null : levels.get(0).orElse(null);
     }
 
     private synchronized CqlSession connect(AnnotationConfigApplicationContext context) {

@@ -2,7 +2,6 @@ package io.dateline.spring.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.ConfigurationException;
@@ -17,7 +16,6 @@ import org.springframework.context.event.AbstractApplicationEventMulticaster;
 import org.springframework.core.ResolvableType;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
-import org.springframework.data.cassandra.core.cql.QueryOptions;
 import org.springframework.data.mapping.PersistentProperty;
 import org.springframework.data.repository.query.parser.Part;
 import org.springframework.util.ReflectionUtils;
@@ -34,7 +32,6 @@ public final class SpringInternals {
             requireNonNull(ReflectionUtils.findMethod(TYPE_INFORMATION.getReturnType(), "of", Class.class));
     private static final Method CONVERSION_CONTEXT = method(MappingCassandraConverter.class, "getConversionContext", 0);
     private static final Method CONVERT = method(CONVERSION_CONTEXT.getReturnType(), "convert", 2);
-    private static final Method CONSISTENCY = method(QueryOptions.class, "getConsistencyLevel", 0);
     private static final Method BEFORE_CONVERT = method(CassandraTemplate.class, "maybeCallBeforeConvert", 2);
     private static final Method BEFORE_SAVE = method(CassandraTemplate.class, "maybeCallBeforeSave", 3);
     private static final Method EMIT = method(CassandraTemplate.class, "maybeEmitEvent", 1);
@@ -55,10 +52,6 @@ public final class SpringInternals {
 
     public static UnaryOperator<Object> reader(MappingCassandraConverter converter, Class<?> type) {
         return readerOf(converter, call(TYPE_OF_CLASS, null, type));
-    }
-
-    public static @Nullable ConsistencyLevel consistency(QueryOptions options) {
-        return (ConsistencyLevel) ReflectionUtils.invokeMethod(CONSISTENCY, options);
     }
 
     public static Object beforeConvert(CassandraTemplate template, Object entity, CqlIdentifier table) {

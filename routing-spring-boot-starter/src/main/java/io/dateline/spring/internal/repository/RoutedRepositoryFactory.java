@@ -26,12 +26,14 @@ import org.springframework.data.repository.query.ValueExpressionDelegate;
 
 /** Builds the proxy of one routed repository. */
 public final class RoutedRepositoryFactory extends CassandraRepositoryFactory {
+    private final CassandraTemplate template;
     private final EntityTable table;
     private final ApplicationEventPublisher publisher;
     private final Map<Method, DeclaredMethod> declared = new ConcurrentHashMap<>();
 
     public RoutedRepositoryFactory(CassandraTemplate template, EntityTable table, ApplicationEventPublisher publisher) {
         super(template);
+        this.template = template;
         this.publisher = publisher;
         this.table = table;
         addRepositoryProxyPostProcessor((proxy, information) ->
@@ -82,7 +84,7 @@ public final class RoutedRepositoryFactory extends CassandraRepositoryFactory {
                         projections,
                         table.mapping().converter().getMappingContext());
                 DeclaredMethod resolved =
-                        resolve(new Signature(queryMethod, method, metadata), namedQueries, expressions);
+                        resolve(new Signature(queryMethod, method, metadata, template), namedQueries, expressions);
                 declared.put(method, resolved);
                 return resolved;
             } catch (RuntimeException e) {

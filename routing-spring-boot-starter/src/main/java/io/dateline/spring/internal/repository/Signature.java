@@ -3,7 +3,6 @@ package io.dateline.spring.internal.repository;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.ResultSet;
 import io.dateline.InvalidRequestException;
-import io.dateline.spring.internal.SpringInternals;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +18,12 @@ import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.support.DefaultConversionService;
+import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.core.DeleteOptions;
+import org.springframework.data.cassandra.core.InsertOptions;
+import org.springframework.data.cassandra.core.UpdateOptions;
 import org.springframework.data.cassandra.core.cql.QueryOptions;
+import org.springframework.data.cassandra.core.cql.WriteOptions;
 import org.springframework.data.cassandra.repository.AllowFiltering;
 import org.springframework.data.cassandra.repository.query.CassandraQueryMethod;
 import org.springframework.data.domain.Limit;
@@ -35,6 +39,7 @@ import org.springframework.util.ObjectUtils;
 final class Signature {
     private final CassandraQueryMethod queryMethod;
     private final Method method;
+    private final CassandraTemplate template;
     /** Not CassandraParameters, whose element type is not public in Spring Boot 3.5. */
     private final Parameters<?, ?> parameters;
 
@@ -45,7 +50,9 @@ final class Signature {
     private final Class<?> element;
     private final @Nullable ConsistencyLevel consistency;
 
-    Signature(CassandraQueryMethod queryMethod, Method method, RepositoryMetadata metadata) {
+    Signature(
+            CassandraQueryMethod queryMethod, Method method, RepositoryMetadata metadata, CassandraTemplate template) {
+        this.template = template;
         this.queryMethod = queryMethod;
         this.method = method;
         parameters = queryMethod.getParameters();
@@ -164,14 +171,20 @@ final class Signature {
         if (options != null && options.getKeyspace() != null) {
             throw new InvalidRequestException("A routed query cannot take its keyspace from QueryOptions.");
         }
+        if (options instanceof WriteOptions write && write.getTimestamp() != null) {
+            throw new InvalidRequestException("A routed write cannot take its timestamp from WriteOptions.");
+        }
+        if (isConditional(options)) {
+            throw new InvalidRequestException("A routed write cannot take a condition from its options, since two "
+                    + "stores could decide it differently. Remove the condition, or leave the table unrouted.");
+        }
         return options;
     }
 
     @Nullable
     ConsistencyLevel consistency(Object[] arguments) {
         QueryOptions options = options(arguments);
-        ConsistencyLevel given = options == null ? null : SpringInternals.consistency(options);
-        return given != null ? given : consistency;
+        return options == null ? consistency : ConsistencyLevels.of(options, consistency, template);
     }
 
     /** Gives a future's value its declared type, as Spring Data does for what is returned directly. */
@@ -186,6 +199,12 @@ final class Signature {
         return result().isInstance(value)
                 ? value
                 : DefaultConversionService.getSharedInstance().convert(value, new TypeDescriptor(result, null, null));
+    }
+
+    private static boolean isConditional(@Nullable QueryOptions options) {
+        return (options instanceof DeleteOptions delete && (delete.isIfExists() || delete.getIfCondition() != null))
+                || (options instanceof UpdateOptions update && (update.isIfExists() || update.getIfCondition() != null))
+                || (options instanceof InsertOptions insert && insert.isIfNotExists());
     }
 
     private static @Nullable Object at(Object[] arguments, int index) {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.cassandra.core.cql.WriteOptions;
 
 /** A declared update or delete that does not report which rows it touched. */
 final class WriteMethod extends DeclaredMethod {
@@ -28,9 +27,6 @@ final class WriteMethod extends DeclaredMethod {
     @Override
     @Nullable
     Object run(Object[] arguments) {
-        if (signature.options(arguments) instanceof WriteOptions options && options.getTimestamp() != null) {
-            throw new InvalidRequestException("A routed write cannot take its timestamp from WriteOptions.");
-        }
         List<Mutation> mutations = List.of(mutation.apply(arguments));
         ConsistencyLevel consistency = signature.consistency(arguments);
         // True is CQL's "was applied", which an unconditional write always is.
