@@ -1,5 +1,6 @@
 package io.dateline.spring;
 
+import java.util.Iterator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -108,6 +109,26 @@ class StartUpTest {
 
     @DateRouted
     interface OtherKeyspace extends CassandraRepository<Elsewhere, String> {}
+
+    @DateRouted
+    interface WithIterator extends Base {
+        Iterator<Note> readByOwner(String owner);
+    }
+
+    @DateRouted
+    interface WithArrays extends Base {
+        List<Object[]> readByOwner(String owner);
+    }
+
+    @DateRouted
+    interface WithListedCount extends Base {
+        List<Long> countByOwner(String owner);
+    }
+
+    @DateRouted
+    interface WithBooleanCount extends Base {
+        boolean countByOwner(String owner);
+    }
 
     @DateRouted
     interface WithOr extends Base {
@@ -292,6 +313,10 @@ class StartUpTest {
                 arguments(WithOtherTable.class, "Its query is on memo"),
                 arguments(WithUnknownColumn.class, "no column \"title\""),
                 arguments(WithUnknownParameter.class, "No parameter is named 'name'"),
+                arguments(WithIterator.class, "Return a Stream or a List"),
+                arguments(WithArrays.class, "cannot become an Object[]"),
+                arguments(WithListedCount.class, "A count is one number"),
+                arguments(WithBooleanCount.class, "use existsBy"),
                 arguments(WithResultSet.class, "Return List<Row>"),
                 arguments(WithPartialUpdate.class, "it must fix at"));
     }

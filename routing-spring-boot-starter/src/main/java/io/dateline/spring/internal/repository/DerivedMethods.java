@@ -55,6 +55,9 @@ final class DerivedMethods {
             return delete(top == null ? query : query.andThen(all -> all.limit(top)), top != null);
         }
         if (tree.isCountProjection()) {
+            if (Iterable.class.isAssignableFrom(signature.result())) {
+                throw new InvalidRequestException("A count is one number. Return a long.");
+            }
             Function<Object[], Query> unordered = arguments -> Query.where(criteria.bind(arguments));
             return new ReadMethod(
                     table, signature, new ReadMethod.Request(List.of(Field.count()), unordered, null, false, false));

@@ -1,5 +1,6 @@
 package io.dateline.spring.internal.repository;
 
+import java.util.Iterator;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.ResultSet;
 import io.dateline.InvalidRequestException;
@@ -71,6 +72,12 @@ final class Signature {
         consistency = queryMethod.hasConsistencyLevel() ? queryMethod.getRequiredAnnotatedConsistencyLevel() : null;
         if (ResultSet.class.isAssignableFrom(result.toClass())) {
             throw new InvalidRequestException("A ResultSet belongs to one statement. Return List<Row> or Stream<Row>.");
+        }
+        if (Iterator.class.isAssignableFrom(result.toClass())) {
+            throw new InvalidRequestException("An Iterator cannot be closed. Return a Stream or a List.");
+        }
+        if (result.getGeneric(0).toClass() == Object[].class) {
+            throw new InvalidRequestException("A row cannot become an Object[]. Return a Row, a Map or a projection.");
         }
         if (async && result.toClass() == Stream.class) {
             throw new InvalidRequestException("A Stream is already lazy. Return it without the future.");
