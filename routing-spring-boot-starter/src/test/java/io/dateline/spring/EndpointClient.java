@@ -19,6 +19,7 @@ final class EndpointClient {
 
     record Reply(int status, String body) {
         /** A value of a reply that must be a success. */
+        @SuppressWarnings("TypeParameterUnusedInFormals") // as JsonPath itself returns it
         <T> T at(String jsonPath) {
             assertThat(status).as(body).isEqualTo(200);
             return JsonPath.read(body, jsonPath);

@@ -55,7 +55,7 @@ record Difference(
     }
 
     private static boolean isSame(Shape shape, @Nullable Cells before, @Nullable Cells after) {
-        return before == null || after == null
+        return (before == null || after == null)
                 ? before == null && after == null
                 : shape.unlikeColumns(before, after).isEmpty();
     }
