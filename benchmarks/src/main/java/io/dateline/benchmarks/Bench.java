@@ -1,9 +1,9 @@
 package io.dateline.benchmarks;
 
-import io.dateline.benchmarks.micro.Micro;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.dateline.benchmarks.micro.Micro;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package io.dateline.benchmarks;
 
-import java.time.Duration;
 import static java.time.temporal.ChronoUnit.DAYS;
 
 import io.dateline.Condition;
@@ -17,6 +16,7 @@ import io.dateline.benchmarks.app.Position;
 import io.dateline.rollup.Count;
 import io.dateline.rollup.Rollup;
 import io.dateline.rollup.Series;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -61,8 +61,8 @@ final class RollupYear {
                         "raw",
                         () -> app.routed().aggregate(daily),
                         rows -> rows.stream()
-                                .collect(Collectors.toMap(
-                                        row -> row.getInstant("window"), row -> row.getLong("count"))))
-.warmingUpFor(Duration.ofSeconds(20));
+                                .collect(
+                                        Collectors.toMap(row -> row.getInstant("window"), row -> row.getLong("count"))))
+                .warmingUpFor(Duration.ofSeconds(20));
     }
 }

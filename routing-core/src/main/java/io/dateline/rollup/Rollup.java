@@ -1,8 +1,8 @@
 package io.dateline.rollup;
 
+import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
-import io.dateline.ConfigurationException;
 import io.dateline.RoutedTable;
 import io.dateline.TableSpec;
 import java.time.Clock;

@@ -6,6 +6,7 @@ import io.dateline.Page;
 import io.dateline.Query;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.springframework.data.cassandra.repository.CassandraRepository;

@@ -1,6 +1,5 @@
 package io.dateline.spring;
 
-import java.util.Iterator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -13,6 +12,7 @@ import io.dateline.testkit.CassandraExtension;
 import io.dateline.testkit.FaultProxy;
 import io.dateline.testkit.SharedNodes;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;

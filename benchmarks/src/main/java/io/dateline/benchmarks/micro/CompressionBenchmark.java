@@ -1,20 +1,20 @@
 package io.dateline.benchmarks.micro;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.dateline.benchmarks.app.Application;
+import io.dateline.internal.layout.Compression;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.Random;
 import java.util.StringJoiner;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import io.dateline.internal.layout.Compression;
+import org.openjdk.jmh.annotations.State;
 
 /** One generated trip document: repeated keys around values that do not repeat. */
 @State(Scope.Thread)
@@ -43,7 +43,8 @@ public class CompressionBenchmark {
 
     static ByteBuffer trip(int fixes) {
         Random random = new Random(1);
-        StringJoiner json = new StringJoiner(",", "{\"id\":\"" + new UUID(random.nextLong(), random.nextLong()) + "\",\"fixes\":[", "]}");
+        StringJoiner json = new StringJoiner(
+                ",", "{\"id\":\"" + new UUID(random.nextLong(), random.nextLong()) + "\",\"fixes\":[", "]}");
         double lat = 52 + random.nextDouble();
         double lon = 13 + random.nextDouble();
         for (int i = 0; i < fixes; i++) {

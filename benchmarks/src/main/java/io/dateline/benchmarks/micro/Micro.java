@@ -1,10 +1,9 @@
 package io.dateline.benchmarks.micro;
 
+import io.dateline.internal.layout.Compression;
 import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
-
-import io.dateline.internal.layout.Compression;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -39,12 +38,22 @@ public final class Micro {
 
     private static void print(RunResult run) {
         double nanos = run.getPrimaryResult().getScore();
-        System.out.printf(Locale.ROOT, "%-12s %10.0f ns (deviation %.0f)", run.getPrimaryResult().getLabel(), nanos, run.getPrimaryResult().getStatistics().getStandardDeviation());
+        System.out.printf(
+                Locale.ROOT,
+                "%-12s %10.0f ns (deviation %.0f)",
+                run.getPrimaryResult().getLabel(),
+                nanos,
+                run.getPrimaryResult().getStatistics().getStandardDeviation());
         String fixes = run.getParams().getParam("fixes");
         if (fixes != null) {
             ByteBuffer text = CompressionBenchmark.trip(Integer.parseInt(fixes));
             double bytes = text.remaining();
-            System.out.printf(Locale.ROOT, ", %.0f bytes at %.0f MB/s, ratio %.1f", bytes, bytes * 1e3 / nanos, bytes / Compression.compress(text).remaining());
+            System.out.printf(
+                    Locale.ROOT,
+                    ", %.0f bytes at %.0f MB/s, ratio %.1f",
+                    bytes,
+                    bytes * 1e3 / nanos,
+                    bytes / Compression.compress(text).remaining());
         }
         System.out.println();
     }

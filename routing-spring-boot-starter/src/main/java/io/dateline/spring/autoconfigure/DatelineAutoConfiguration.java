@@ -1,6 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
 import io.dateline.Dateline;
+import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
 import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;

@@ -1,6 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
 import io.dateline.ConfigurationException;
+import io.dateline.spring.DateRouted;
 import io.dateline.spring.RoutedRepository;
 import java.util.Map;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;

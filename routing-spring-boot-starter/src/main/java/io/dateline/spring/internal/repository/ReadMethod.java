@@ -56,7 +56,8 @@ final class ReadMethod extends DeclaredMethod {
                     Row.class, request.fields().isEmpty() ? List.of(table.firstKeyColumn()) : request.fields());
         } else if (signature.isVoid()) {
             throw new InvalidRequestException("It reads, but returns nothing.");
-        } else if (request.fields().equals(List.of(Field.count())) && (signature.element() == boolean.class || signature.element() == Boolean.class)) {
+        } else if (request.fields().equals(List.of(Field.count()))
+                && (signature.element() == boolean.class || signature.element() == Boolean.class)) {
             throw new InvalidRequestException("A count is a number. For a boolean, use existsBy or @ExistsQuery.");
         } else {
             declared = signature.isDynamic() ? null : table.projection(signature.element(), request.fields());
