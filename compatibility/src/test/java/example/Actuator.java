@@ -23,6 +23,9 @@ record Actuator(ApplicationContext context) {
         assertThat(post("dateline/reading/move", "{\"faze\": \"target\"}"))
                 .startsWith("400")
                 .contains("no parameter 'faze'");
+        assertThat(get("dateline/console/")).startsWith("200").contains("<title>Dateline</title>");
+        assertThat(get("dateline/console/main.js")).startsWith("200").contains("import ");
+        assertThat(get("dateline/console/csrf.txt")).isEqualTo("200 ");
         assertThat(get("health/dateline")).startsWith("200").contains("\"UP\"", "\"target\":{\"need\":\"REQUIRED\"}");
         assertThat(get("metrics/dateline.requests?tag=table:reading&tag=store:both")).startsWith("200");
         assertThat(get("metrics/dateline.journal.entries")).startsWith("200");
