@@ -1,0 +1,156 @@
+package io.dateline.benchmarks.drill;
+
+import io.dateline.Phase;
+import io.dateline.benchmarks.drill.Application.Reply;
+import io.dateline.benchmarks.drill.Stores.Site;
+import io.dateline.testkit.CassandraNode;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/**
+ * Runs the migration through whichever process is up, repeats what fails, and never forces a gate. Every step is taken
+ * amid faults. The last verification before a gate waits for calm, since a write that fails half way is a difference.
+ */
+final class Operator {
+    private static final Batch EVERYTHING = new Batch(100, 0);
+    private static final Duration PATIENCE = Duration.ofSeconds(45);
+
+    private final Setup setup;
+    private final Stores stores;
+    private final Fleet fleet;
+    private final Faults faults;
+    private final Random random;
+    private final Consumer<String> log;
+    private final AtomicInteger asked = new AtomicInteger();
+
+    /** A share of the accounts, from a cutover on. */
+    private record Batch(int percent, int firstSlot) {
+        @Override
+        public String toString() {
+            return percent + " " + firstSlot;
+        }
+    }
+
+    Operator(Setup setup, Stores stores, Fleet fleet, long seed, Consumer<String> log) {
+        this.setup = setup;
+        this.stores = stores;
+        this.fleet = fleet;
+        this.random = new Random(seed);
+        this.log = log;
+        this.faults = new Faults(stores, fleet, new Random(random.nextLong()), log, this::evict);
+    }
+
+    Map<String, Integer> faults() {
+        return faults.counts();
+    }
+
+    /** Returns once every row is in TARGET, the load has stopped, and the final state has been read. */
+    void migrate() {
+        insist("fill");
+        fleet.startLoad();
+        switch (setup) {
+            case SHORT -> shadow(EVERYTHING);
+            case SINGLE -> {
+                thereAndBack(new Batch(random.nextInt(30, 70), random.nextInt(20, 100)));
+                shadow(EVERYTHING);
+            }
+            case CLUSTER -> shadowWithANodeDown();
+        }
+        switchOver(EVERYTHING);
+
+        fleet.awaitAll().forEach(instance -> instance.ask("stop"));
+        stores.legacy().proxies().forEach(proxy -> proxy.cut());
+        for (int i = 0; i < Fleet.SEATS; i++) {
+            insist("read-final");
+        }
+    }
+
+    private void thereAndBack(Batch batch) {
+        shadow(batch);
+        restart(random.nextBoolean() ? stores.legacy() : stores.target());
+        switchOver(batch);
+        amidFaults("rollback " + batch + " " + Phase.READ_TARGET);
+        fleet.awaitAll();
+        insist("reverse " + batch);
+        amidFaults("rollback " + batch + " " + (random.nextBoolean() ? Phase.LEGACY : Phase.DUAL_WRITE));
+        insist("read");
+    }
+
+    private void shadow(Batch batch) {
+        amidFaults("move " + batch + " " + Phase.DUAL_WRITE);
+        amidFaults("backfill " + batch);
+        amidFaults("move " + batch + " " + Phase.SHADOW_READ);
+    }
+
+    private void shadowWithANodeDown() {
+        // Before any write is mirrored, so that it also misses deletes of which the target never hears.
+        CassandraNode node = stores.legacy().nodes().get(random.nextInt(3));
+        faults.kill(stores.legacy(), node);
+        shadow(EVERYTHING);
+        if (ask("verify " + EVERYTHING)) {
+            throw new IllegalStateException("A verification opened the gate while a replica was down");
+        }
+        node.restart();
+        log.accept("the node is back");
+    }
+
+    /** From SHADOW_READ to TARGET, with a flight from a dead target on the way. */
+    private void switchOver(Batch batch) {
+        fleet.awaitAll();
+        while (!ask("verify " + batch)) {
+            insist("repair " + batch);
+        }
+        amidFaults("move " + batch + " " + Phase.READ_TARGET);
+        insist("read");
+        fleet.awaitAll();
+        faults.without(stores.target(), () -> {
+            insist("rollback " + batch + " " + Phase.SHADOW_READ);
+            insist("read");
+        });
+        amidFaults("move " + batch + " " + Phase.TARGET);
+        insist("read");
+    }
+
+    private void restart(Site site) {
+        CassandraNode node = site.nodes().get(0);
+        faults.kill(site, node);
+        node.restart();
+        log.accept("the node is back");
+    }
+
+    private void amidFaults(String command) {
+        CompletableFuture<Void> storm = Drill.inBackground(() -> faults.deal(setup.faultsPerStep));
+        Drill.sleep(random.nextInt(400));
+        insist(command);
+        storm.join();
+    }
+
+    /** Dateline refuses until the instance has been silent for two seconds. */
+    private void evict(Instance dead) {
+        Drill.inBackground(() -> {
+            Drill.sleep(2000);
+            insist("evict " + dead.id());
+        });
+    }
+
+    private void insist(String command) {
+        long start = System.nanoTime();
+        while (!ask(command)) {
+            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                throw new IllegalStateException("'%s' has failed for %d s".formatted(command, PATIENCE.toSeconds()));
+            }
+            Drill.sleep(300);
+        }
+    }
+
+    private boolean ask(String command) {
+        Reply reply = fleet.near(asked.incrementAndGet()).ask(command);
+        String detail = reply.detail().substring(0, Math.min(reply.detail().length(), 300));
+        log.accept(command + (reply.done() ? ": done " : ": not yet: ") + detail);
+        return reply.done();
+    }
+}
