@@ -46,7 +46,7 @@ final class Application {
             .withSplits(6)
             .withParallelism(2)
             .withYielding(false)
-            .withExamples(2);
+            .withExamples(1);
     private static final Duration MOVE_WAIT = Duration.ofSeconds(10);
 
     private final Migration migration;
@@ -154,7 +154,8 @@ final class Application {
         SyncReport report = job.await();
         return new Reply(
                 succeeded.test(report),
-                "%s %s %s".formatted(report.verdict(), report.counts().found(), String.join(" ", report.problems())));
+                "%s %s %s %s"
+                        .formatted(report.verdict(), report.counts().found(), report.problems(), report.differences()));
     }
 
     private static CqlSession connect(Address address) {

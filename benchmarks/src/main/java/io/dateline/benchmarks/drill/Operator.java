@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 
 /**
  * Runs the migration through whichever process is up, repeats what fails, and never forces a gate. Every step is taken
- * amid faults. The last verification before a gate waits for calm, since a write that fails half way is a difference.
+ * amid faults. Verifications and repairs alone are left in peace, since a write that fails half way is a difference.
  */
 final class Operator {
     private static final Batch EVERYTHING = new Batch(100, 0);

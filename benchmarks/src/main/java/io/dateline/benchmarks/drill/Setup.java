@@ -9,7 +9,7 @@ enum Setup {
     /** One durable node for each store. Some rows go to TARGET and all the way back, before all of them move. */
     SINGLE(96, 4, 280),
     /** Legacy has three nodes and replication factor 3. One is down from before the backfill until verification. */
-    CLUSTER(48, 4, 280);
+    CLUSTER(48, 8, 280);
 
     final int accounts;
     final int faultsPerStep;
