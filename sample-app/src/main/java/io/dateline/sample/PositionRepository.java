@@ -10,6 +10,7 @@ import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.Range;
 
+// region repository
 /** The annotation is all that changed: the target holds a table for each month, with four buckets for each vehicle. */
 @DateRouted(time = "recordedAt", account = "account", split = Split.MONTH, buckets = 4)
 public interface PositionRepository extends CassandraRepository<Position, MapId> {
@@ -19,3 +20,4 @@ public interface PositionRepository extends CassandraRepository<Position, MapId>
 
     Optional<Position> findFirstByAccountAndVehicleOrderByRecordedAtDesc(String account, String vehicle);
 }
+// endregion
