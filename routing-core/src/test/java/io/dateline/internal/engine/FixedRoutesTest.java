@@ -175,7 +175,7 @@ class FixedRoutesTest extends FleetTest {
         assertHeld(
                 Hold.Gate.BYPASS, () -> live.move(Move.to(Phase.DUAL_WRITE, ALL).forced()), "Reports");
         assertThatThrownBy(() -> fleet.restart(fleet.fixed(Phase.DUAL_WRITE).bypassedBy("Reports")))
-                .hasMessageContaining("Reports");
+                .hasMessageContainingAll("Reports", "'acknowledge'");
         fleet.restart(fleet.fixed(Phase.DUAL_WRITE).bypassedBy("Reports").acknowledge("reports"));
         assertThatThrownBy(() -> fleet.restart(fleet.spec().bypassedBy("Reports")))
                 .hasMessageContaining("Reports");
