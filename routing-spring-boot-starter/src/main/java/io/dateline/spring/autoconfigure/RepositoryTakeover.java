@@ -7,6 +7,7 @@ import java.util.Map;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.RuntimeBeanReference;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.ResolvableType;
 import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
@@ -24,6 +25,8 @@ public final class RepositoryTakeover implements BeanFactoryPostProcessor {
         for (RepositoryDefinition repository : RepositoryDefinition.all(beans)) {
             if (repository.annotation().isPresent()) {
                 takeOver(repository);
+                // An earlier look-up by type may have made the plain factory, which Spring would go on to use.
+                ((DefaultSingletonBeanRegistry) beans).destroySingleton(repository.beanName());
                 skipGeneratedImplementation(repository, beans);
             } else if (RoutedRepository.class.isAssignableFrom(repository.type())) {
                 throw new ConfigurationException(
