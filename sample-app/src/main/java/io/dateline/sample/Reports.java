@@ -9,6 +9,7 @@ import io.dateline.Dateline;
 import io.dateline.Field;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
+import io.dateline.migration.MigrationStatus.Stretch;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
@@ -43,6 +44,11 @@ public class Reports {
     /** The stores, tables and buckets that a vehicle's track would be read from now. */
     public String plan(String account, String vehicle, Span span, int limit) {
         return table().explain(track(account, vehicle, span).limit(limit));
+    }
+
+    /** The phase, and so the store, of each range of an account's rows. */
+    public List<Stretch> route(String account) {
+        return dateline.migration("position").routeOf(account);
     }
 
     private static Query track(String account, String vehicle, Span span) {

@@ -3,6 +3,7 @@ package io.dateline.sample;
 import static io.dateline.sample.BadRequest.check;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.dateline.migration.MigrationStatus.Stretch;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -97,6 +98,11 @@ class VehicleController {
             @RequestParam String from,
             @RequestParam String to) {
         return reports.days(account, vehicle, Span.parse(from, to));
+    }
+
+    @GetMapping("/route")
+    List<Stretch> route(@PathVariable String account) {
+        return reports.route(account);
     }
 
     private static int checked(int limit) {

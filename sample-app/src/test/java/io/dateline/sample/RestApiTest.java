@@ -15,8 +15,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.webmvc.test.autoconfigure.AutoConfigureMockMvc;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.data.cassandra.core.cql.session.init.ResourceKeyspacePopulator;
 import org.springframework.http.MediaType;
 import org.springframework.test.annotation.DirtiesContext;
 import org.springframework.test.context.DynamicPropertyRegistry;
@@ -52,8 +50,7 @@ class RestApiTest {
 
     @BeforeAll
     static void createTheLegacyTable() {
-        new ResourceKeyspacePopulator(new ClassPathResource("position.cql"))
-                .populate(cassandra.legacy().session());
+        Fleet.createLegacyTable(cassandra.legacy());
     }
 
     @DynamicPropertySource

@@ -33,13 +33,6 @@ final class LocalClusters implements ApplicationListener<ApplicationEnvironmentP
         MutablePropertySources properties = event.getEnvironment().getPropertySources();
         properties.addLast(connection(LEGACY, nodes.get(0), new ClassPathResource("position.cql")));
         properties.addLast(connection(TARGET, nodes.get(1)));
-        properties.addLast(new MapPropertySource(
-                "route",
-                Map.of(
-                        "dateline.tables.position.route.phase",
-                        "TARGET",
-                        "dateline.tables.position.route.cutover",
-                        Story.CUTOVER.toString())));
         try {
             properties.addLast(new ResourcePropertySource("classpath:demo.properties"));
         } catch (IOException e) {

@@ -1,0 +1,142 @@
+package io.dateline.sample;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
+import org.openqa.selenium.By;
+import org.openqa.selenium.MutableCapabilities;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.net.PortProber;
+import org.openqa.selenium.remote.RemoteWebDriver;
+
+/** Headless Chromium from the PATH. Each method waits until the page lets it succeed. */
+final class Browser implements AutoCloseable {
+    private final Process chromedriver;
+    private final RemoteWebDriver driver;
+
+    /** Skips the test where there is no browser. */
+    Browser() throws IOException {
+        Optional<String> browser = onPath("chromium", "chromium-browser", "google-chrome");
+        Optional<String> server = onPath("chromedriver");
+        if (browser.isEmpty() || server.isEmpty()) {
+            System.err.println("Skipping browser tests: they need chromium and chromedriver on the PATH.");
+        }
+        assumeTrue(browser.isPresent() && server.isPresent(), "No chromium and chromedriver on the PATH");
+        List<String> flags = new ArrayList<>(List.of(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--disable-dev-shm-usage",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--window-size=1280,1250"));
+        if (System.getProperty("user.name").equals("root")) {
+            flags.add("--no-sandbox");
+        }
+        MutableCapabilities options = new MutableCapabilities();
+        options.setCapability("goog:chromeOptions", Map.of("binary", browser.get(), "args", flags));
+
+        int port = PortProber.findFreePort();
+        chromedriver = new ProcessBuilder(server.get(), "--port=" + port, "--silent").start();
+        try {
+            PortProber.waitForPortUp(port, 30, TimeUnit.SECONDS);
+            driver = new RemoteWebDriver(new URL("http", "127.0.0.1", port, ""), options, false);
+        } catch (RuntimeException e) {
+            chromedriver.destroy();
+            throw e;
+        }
+    }
+
+    void open(String address) {
+        driver.get("about:blank");
+        driver.get(address);
+    }
+
+    void signIn() {
+        type("#username", Fleet.USER);
+        type("#password", Fleet.PASSWORD + "\n");
+    }
+
+    void click(String selector) {
+        soon(() -> {
+            assertThat(find(selector).isEnabled()).as(selector + " is enabled").isTrue();
+            find(selector).click();
+        });
+    }
+
+    void type(String selector, String text) {
+        soon(() -> find(selector).clear());
+        find(selector).sendKeys(text);
+    }
+
+    /** Waits until the element shows all these texts, and gives all that it shows. */
+    String sees(String selector, String... texts) {
+        AtomicReference<String> shown = new AtomicReference<>();
+        soon(() -> {
+            shown.set(find(selector).getDomProperty("innerText"));
+            assertThat(shown.get()).as(selector).contains(texts);
+        });
+        return shown.get();
+    }
+
+    void seesNo(String selector) {
+        soon(() -> assertThat(driver.findElements(By.cssSelector(selector)))
+                .as(selector)
+                .isEmpty());
+    }
+
+    WebElement find(String selector) {
+        return driver.findElement(By.cssSelector(selector));
+    }
+
+    /** Saves the page under target/screenshots, for a person to look at. */
+    void screenshot(String name) throws IOException {
+        Path directory = Files.createDirectories(Path.of("target", "screenshots"));
+        Files.write(directory.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+    }
+
+    @Override
+    public void close() {
+        try {
+            driver.quit();
+        } finally {
+            chromedriver.destroy();
+        }
+    }
+
+    private static void soon(ThrowingRunnable check) {
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(150))
+                .atMost(Duration.ofSeconds(60))
+                .ignoreExceptionsInstanceOf(WebDriverException.class)
+                .untilAsserted(check);
+    }
+
+    private static Optional<String> onPath(String... names) {
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                .flatMap(directory -> Stream.of(names).map(name -> Path.of(directory, name)))
+                .filter(Files::isExecutable)
+                .map(Path::toString)
+                .findFirst();
+    }
+}

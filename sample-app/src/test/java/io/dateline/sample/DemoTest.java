@@ -1,0 +1,73 @@
+package io.dateline.sample;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dateline.testkit.CassandraExtension;
+import io.dateline.testkit.TestKeyspace;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class DemoTest {
+    @RegisterExtension
+    final CassandraExtension cassandra = new CassandraExtension();
+
+    @BeforeEach
+    void createLegacyTable() {
+        Fleet.createLegacyTable(cassandra.legacy());
+    }
+
+    @Test
+    void theTrackStaysTheSameThroughAMigrationAndARollback() throws IOException {
+        try (Browser browser = new Browser();
+                Fleet fleet = Fleet.start(cassandra, Fleet.Unguarded.class, Fleet.WRITABLE, "demo.simulate=true")) {
+            String track = fleet.address("/");
+            browser.open(track);
+            browser.sees("#summary", " and 0 from the target");
+            String checksum = browser.find("#checksum").getText();
+            String console = browser.find("#console").getDomProperty("href");
+
+            browser.open(console);
+            browser.click(".route[data-accounts=dogwood] [data-change=migrate]");
+            browser.click("#confirm");
+            browser.sees("#jobs .job:first-child", "account dogwood", "complete");
+            browser.sees(".route[data-accounts=dogwood]", "LEGACY", "READ_TARGET");
+            browser.open(track);
+            browser.sees("#days tr:first-child", "target");
+            browser.sees("#days tr:last-child", "legacy");
+            browser.sees("#plan", "target", "position_20", "legacy");
+            assertThat(browser.find("#checksum").getText()).hasSize(16).isEqualTo(checksum);
+            browser.screenshot("track");
+
+            browser.open(console);
+            browser.click(".route[data-accounts=dogwood] [data-change=rollback]");
+            browser.click("#confirm");
+            browser.sees("#audit", "roll account dogwood back to SHADOW_READ");
+            browser.seesNo(".stretch.moving");
+            browser.open(track);
+            browser.sees("#summary", " and 0 from the target");
+            assertThat(browser.find("#checksum").getText()).isEqualTo(checksum);
+            assertThat(browser.sees("#traffic", ", 0 failed")).doesNotContain("Live: 0 ");
+        }
+    }
+
+    @Test
+    void nothingIsGeneratedOrMovedUnlessAskedFor() {
+        try (Fleet fleet = Fleet.start(cassandra)) {
+            assertThat(fleet.migration().audit(10)).isEmpty();
+        }
+
+        assertThat(cassandra.legacy().session().execute("SELECT * FROM position"))
+                .isEmpty();
+        assertThat(tables(cassandra.target())).isEmpty();
+    }
+
+    private static List<String> tables(TestKeyspace store) {
+        return store.session()
+                .execute("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", store.name())
+                .map(row -> row.getString(0))
+                .all();
+    }
+}
