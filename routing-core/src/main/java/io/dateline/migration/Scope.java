@@ -2,6 +2,7 @@ package io.dateline.migration;
 
 import io.dateline.InvalidRequestException;
 import io.dateline.Route;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +24,7 @@ public record Scope(
         List<String> accounts,
         List<String> except,
         @Nullable Instant from,
-        @Nullable Instant to) {
+        @Nullable Instant to) implements Serializable {
 
     /** The most accounts that one table can route apart from their cohorts. */
     public static final int MAX_ACCOUNTS = 1_000_000;

@@ -2,11 +2,16 @@ package io.dateline.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dateline.Limits;
+import io.dateline.TableSpec;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.Workers;
+import java.time.Clock;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalogs of one logical table. It has no legacy catalog if legacy is retired, or supplied as code. */
 public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalog target) {
+
+    /** Reads the table's columns from legacy, which blocks. The target is not touched. */
+    public static Catalogs withLegacy(
+            TableSpec spec, StoreClient legacy, Connector target, Clock calendar, Limits limits, Workers workers) {
+        Table table = new Table(
+                spec,
+                Schemas.inLegacy(spec, legacy),
+                legacy.session().getContext().getCodecRegistry());
+        return new Catalogs(
+                table,
+                new LegacyCatalog(table, legacy, calendar, limits, workers),
+                new TargetCatalog(table, target, legacy, calendar, limits, workers));
+    }
 
     public Catalog of(Role role) {
         return role == Role.TARGET ? target : requireNonNull(legacy, "A route names legacy, which is retired");

@@ -110,6 +110,10 @@ public final class TargetCatalog implements Catalog {
         return Optional.ofNullable(snapshot).map(Snapshot::side);
     }
 
+    public Limits limits() {
+        return limits;
+    }
+
     /** From now on refuses any catalog but this one; null accepts any. */
     public void expect(@Nullable String id) {
         expectedId = id;

@@ -82,6 +82,26 @@ public final class ControlPlane implements AutoCloseable {
         }
     }
 
+    /** Follows the record without registering or taking steps, for a process that serves no requests. Blocks. */
+    public static ControlPlane observe(
+            Catalogs catalogs,
+            StoreClient store,
+            MigrationSettings settings,
+            Supplier<ShadowReport> shadowReads,
+            Workers workers,
+            Chores chores) {
+        ControlPlane plane = new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, workers);
+        plane.readRoutes();
+        plane.polling.add(chores.start(
+                "observing the routes of table " + catalogs.table().name(), settings.poll(), plane.follower::observe));
+        return plane;
+    }
+
+    /** Brings an {@linkplain #observe observer} up to date. Blocks. */
+    public void readRoutes() {
+        follower.observe();
+    }
+
     public RouteSource routes() {
         return follower.routes();
     }

@@ -8,7 +8,10 @@ import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * The copy jobs running on a table, in any process. A job's row outlives its leave to send pages by one grace period, so
@@ -20,6 +23,9 @@ final class CopyJobs {
     private final ControlTables tables;
     private final MigrationSettings settings;
     private final Chores chores;
+
+    /** Used again, so that many short jobs do not each leave a tombstone in the list. */
+    private final Queue<String> freeIds = new ConcurrentLinkedQueue<>();
 
     /** Stored as JSON. Accounts are known only by their cohorts, so a job may hold a gate that it need not. */
     record Job(String name, Set<Integer> cohorts, long from, long to) {
@@ -47,7 +53,7 @@ final class CopyJobs {
     }
 
     private final class Running implements Gatekeeper.CopyJob {
-        private final String id = Members.newId();
+        private final String id = Objects.requireNonNullElseGet(freeIds.poll(), Members::newId);
         private final Duration lease =
                 settings.writeDeadline().plus(settings.poll().multipliedBy(5));
         private final Job job;
@@ -73,9 +79,13 @@ final class CopyJobs {
 
         @Override
         public synchronized void close() {
+            if (closed) {
+                return;
+            }
             closed = true;
             renewal.stop();
             tables.delete(LIST, id);
+            freeIds.add(id);
         }
 
         private synchronized Duration renew() {

@@ -99,6 +99,7 @@ final class Follower {
             lease = renewed;
             return;
         }
+        Definition.store(shared.catalogs(), shared.settings());
         shared.members().register(id, shared.table().spec().fixedRoutes() != null, poll);
         State read = standing == Standing.EVICTED
                 ? voidVerification()
@@ -135,6 +136,17 @@ final class Follower {
         }
         boolean busy = state.map().any(Stage::moves) || state.head().settledVersion() < state.version();
         return busy && !hurry.hasPassed() ? poll.dividedBy(QUICK_POLLS) : poll;
+    }
+
+    /** One round of a process that serves nothing, and so only reads the record. Gives the wait before the next. */
+    synchronized Duration observe() {
+        State read = shared.records().read();
+        if (read.version() != state.version()) {
+            serve(read);
+        } else {
+            take(read);
+        }
+        return poll;
     }
 
     void evict(Members.Member member, String by, String reason) {

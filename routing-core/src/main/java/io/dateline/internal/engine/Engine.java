@@ -12,7 +12,6 @@ import io.dateline.Store;
 import io.dateline.StoreHealth;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.catalog.LegacyCatalog;
 import io.dateline.internal.catalog.Schemas;
 import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.internal.control.Chores;
@@ -178,14 +177,6 @@ public final class Engine implements Dateline {
         if (legacy == null) {
             throw new ConfigurationException(spec.name(), "there is no legacy store. Give one, or set legacy-retired.");
         }
-        StoreClient store = legacy.connect();
-        Table table = new Table(
-                spec,
-                Schemas.inLegacy(spec, store),
-                store.session().getContext().getCodecRegistry());
-        return new Catalogs(
-                table,
-                new LegacyCatalog(table, store, calendar, limits, workers),
-                new TargetCatalog(table, target, store, calendar, limits, workers));
+        return Catalogs.withLegacy(spec, legacy.connect(), target, calendar, limits, workers);
     }
 }

@@ -45,13 +45,21 @@ final class Passes {
     private final Pressure pressure;
     private final Crew crew;
     private final String by;
+    private final @Nullable Dispatcher dispatcher;
 
-    Passes(Catalogs catalogs, Gatekeeper gates, Pressure pressure, Crew crew, String by) {
+    Passes(
+            Catalogs catalogs,
+            Gatekeeper gates,
+            Pressure pressure,
+            Crew crew,
+            String by,
+            @Nullable Dispatcher dispatcher) {
         this.catalogs = catalogs;
         this.gates = gates;
         this.pressure = pressure;
         this.crew = crew;
         this.by = by;
+        this.dispatcher = dispatcher;
     }
 
     SyncReport backfill(Rows rows) {
@@ -193,6 +201,7 @@ final class Passes {
                 timing,
                 crew.options().examples());
         Ledger ledger = kind.resumes() ? ledger(kind, settled, watch.planned()) : null;
+        Assignment assignment = Assignment.of(kind, settled, catalogs, watch.planned(), crew.options());
 
         List<Unit> units = site.plan(kind.task(), kind.sources(), crew.options().splits());
         Outcome outcome = new Outcome(kind.task(), units.size(), site.examples());
@@ -201,7 +210,9 @@ final class Passes {
             crew.forEach(left, units.size() - left.size(), unit -> {
                 // The table is down, and each of its other units would only wait for its own timeouts.
                 if (outcome.failuresBeside(unit) < FAILURES_PER_TABLE) {
-                    UnitResult result = site.run(unit, crew.throttle(), watch);
+                    UnitResult result = dispatcher == null
+                            ? site.run(unit, crew.throttle(), watch)
+                            : dispatch(dispatcher, assignment, unit, watch);
                     outcome.add(result);
                     crew.progress().add(result.counts());
                     if (ledger != null) {
@@ -228,6 +239,12 @@ final class Passes {
                 kind.ledgerName(catalogs.table(), catalogs.target().id().orElse(""), planned),
                 settled.version(),
                 version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));
+    }
+
+    private UnitResult dispatch(Dispatcher elsewhere, Assignment assignment, Unit unit, Watch watch) {
+        crew.throttle().sleep(Duration.ZERO);
+        watch.check();
+        return elsewhere.run(assignment, unit);
     }
 
     private static UnitResult record(Ledger ledger, UnitResult result) {

@@ -29,25 +29,37 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The sync jobs of a table that is being served. */
 public record TableSync(
-        Catalogs catalogs, Migration migration, Gatekeeper gates, Jobs running, SyncOptions options, String operator)
+        Catalogs catalogs,
+        Migration migration,
+        Gatekeeper gates,
+        Jobs running,
+        SyncOptions options,
+        String operator,
+        @Nullable Dispatcher dispatcher)
         implements Sync {
 
     public static TableSync of(Catalogs catalogs, Migration migration, Gatekeeper gates, Workers workers) {
         Jobs jobs = new Jobs(catalogs.table().name(), workers.blocking());
-        return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync");
+        return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync", null);
     }
 
     @Override
     public Sync with(SyncOptions other) {
-        return new TableSync(catalogs, migration, gates, running, other, operator);
+        return new TableSync(catalogs, migration, gates, running, other, operator, dispatcher);
     }
 
     @Override
     public Sync by(String other) {
-        return new TableSync(catalogs, migration, gates, running, options, other);
+        return new TableSync(catalogs, migration, gates, running, options, other, dispatcher);
+    }
+
+    /** The same table and jobs, with the units of the jobs that it starts run by other processes. */
+    public Sync dispatching(Dispatcher other) {
+        return new TableSync(catalogs, migration, gates, running, options, operator, other);
     }
 
     @Override
@@ -133,7 +145,7 @@ public record TableSync(
     }
 
     private Passes passes(Crew crew) {
-        return new Passes(catalogs, gates, running.pressure(), crew, operator);
+        return new Passes(catalogs, gates, running.pressure(), crew, operator, dispatcher);
     }
 
     private LegacyScan scan(Crew crew) {

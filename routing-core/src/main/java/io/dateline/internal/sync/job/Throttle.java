@@ -30,6 +30,13 @@ public final class Throttle implements Pace {
         this.rowsPerSecond = options.rowsPerSecond();
     }
 
+    /** The pace of a unit that runs apart from its job, with an even share of the job's rate. */
+    public static Pace ofOneUnit(SyncOptions job) {
+        long share = job.rowsPerSecond() == 0 ? 0 : Math.max(1, job.rowsPerSecond() / job.parallelism());
+        return new Throttle(
+                job.withParallelism(1).withRowsPerSecond(share), new Pressure(System::nanoTime), new Progress());
+    }
+
     @Override
     public synchronized int admit(int wanted) {
         waitUntil(() -> paidUntil);

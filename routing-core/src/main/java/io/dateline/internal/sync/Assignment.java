@@ -1,0 +1,67 @@
+package io.dateline.internal.sync;
+
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.sync.job.Throttle;
+import io.dateline.internal.sync.unit.CqlStores;
+import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.Task;
+import io.dateline.internal.sync.unit.Timing;
+import io.dateline.internal.sync.unit.Unit;
+import io.dateline.internal.sync.unit.UnitResult;
+import io.dateline.internal.sync.unit.Worksite;
+import io.dateline.migration.Scope;
+import io.dateline.sync.SyncOptions;
+import java.io.Serializable;
+
+/**
+ * A pass, as told to a process that runs some of its units.
+ *
+ * @param pass its name in the ledger, which covers the target, the columns and the routes that it was planned with
+ * @param routesVersion at which the rows were found settled
+ * @param byAccount whether it treats some accounts differently from others
+ */
+public record Assignment(
+        PassKind kind, String pass, Scope scope, long routesVersion, boolean byAccount, SyncOptions options)
+        implements Serializable {
+    static Assignment of(
+            PassKind kind, Gatekeeper.Settled settled, Catalogs catalogs, Routes planned, SyncOptions options) {
+        return new Assignment(
+                kind,
+                name(kind, catalogs, planned),
+                settled.rows().scope(),
+                settled.version(),
+                planned.distinct().size() > 1,
+                options);
+    }
+
+    /**
+     * Runs a unit here. One that writes holds the gate itself, since it may outlive the job that sent it.
+     *
+     * @param gates whose routes were read after the unit was sent
+     * @throws Halt if this process would not have planned the same pass
+     */
+    public UnitResult run(Unit unit, Catalogs catalogs, Gatekeeper gates) {
+        Rows rows = Rows.of(catalogs.table(), scope);
+        try (Gatekeeper.CopyJob job =
+                unit.task() == Task.VERIFY ? null : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
+            Watch watch = new Watch(
+                    gates, new Gatekeeper.Settled(rows, gates.routes().current(), routesVersion), kind.sources(), job);
+            CqlStores stores = new CqlStores(catalogs);
+            stores.refresh();
+            if (!pass.equals(name(kind, catalogs, watch.planned()))) {
+                throw new Halt("The routes or the columns of these rows changed while the job ran. Run it again.");
+            }
+            Timing timing = new Timing(
+                    gates.settings().writeDeadline(), gates.settings().grace());
+            return new Worksite(catalogs.table(), stores, watch.planned(), timing, options.examples())
+                    .run(unit, Throttle.ofOneUnit(options), watch);
+        }
+    }
+
+    private static String name(PassKind kind, Catalogs catalogs, Routes planned) {
+        return kind.ledgerName(catalogs.table(), catalogs.target().id().orElse(""), planned);
+    }
+}
