@@ -23,6 +23,8 @@
     <module>routing-testkit</module>
     <module>routing-core</module>
     <module>routing-spring-boot-starter</module>
+    <module>routing-spark/spark-home</module>
+    <module>routing-spark</module>
     <module>sample-app</module>
     <module>benchmarks</module>
     <module>compatibility/boot-3.5</module>
@@ -47,6 +49,7 @@
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spark.version>3.5.10</spark.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <zstd.version>1.6.0-1</zstd.version>
 
