@@ -37,6 +37,8 @@ public final class Bench {
         race("dual-write", workloads::dualWrite);
         race("newest-100-60-months", workloads::sixtyMonths);
         benchmarks.put("micro", Micro::run);
+        benchmarks.put("backfill-500k", () -> Backfill.run(rig).forEach(this::report));
+        benchmarks.put("memory", () -> Memory.run(rig));
     }
 
     public static void main(String[] names) throws IOException {

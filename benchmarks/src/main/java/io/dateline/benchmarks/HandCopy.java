@@ -1,0 +1,84 @@
+package io.dateline.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import com.datastax.oss.driver.api.core.cql.BatchableStatement;
+import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.Row;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
+
+/**
+ * A copy written for this one table: parallel scans that fetch a page ahead, raw bytes, and same-partition batches. It
+ * knows that a row's cells were written together and never expire, so it reads one write time for each row and no TTL.
+ * It keeps no ledger.
+ */
+final class HandCopy {
+    private static final int SCANS = 4;
+    private static final int COLUMNS = 7;
+    private static final String INSERT = "INSERT INTO %s (dateline_bucket, account, at, vehicle, lat, lon, speed) "
+            + "VALUES (?, ?, ?, ?, ?, ?, ?) USING TIMESTAMP ?";
+
+    private final CqlSession legacy;
+    private final CqlSession target;
+    private final HandWritten statements;
+    private final PreparedStatement select;
+
+    private record Partition(long account, YearMonth month, int bucket) {}
+
+    HandCopy(CqlSession legacy, CqlSession target) {
+        this.legacy = legacy;
+        this.target = target;
+        this.statements = new HandWritten(target);
+        this.select = legacy.prepare("SELECT account, at, vehicle, lat, lon, speed, writetime(speed) FROM position "
+                + "WHERE token(account) > ? AND token(account) <= ?");
+    }
+
+    void copy() {
+        long width = Long.divideUnsigned(-1, SCANS);
+        IntStream.range(0, SCANS)
+                .mapToObj(i -> CompletableFuture.runAsync(
+                        () -> copy(
+                                Long.MIN_VALUE + i * width,
+                                i == SCANS - 1 ? Long.MAX_VALUE : Long.MIN_VALUE + (i + 1) * width),
+                        scan -> new Thread(scan).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    private void copy(long after, long upTo) {
+        CompletionStage<AsyncResultSet> next = legacy.executeAsync(select.bind(after, upTo));
+        while (next != null) {
+            AsyncResultSet page = next.toCompletableFuture().join();
+            next = page.hasMorePages() ? page.fetchNextPage() : null;
+            write(page.currentPage());
+        }
+    }
+
+    private void write(Iterable<Row> rows) {
+        Map<Partition, List<BatchableStatement<?>>> partitions = new HashMap<>();
+        for (Row row : rows) {
+            Instant at = requireNonNull(row.getInstant(1));
+            Partition partition = new Partition(row.getLong(0), HandWritten.month(at), HandWritten.bucket(at));
+            BoundStatementBuilder insert = statements
+                    .prepare(INSERT, partition.month())
+                    .boundStatementBuilder()
+                    .setInt(0, partition.bucket());
+            for (int column = 0; column < COLUMNS; column++) {
+                insert = insert.setBytesUnsafe(column + 1, row.getBytesUnsafe(column));
+            }
+            partitions.computeIfAbsent(partition, absent -> new ArrayList<>()).add(insert.build());
+        }
+        HandWritten.sendInBatches(target, partitions.values());
+    }
+}
