@@ -7,6 +7,7 @@ import io.dateline.migration.MovePlan;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
+import io.dateline.sync.RetirementReport;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import java.util.Arrays;
@@ -30,9 +31,9 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
     record JobView(JobStatus status, @Nullable Object report) {
         static JobView of(Job<?> job) {
             // The status comes first, so one that says "finished" is never without its report.
-            return new JobView(
-                    job.status(),
-                    job.result().handle((report, failure) -> report).getNow(null));
+            JobStatus status = job.status();
+            Object report = job.result().handle((result, failure) -> result).getNow(null);
+            return new JobView(status, report instanceof RetirementReport found ? RetirementView.of(found) : report);
         }
     }
 
