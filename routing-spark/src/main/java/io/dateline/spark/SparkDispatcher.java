@@ -26,7 +26,7 @@ import org.apache.spark.broadcast.Broadcast;
 final class SparkDispatcher implements Dispatcher {
     private final JavaSparkContext spark;
     private final Site site;
-    private final Map<Assignment, Broadcast<Assignment>> broadcasts = new IdentityHashMap<>();
+    private final IdentityHashMap<Assignment, Broadcast<Assignment>> broadcasts = new IdentityHashMap<>();
 
     /** Answers are values, since Spark would run a task again that threw. */
     private sealed interface Answer extends Serializable {}
@@ -90,6 +90,7 @@ final class SparkDispatcher implements Dispatcher {
                 unit,
                 Counts.NONE,
                 List.of(),
+                null,
                 "%s table %s: %s".formatted(unit.scanned(), unit.part().table(), reason));
     }
 }
