@@ -14,6 +14,7 @@ import java.net.ConnectException;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,24 +28,20 @@ class CassandraNodeTest {
             assertThat(session.getMetadata().getNodes()).hasSize(3);
             assertThatThrownBy(() -> FaultProxy.to(victim)).hasMessageContaining("has peers");
             session.execute("CREATE TABLE t (p int PRIMARY KEY)");
-            session.execute(at(ConsistencyLevel.ALL, "INSERT INTO t (p) VALUES (1)"));
+            eventually(() -> session.execute(at(ConsistencyLevel.ALL, "INSERT INTO t (p) VALUES (1)")));
 
             victim.kill();
-            await().ignoreExceptions()
-                    .until(() -> session.execute(at(ConsistencyLevel.QUORUM, "INSERT INTO t (p) VALUES (2)"))
-                            .wasApplied());
+            eventually(() -> session.execute(at(ConsistencyLevel.QUORUM, "INSERT INTO t (p) VALUES (2)")));
 
             victim.restart();
             try (CqlSession fresh = victim.newSession()) {
-                assertThat(fresh.execute(at(ConsistencyLevel.ALL, "SELECT p FROM " + keyspace + ".t")))
-                        .hasSize(2);
+                eventually(() -> assertThat(fresh.execute(at(ConsistencyLevel.ALL, "SELECT p FROM " + keyspace + ".t")))
+                        .hasSize(2));
             }
 
             cluster.nodes().subList(0, 2).forEach(CassandraNode::kill);
-            await().atMost(Duration.ofSeconds(30))
-                    .ignoreExceptionsInstanceOf(DriverException.class)
-                    .untilAsserted(() -> assertThat(session.execute("SELECT p FROM t WHERE p = 1"))
-                            .hasSize(1));
+            eventually(() ->
+                    assertThat(session.execute("SELECT p FROM t WHERE p = 1")).hasSize(1));
         }
     }
 
@@ -102,5 +99,12 @@ class CassandraNodeTest {
 
     private static SimpleStatement at(ConsistencyLevel level, String cql) {
         return SimpleStatement.newInstance(cql).setConsistencyLevel(level);
+    }
+
+    /** Schema changes, deaths and returns each take a moment to reach every node. */
+    private static void eventually(ThrowingRunnable step) {
+        await().atMost(Duration.ofSeconds(30))
+                .ignoreExceptionsInstanceOf(DriverException.class)
+                .untilAsserted(step);
     }
 }
