@@ -12,6 +12,8 @@ import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
+import com.datastax.oss.driver.api.core.servererrors.WriteFailureException;
 import com.datastax.oss.protocol.internal.ProtocolConstants;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -184,10 +186,12 @@ public final class StoreClient {
     private CompletableFuture<List<Row>> control(String table, Statement<?> statement, int retries) {
         return Futures.attempt(() -> readAll(statement, new ArrayList<>())).exceptionallyCompose(error -> {
             Throwable cause = Futures.unwrap(error);
-            return retries > 0
-                            && SCHEMA_LAG
-                                    .matcher(String.valueOf(cause.getMessage()))
-                                    .find()
+            // A replica that lacks the table reports only that it failed.
+            boolean replicaFailed = cause instanceof ReadFailureException || cause instanceof WriteFailureException;
+            boolean lagging =
+                    SCHEMA_LAG.matcher(String.valueOf(cause.getMessage())).find()
+                            || (replicaFailed && Boolean.TRUE.equals(statement.isIdempotent()));
+            return retries > 0 && lagging
                     ? Futures.after(SCHEMA_LAG_PAUSE).thenCompose(later -> control(table, statement, retries - 1))
                     : failedFuture(failure(table, cause));
         });
