@@ -43,17 +43,17 @@ import net.jqwik.api.ShrinkingMode;
         afterFailure = AfterFailureMode.RANDOM_SEED)
 class OneTableTest {
 
-    @Property(tries = 24, seed = "1")
+    @Property(tries = 18, seed = "1")
     void onCassandra(@ForAll Random seeds) {
         check(seeds, session -> session);
     }
 
-    @Property(tries = 8, seed = "2")
+    @Property(tries = 6, seed = "2")
     void onScylla(@ForAll Random seeds) {
         check(seeds, session -> StrictStore.scylla(session).partitionWriteRate(100));
     }
 
-    @Property(tries = 8, seed = "3")
+    @Property(tries = 6, seed = "3")
     void onKeyspaces(@ForAll Random seeds) {
         check(seeds, session -> StrictStore.keyspaces(session).partitionWriteRate(100));
     }

@@ -151,7 +151,7 @@ final class RandomTable {
     }
 
     private Route route() {
-        Phase phase = dice.of(Phase.LEGACY, Phase.HANDOVER, Phase.READ_TARGET, Phase.TARGET, Phase.TARGET);
+        Phase phase = dice.chance(0.3) ? Phase.TARGET : dice.of(Phase.values());
         return time == null
                 ? Route.of(phase)
                 : Route.of(phase, dice.chance(0.5) ? dice.among(List.copyOf(instants.values())) : anyInstant());

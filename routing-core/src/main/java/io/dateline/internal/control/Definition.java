@@ -131,7 +131,7 @@ public record Definition(
         return new ConfigurationException(
                 table,
                 ("legacy keyspace %s has no definition of it. Check both names. The application stores the definition "
-                                + "when it starts with a target or a route.")
+                                + "when it starts with a target or a route, unless its legacy is supplied as code.")
                         .formatted(legacy.keyspace()));
     }
 }
