@@ -22,6 +22,25 @@ class PreflightTest {
     final CassandraExtension cassandra = new CassandraExtension();
 
     @Test
+    void aListIsTriedAsTheFrozenOneThatTheTargetWouldHave() {
+        Fleet.create(cassandra.legacy(), 5);
+        CqlSession legacy = cassandra.legacy().session();
+        legacy.execute("ALTER TABLE position ADD stops list<text>");
+        legacy.execute("UPDATE position SET stops = ['a', 'b'] WHERE account = 50 AND at = ?", Fleet.JANUARY);
+
+        try (Dateline dateline = Fleet.open(legacy, cassandra.target().session(), Fleet.QUICK)) {
+            PreflightReport report = dateline.sync("position")
+                    .with(Fleet.OPTIONS)
+                    .preflight(Scope.all())
+                    .await();
+
+            assertThat(report.problems()).isEmpty();
+            assertThat(report.rows()).isEqualTo(6);
+            assertThat(report.schemaDifferences()).contains("stops is frozen in new target tables.");
+        }
+    }
+
+    @Test
     void reportsWhatAMigrationWouldMeetAndChangesNothing() {
         Fleet.create(cassandra.legacy(), 200);
         CqlSession legacy = cassandra.legacy().session();

@@ -51,12 +51,7 @@ public final class Ddl {
     /** The columns of a new target table. */
     public static Schema targetSchema(Table table, int buckets) {
         List<Schema.Column> columns = IntStream.range(0, table.size())
-                .mapToObj(i -> table.isCompressed(i)
-                        ? new Schema.Column(
-                                table.column(i).name(),
-                                DataTypes.BLOB,
-                                table.column(i).kind())
-                        : table.column(i))
+                .mapToObj(i -> targetColumn(table, i))
                 .toList();
         return withLayoutColumns(
                 new Schema(columns, table.schema().defaultTtl()),
@@ -125,6 +120,15 @@ public final class Ddl {
                         .map(column -> ", " + typed.apply(column) + direction(column))
                         .collect(joining())
                 + ")";
+    }
+
+    private static Schema.Column targetColumn(Table table, int index) {
+        Schema.Column column = table.column(index);
+        DataType type = table.isCompressed(index) ? DataTypes.BLOB : column.type();
+        return new Schema.Column(
+                column.name(),
+                type instanceof ListType list ? DataTypes.frozenListOf(list.getElementType()) : type,
+                column.kind());
     }
 
     private static void collectUserTypes(DataType type, Set<UserDefinedType> types) {
