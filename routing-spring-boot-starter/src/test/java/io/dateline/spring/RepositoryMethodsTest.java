@@ -160,6 +160,9 @@ class RepositoryMethodsTest {
         @Query("SELECT sum(top_speed)" + WHERE)
         int total(long account, String vehicle);
 
+        @Query("SELECT sum(top_speed)" + WHERE)
+        Integer boxedTotal(long account, String vehicle);
+
         @Query("SELECT min(top_speed) AS slowest, max(top_speed) AS fastest" + WHERE)
         Extremes extremes(long account, String vehicle);
 
@@ -329,6 +332,7 @@ class RepositoryMethodsTest {
                 same("count(*)", r -> r.rows(1, "a")),
                 same("exists", r -> List.of(r.any(1, "a"), r.any(9, "a"))),
                 same("sum", r -> List.of(r.total(1, "a"), r.total(9, "a"))),
+                same("boxed sum", r -> List.of(r.boxedTotal(1, "a"), r.boxedTotal(9, "a"))),
                 same("groups", r -> r.perVehicle(1, List.of("a", "b"))));
     }
 

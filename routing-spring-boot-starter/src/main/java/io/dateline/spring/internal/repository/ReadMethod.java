@@ -21,6 +21,8 @@ import org.springframework.data.domain.ScrollPosition;
 import org.springframework.data.domain.SliceImpl;
 import org.springframework.data.domain.Sort;
 import org.springframework.data.repository.query.QueryMethod;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.NumberUtils;
 
 /** A declared method that reads. */
 final class ReadMethod extends DeclaredMethod {
@@ -135,11 +137,17 @@ final class ReadMethod extends DeclaredMethod {
                     getQueryMethod().getName() + " returns one result, but more than one row matches.", 1);
         }
         Object value = rows.isEmpty() ? null : table.mapper(projection).apply(rows.get(0));
+        Class<?> boxed = ClassUtils.resolvePrimitiveIfNecessary(signature.result());
+        boolean expectsValue = !rows.isEmpty() || signature.result().isPrimitive();
+        if (value == null
+                && expectsValue
+                && isOnly(Field.Function.SUM, projection)
+                && Number.class.isAssignableFrom(boxed)) {
+            // As in CQL, whose callers have never had to check for null.
+            return NumberUtils.convertNumberToTargetClass(0, boxed.asSubclass(Number.class));
+        }
         if (value != null || !signature.result().isPrimitive()) {
             return value;
-        }
-        if (isOnly(Field.Function.SUM, projection)) {
-            return 0;
         }
         throw new EmptyResultDataAccessException(
                 "%s has no value to return as a %s. Declare a wrapper type or an Optional."
