@@ -13,7 +13,6 @@ import io.dateline.sync.Counts;
 import java.io.Serializable;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.SparkException;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
