@@ -71,6 +71,7 @@ class RepositoriesTest {
         // endregion
     }
 
+    // region properties
     @DynamicPropertySource
     static void legacy(DynamicPropertyRegistry properties) {
         properties.add("spring.cassandra.contact-points", SharedNodes.legacy()::hostAndPort);
@@ -78,6 +79,7 @@ class RepositoriesTest {
         properties.add(
                 "spring.cassandra.keyspace-name", () -> cassandra.legacy().name());
     }
+    // endregion
 
     @Test
     void queries(@Autowired PositionRepository repository, @Autowired Positions positions) {
