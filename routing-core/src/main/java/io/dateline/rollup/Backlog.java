@@ -56,6 +56,11 @@ final class Backlog {
                 .toList();
     }
 
+    /** Part of a batch is stored, so calls that wait for room are waiting on a store that works. */
+    synchronized void progressed() {
+        fullSince = null;
+    }
+
     /** Frees a batch's room and lane, and takes the lane's next batch if that is due. */
     synchronized Optional<Batch> finish(Batch batch) {
         flushing.remove(batch.lane);

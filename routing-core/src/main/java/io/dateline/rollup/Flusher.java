@@ -174,6 +174,7 @@ final class Flusher {
     }
 
     private void stored(Flush flush) {
+        backlog.progressed();
         flush.part.forEach(totals::remember);
         flush.part.clear();
         flush.failures = 0;

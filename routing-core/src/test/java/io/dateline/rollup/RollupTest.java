@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -250,6 +251,23 @@ class RollupTest {
             assertThat(total(rollup, series)).isEqualTo(4);
             store(rollup, Series.of("no_room"));
             assertThat(total(rollup, Series.of("no_room"))).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aCallWaitsForRoomForAsLongAsTotalsAreBeingStored() {
+        try (Rollup rollup =
+                rollup().maxTotals(4000).maxWait(Duration.ofSeconds(3)).build()) {
+            faults.choice = write -> {
+                LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
+                return Fault.NONE;
+            };
+            for (int series = 0; series <= 2000; series++) {
+                rollup.track(Series.of("slow_" + series), NOW, 1);
+            }
+            store(rollup, Series.of("slow_2000"));
+
+            assertThat(total(rollup, Series.of("slow_2000"))).isEqualTo(2);
         }
     }
 
