@@ -33,6 +33,7 @@ public record Definition(
         Layout legacy,
         Layout target,
         List<String> compressed,
+        boolean createTables,
         int maxDecompressedBytes,
         long poll,
         long writeDeadline,
@@ -85,6 +86,7 @@ public record Definition(
                 spec.legacy(),
                 spec.target(),
                 spec.compressed().stream().sorted().toList(),
+                spec.upkeep().createTables(),
                 catalogs.target().limits().maxDecompressedBytes(),
                 settings.poll().toMillis(),
                 settings.writeDeadline().toMillis(),
@@ -94,8 +96,11 @@ public record Definition(
 
     /** The table, but for its account function. */
     public TableSpec.Builder spec() {
-        TableSpec.Builder spec =
-                TableSpec.builder(table).zone(ZoneId.of(zone)).legacy(legacy).target(target);
+        TableSpec.Builder spec = TableSpec.builder(table)
+                .zone(ZoneId.of(zone))
+                .legacy(legacy)
+                .target(target)
+                .createTables(createTables);
         if (time != null) {
             spec.time(time);
         }
