@@ -144,7 +144,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <version>3.12.0</version>
         <configuration>
-          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <excludePackageNames>*.internal:*.internal.*:*.autoconfigure:*.actuate:*.console</excludePackageNames>
           <doclint>all,-missing</doclint>
           <detectOfflineLinks>false</detectOfflineLinks>
           <quiet>true</quiet>

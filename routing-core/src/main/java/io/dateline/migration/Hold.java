@@ -7,7 +7,6 @@ package io.dateline.migration;
  */
 public record Hold(Gate gate, String reason) {
 
-    /** In the order in which they are checked. */
     public enum Gate {
         /** The routes are fixed in the settings, or legacy is retired. */
         FIXED,

@@ -1,11 +1,6 @@
 package io.dateline.internal.control;
 
-import static java.util.Objects.requireNonNull;
-
 import com.datastax.oss.driver.api.core.cql.Row;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.internal.layout.Ddl;
@@ -14,6 +9,7 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.StoredJson;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -30,10 +26,6 @@ final class ControlTables {
     static final String ROUTES = "dateline_routes";
     static final String LISTS = "dateline_control";
     static final int FORMAT = 1;
-
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .build();
 
     private final Table table;
     private final StoreClient store;
@@ -140,12 +132,12 @@ final class ControlTables {
     }
 
     static String toJson(Object value) {
-        return JSON.valueToTree(value).toString();
+        return StoredJson.write(value);
     }
 
     <T> T fromJson(@Nullable String json, Class<T> type) {
         try {
-            return JSON.readValue(requireNonNull(json), type);
+            return StoredJson.read(json, type);
         } catch (IOException e) {
             throw unreadable(e);
         }

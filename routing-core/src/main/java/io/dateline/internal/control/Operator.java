@@ -30,7 +30,6 @@ import java.util.function.Supplier;
 
 /** What an operator can ask of a table's routes. */
 final class Operator implements Migration {
-    private static final int ACCOUNTS_SHOWN = 100;
     private static final int MOST_LISTED = 10_000;
 
     private final Shared shared;
@@ -151,8 +150,8 @@ final class Operator implements Migration {
                         .or(() ->
                                 gates.beforeMove(Rows.ROUTED, shadowed).stream().findFirst())
                         .orElse(null),
-                groups(state.map()),
-                gates.members().stream().map(this::instance).toList(),
+                StatusView.groups(state.map()),
+                StatusView.instances(gates.members(), follower.id()),
                 shared.copyJobs().list().stream().map(CopyJobs.Job::name).toList(),
                 shared.tables().exist() ? shared.journal().depth() : JournalDepth.EMPTY,
                 counts.get(),
@@ -324,27 +323,5 @@ final class Operator implements Migration {
                     table.name(), "a limit is from 1 to %d, not %d.".formatted(MOST_LISTED, limit));
         }
         return limit;
-    }
-
-    private MigrationStatus.Instance instance(Members.Member member) {
-        Members.Beat beat = member.beat();
-        return new MigrationStatus.Instance(
-                member.id(),
-                beat.version(),
-                Instant.ofEpochMilli(beat.at()),
-                member.isSilent(),
-                member.id().equals(follower.id()),
-                beat.problem());
-    }
-
-    /** Groups accounts by what an operator sees of their tracks. */
-    private static List<MigrationStatus.Group> groups(RouteMap map) {
-        return map.withTracks(Rows.ROUTED, Track::visible).groups().stream()
-                .map(group -> new MigrationStatus.Group(
-                        List.copyOf(group.cohorts()),
-                        group.accounts().size(),
-                        group.accounts().stream().limit(ACCOUNTS_SHOWN).toList(),
-                        group.track().stretches()))
-                .toList();
     }
 }

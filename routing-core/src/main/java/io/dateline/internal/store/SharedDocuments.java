@@ -4,9 +4,6 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.servererrors.CASWriteUnknownException;
 import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.StoreException;
@@ -19,9 +16,6 @@ import java.util.function.Function;
 
 /** A table of small JSON documents that all instances share, each changed by compare-and-set. */
 public final class SharedDocuments<T> {
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .build();
     private static final int ATTEMPTS = 20;
 
     private final StoreClient store;
@@ -100,7 +94,7 @@ public final class SharedDocuments<T> {
 
     /** Replaces the revision {@code expected}, which is 0 where there is no document yet. */
     public boolean compareAndSet(String name, long expected, T value) {
-        String body = JSON.valueToTree(value).toString();
+        String body = StoredJson.write(value);
         SimpleStatement statement = expected == 0
                 ? store.controlStatement(
                         "INSERT INTO " + tableCql + " (name, version, format, body) VALUES (?, 1, ?, ?) IF NOT EXISTS",
@@ -126,7 +120,7 @@ public final class SharedDocuments<T> {
                     .formatted(where, row.getInt(1), format));
         }
         try {
-            return new Versioned<>(row.getLong(0), JSON.readValue(row.getString(2), type));
+            return new Versioned<>(row.getLong(0), StoredJson.read(row.getString(2), type));
         } catch (IOException e) {
             throw new CorruptDataException(where + " cannot be read", e);
         }

@@ -1,14 +1,12 @@
 package io.dateline.internal.sync;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.StoredJson;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Counts;
@@ -29,9 +27,6 @@ public final class Ledger {
     private static final int FORMAT = 1;
     private static final String HEAD = "head";
     private static final Duration KEPT = Duration.ofDays(90);
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .build();
 
     private final StoreClient store;
     private final String tableCql;
@@ -94,7 +89,7 @@ public final class Ledger {
                                 .formatted(name, TABLE, row.getInt(1), FORMAT));
             }
             try {
-                entries.put(row.getString(0), JSON.readValue(row.getString(2), type));
+                entries.put(row.getString(0), StoredJson.read(row.getString(2), type));
             } catch (IOException e) {
                 throw new CorruptDataException(
                         "'%s' in %s cannot be read. Delete it to start afresh.".formatted(name, TABLE), e);
@@ -110,7 +105,7 @@ public final class Ledger {
                 name,
                 entry,
                 FORMAT,
-                JSON.valueToTree(body).toString(),
+                StoredJson.write(body),
                 Timestamps.reserve(1),
                 Math.toIntExact(KEPT.toSeconds()));
     }

@@ -5,6 +5,7 @@ import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * result, which is what lets it be mirrored, replayed and copied.
  */
 public sealed interface Change {
+
+    /** The longest that any of the stores takes. */
+    Duration LONGEST_TTL = Duration.ofDays(20 * 365);
 
     /** In microseconds since the epoch. */
     long timestamp();

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves mutations against a table. The changes that it gives are not stamped yet. */
 final class MutationBinder {
-    private static final Duration LONGEST_TTL = Duration.ofDays(20 * 365);
 
     private final Table table;
     private final Limits limits;
@@ -140,7 +139,7 @@ final class MutationBinder {
         if (ttl == null) {
             return defaultTtl;
         }
-        if (ttl.isNegative() || ttl.compareTo(LONGEST_TTL) > 0) {
+        if (ttl.isNegative() || ttl.compareTo(Change.LONGEST_TTL) > 0) {
             throw refusal("a TTL is from zero, for none, to 20 years, not %s.".formatted(ttl));
         }
         return Math.toIntExact(ttl.plusSeconds(1).minusNanos(1).toSeconds());

@@ -7,10 +7,8 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
-import io.dateline.Layout;
 import io.dateline.LegacySource;
 import io.dateline.RoutedTable;
-import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.rollup.Rollup;
 import io.dateline.spring.DateRouted;
@@ -97,7 +95,7 @@ public final class RoutedTables implements SmartInitializingSingleton {
     private final ConfigurableApplicationContext context;
     private final List<DatelineCustomizer> customizers;
     private final Map<Class<?>, Supplier<RoutedRepositoryFactory>> factories = new HashMap<>();
-    private final Map<String, RoutedTable> rollupTables = new HashMap<>();
+    private final RollupTables rollups;
 
     RoutedTables(
             Dateline dateline,
@@ -128,10 +126,9 @@ public final class RoutedTables implements SmartInitializingSingleton {
         List<TableSpec> specs = tables.entrySet().stream()
                 .map(table -> spec(table.getKey(), table.getValue()))
                 .toList();
-        List<TableSpec> rollups =
-                settings.rollups().stream().map(this::rollupSpec).toList();
+        rollups = new RollupTables(settings, sessions, customizers);
         specs.forEach(spec -> open(spec, requireNonNull(tables.get(spec.name()))));
-        rollups.forEach(spec -> rollupTables.put(spec.name(), openRollup(spec)));
+        rollups.open(dateline);
     }
 
     /** Builds lazy repositories too, which checks their methods. Boot never makes a bean with this method lazy. */
@@ -148,37 +145,7 @@ public final class RoutedTables implements SmartInitializingSingleton {
 
     /** The factory method of the beans that {@link RollupBeans} declares. */
     public Rollup rollup(String table) {
-        RoutedTable rows = rollupTables.get(table);
-        if (rows == null) {
-            throw new ConfigurationException(table, "dateline.rollups listed it at build time, and must list it now.");
-        }
-        Clock clock = context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC);
-        return RollupBeans.start(rows, settings.table(table).rollup(), clock);
-    }
-
-    private TableSpec rollupSpec(String table) {
-        TableSpec.Builder spec = Rollup.describe(settings.spec(table, Split.NONE, 1));
-        customizers.forEach(customizer -> customizer.customizeTable(table, spec));
-        return spec.build();
-    }
-
-    private RoutedTable openRollup(TableSpec spec) {
-        try {
-            return dateline.open(spec);
-        } catch (ConfigurationException e) {
-            if (spec.legacyRetired() || !spec.legacy().equals(Layout.PLAIN) || legacyHas(spec.name())) {
-                throw e;
-            }
-            throw new ConfigurationException(e.getMessage() + " A rollup's table is: " + Rollup.ddl(spec.name()), e);
-        }
-    }
-
-    private boolean legacyHas(String table) {
-        return sessions.legacy()
-                .getKeyspace()
-                .flatMap(sessions.legacy().getMetadata()::getKeyspace)
-                .flatMap(keyspace -> keyspace.getTable(CqlIdentifier.fromInternal(table)))
-                .isPresent();
+        return rollups.start(table, context.getBeanProvider(Clock.class).getIfUnique(Clock::systemUTC));
     }
 
     private Member member(RepositoryDefinition repository, DateRouted annotation) {

@@ -23,7 +23,7 @@ export function journal({journal, mirror}, depths, parked) {
       figure(mirror.pending, 'pending'),
       figure(mirror.journaled, 'journaled'),
       figure(mirror.replayed, 'replayed'),
-      figure(mirror.lost, 'given up', 'warn')),
+      figure(mirror.lost, 'lost', 'warn')),
   ];
 }
 

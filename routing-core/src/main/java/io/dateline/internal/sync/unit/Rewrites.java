@@ -27,7 +27,6 @@ final class Rewrites {
     private static final long DAWN = 1;
 
     private static final Duration WINDOW_MARGIN = Duration.ofHours(1);
-    private static final long LONGEST_TTL = Duration.ofDays(20 * 365).toSeconds();
 
     private final Table table;
     private final Timing timing;
@@ -115,7 +114,8 @@ final class Rewrites {
                     left.clear(position);
                 }
             }
-            long ttl = lead.expiry() == Cell.NEVER ? 0 : Math.min(lead.expiry() - second, LONGEST_TTL);
+            long ttl =
+                    lead.expiry() == Cell.NEVER ? 0 : Math.min(lead.expiry() - second, Change.LONGEST_TTL.toSeconds());
             changes.add(put(row.key(), cells, insert, (int) ttl, time));
         }
     }

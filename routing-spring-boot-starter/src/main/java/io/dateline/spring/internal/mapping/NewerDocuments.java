@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * Writes an entity's rows without overwriting what a newer release put in their documents.
  *
  * <p>An application may have rebuilt a document since it read it, so only the row can tell what a write would replace.
- * Rows are read first from the moment that this JVM comes across a newer document of the class. Until then it cannot
- * be saving one back, and writes cost nothing extra.
+ * Rows are read first from the moment that this JVM comes across a newer document of the class. Until then a save
+ * replaces whatever is stored, as any write of a whole row does, and costs nothing extra.
  */
 public final class NewerDocuments {
     private static final int READS_AT_ONCE = 256;
