@@ -20,15 +20,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** The daily counts of one series for a year: from the rows of three writers, and from its 120,000 events. */
+/** The daily counts of one series for a year: from the rows of three writers, and from its 1,000,000 events. */
 final class RollupYear {
     private static final int WRITERS = 3;
+    private static final int EVENTS = Integer.getInteger("bench.events", 1_000_000);
     private static final Series SERIES = Series.of("position").forAccount("1");
 
     private RollupYear() {}
 
     static Race race(Rig rig) {
-        Rig.Deployment app = rig.year();
+        Rig.Deployment app = rig.deploy("TARGET", Rig.YEAR_START);
         app.legacy().session().execute(Rollup.ddl("position_counts"));
         // Monthly tables, as the events have.
         RoutedTable table = app.context()
@@ -37,7 +38,8 @@ final class RollupYear {
                         .target(Layout.of(Split.MONTH))
                         .route(Route.of(Phase.TARGET, Rig.YEAR_START))
                         .build());
-        List<Position> events = app.routed().findByAccountAndAtGreaterThanEqual(1, Rig.YEAR_START);
+        List<Position> events = Position.spread(1, Rig.YEAR_START, Rig.YEAR_END, EVENTS);
+        app.routed().saveAll(events);
         for (int writer = 0; writer < WRITERS; writer++) {
             try (Rollup rollup = Rollup.on(table).build()) {
                 for (int i = writer; i < events.size(); i += WRITERS) {
@@ -63,6 +65,6 @@ final class RollupYear {
                         rows -> rows.stream()
                                 .collect(
                                         Collectors.toMap(row -> row.getInstant("window"), row -> row.getLong("count"))))
-                .warmingUpFor(Duration.ofSeconds(20));
+                .warmingUpFor(Duration.ofSeconds(12));
     }
 }
