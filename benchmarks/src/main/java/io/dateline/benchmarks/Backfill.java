@@ -24,7 +24,8 @@ import java.util.stream.IntStream;
  */
 final class Backfill {
     private static final String WORKLOAD = "backfill-500k";
-    private static final int SAMPLES = Integer.getInteger("bench.samples", 3);
+    private static final int SAMPLES = Integer.getInteger("bench.samples", 5);
+    private static final int WARM_UP_RUNS = 3;
     private static final List<String> TABLES = IntStream.rangeClosed(1, 12)
             .mapToObj(month -> "position_2025_" + (month < 10 ? "0" : "") + month)
             .toList();
@@ -90,7 +91,9 @@ final class Backfill {
     private void warmUpAndCheck() {
         Map<String, Long> digests = new HashMap<>();
         for (String name : contenders.keySet()) {
-            time(name);
+            for (int run = 0; run < WARM_UP_RUNS; run++) {
+                time(name);
+            }
             digests.put(name, digest(name));
         }
         if (digests.values().stream().distinct().count() > 1) {

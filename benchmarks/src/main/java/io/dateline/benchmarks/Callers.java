@@ -68,8 +68,13 @@ final class Callers {
                 micros.recordValue((System.nanoTime() - start) / 1000);
             }
         };
+        together(CALLERS, caller);
+    }
+
+    /** Runs copies of a caller, each on a thread of its own, to their end. */
+    static void together(int callers, Runnable caller) {
         Stream.generate(() -> CompletableFuture.runAsync(caller, task -> new Thread(task).start()))
-                .limit(CALLERS)
+                .limit(callers)
                 .toList()
                 .forEach(CompletableFuture::join);
     }

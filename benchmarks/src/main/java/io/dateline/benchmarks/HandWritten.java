@@ -41,6 +41,7 @@ final class HandWritten {
     private static final String CELLS = "at, vehicle, lat, lon, speed";
     private static final int BATCH_ROWS = 100;
     private static final int IN_FLIGHT = 64;
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(HandWritten::newSha256);
     private static final Comparator<Row> NEWEST_FIRST = (a, b) -> Long.compare(millis(b), millis(a));
 
     private final CqlSession session;
@@ -170,13 +171,15 @@ final class HandWritten {
     }
 
     static int bucket(Instant at) {
+        byte[] key =
+                ByteBuffer.allocate(12).putInt(8).putLong(at.toEpochMilli()).array();
+        return Integer.remainderUnsigned(
+                ByteBuffer.wrap(SHA_256.get().digest(key)).getInt(), BUCKETS);
+    }
+
+    private static MessageDigest newSha256() {
         try {
-            byte[] key =
-                    ByteBuffer.allocate(12).putInt(8).putLong(at.toEpochMilli()).array();
-            return Integer.remainderUnsigned(
-                    ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(key))
-                            .getInt(),
-                    BUCKETS);
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError(e);
         }

@@ -19,11 +19,13 @@ import java.util.stream.Stream;
  */
 final class Race {
     private static final int FEWEST_SAMPLES = 3;
+    private static final int WARM_UP_CALLERS = 16;
 
     private final String workload;
     private final List<Contender> contenders = new ArrayList<>();
     private final Duration length = Duration.ofSeconds(Long.getLong("bench.seconds", 5));
     private Duration warmUp = length.multipliedBy(2);
+    private int warmUpCalls;
 
     /** A job that is timed, and the answer that is read off its result afterwards. */
     private record Contender(String name, Supplier<Supplier<?>> run) {}
@@ -65,15 +67,24 @@ final class Race {
         return this;
     }
 
-    /** For a short job, which needs tens of thousands of calls before client and server have compiled it. */
+    /** For a job that gets few turns, beside a baseline that is far slower. */
     Race warmingUpFor(Duration time) {
         warmUp = time;
         return this;
     }
 
+    /**
+     * For a short job, which needs tens of thousands of calls before client and server have compiled it. One caller
+     * would take minutes to make them, so several do.
+     */
+    Race warmingUpWith(int calls) {
+        warmUpCalls = calls;
+        return this;
+    }
+
     List<Result> run(Rig rig) {
         checkAnswers();
-        sample(warmUp, 0);
+        warmUp();
         List<Result> results = new ArrayList<>();
         for (int rtt : List.of(0, 1)) {
             rig.addRoundTrip(Duration.ofMillis(rtt));
@@ -85,6 +96,16 @@ final class Race {
         }
         rig.addRoundTrip(Duration.ZERO);
         return results;
+    }
+
+    private void warmUp() {
+        Runnable caller = () -> {
+            for (int i = 0; i < warmUpCalls / WARM_UP_CALLERS; i++) {
+                contenders.forEach(contender -> requireNonNull(contender.run().get()));
+            }
+        };
+        Callers.together(WARM_UP_CALLERS, caller);
+        sample(warmUp, 0);
     }
 
     private void checkAnswers() {

@@ -40,7 +40,7 @@ final class Workloads {
                 .add("dateline", () -> routed.findByAccountAndAt(1, at).orElseThrow())
                 .add("hand", () -> hand().point(1, at).orElseThrow())
                 .add("spring", () -> plain.findByAccountAndAt(1, at).orElseThrow(), PlainPosition::toPosition)
-                .warmingUpFor(Duration.ofSeconds(30));
+                .warmingUpWith(60_000);
     }
 
     Race newest100() {
@@ -49,7 +49,8 @@ final class Workloads {
         return new Race("newest-100")
                 .add("dateline", () -> newest100(routed))
                 .add("hand", () -> hand().newest100(1, Application.NOW))
-                .add("spring", () -> newest100(plain), Workloads::positions);
+                .add("spring", () -> newest100(plain), Workloads::positions)
+                .warmingUpWith(10_000);
     }
 
     Race range30k() {
@@ -93,7 +94,8 @@ final class Workloads {
                         saving.apply(all -> app.plain()
                                 .saveAll(all.stream().map(PlainPosition::of).toList())),
                         account -> stored.apply(
-                                positions(app.plain().findByAccountAndAtGreaterThanEqual(account, OCTOBER))));
+                                positions(app.plain().findByAccountAndAtGreaterThanEqual(account, OCTOBER))))
+                .warmingUpFor(Duration.ofSeconds(30));
     }
 
     /** One account in a hundred has a row. */
@@ -112,17 +114,17 @@ final class Workloads {
                 .add("hand", () -> hand().accounts(accounts, HandWritten.month(DECEMBER)));
     }
 
-    /** A turn is twenty saves, so that a mirror's work falls on the next save of its own contender. */
+    /** A turn is a hundred saves, so that a mirror's work falls on the next save of its own contender. */
     Race dualWrite() {
         Rig.Deployment app = rig.deploy("DUAL_WRITE", DECEMBER);
         RoutedPositions routed = app.routed();
         PlainPositions plain = app.plain();
-        List<Position> rows = Position.spread(1, DECEMBER, Rig.YEAR_END, 20);
+        List<Position> rows = Position.spread(1, DECEMBER, Rig.YEAR_END, 100);
         List<PlainPosition> plainRows = rows.stream().map(PlainPosition::of).toList();
         return new Race("dual-write")
                 .add("dateline", () -> rows.stream().map(routed::save).toList(), saved -> newest100(routed))
                 .add("spring", () -> plainRows.stream().map(plain::save).toList(), saved -> positions(newest100(plain)))
-                .warmingUpFor(Duration.ofSeconds(30));
+                .warmingUpWith(600);
     }
 
     /** The same newest rows, under ten times the tables. */

@@ -21,8 +21,8 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +41,8 @@ public final class PhysicalTable implements Cells.Decoder {
 
     private final Table logical;
     private final Address address;
-    private final int buckets;
+    private final @Nullable Buckets buckets;
     private final Layout.Slot slot;
-    private final boolean bucketed;
     private final List<List<ByteBuffer>> bucketSuffixes;
     private final boolean convertsAny;
     private final List<DataType> types;
@@ -51,6 +50,8 @@ public final class PhysicalTable implements Cells.Decoder {
     private final List<String> columnsCql;
     private final List<String> partitionCql;
     private final String cql;
+    private final PutCql putCql;
+    private final BitSet unfrozenLists = new BitSet();
 
     /**
      * Maps the logical table onto the columns that the store has.
@@ -64,13 +65,11 @@ public final class PhysicalTable implements Cells.Decoder {
         Layout layout = address.role() == Role.LEGACY
                 ? logical.spec().legacy()
                 : logical.spec().target();
-        this.bucketed = actual.column(BUCKET).isPresent();
-        this.buckets = bucketed ? buckets : 1;
-        this.bucketSuffixes = bucketed
-                ? IntStream.range(0, buckets)
-                        .mapToObj(bucket -> List.of(CqlValues.integer(bucket)))
-                        .toList()
-                : List.of(List.of());
+        boolean bucketed = actual.column(BUCKET).isPresent();
+        this.buckets = bucketed ? new Buckets(logical, buckets) : null;
+        this.bucketSuffixes = this.buckets == null
+                ? List.of(List.of())
+                : this.buckets.all().stream().map(List::of).toList();
         this.slot = layout.slot();
         this.cql = Ddl.qualified(address.keyspace(), address.name());
 
@@ -88,10 +87,12 @@ public final class PhysicalTable implements Cells.Decoder {
         for (Schema.Column column : logical.schema().columns()) {
             Schema.Column found =
                     actual.column(column.name()).orElseThrow(() -> misfit("has no column " + column.name()));
+            unfrozenLists.set(stored.size(), found.type() instanceof ListType list && !list.isFrozen());
             stored.add(found.type());
             formats.add(formatOf(column, found, limits));
         }
         this.types = List.copyOf(stored);
+        this.putCql = PutCql.of(logical, cql, partitionCql, columnsCql);
         this.convertsAny = formats.stream().anyMatch(format -> format != ColumnFormat.Same.INSTANCE);
     }
 
@@ -136,12 +137,16 @@ public final class PhysicalTable implements Cells.Decoder {
     }
 
     public int buckets() {
-        return buckets;
+        return bucketSuffixes.size();
     }
 
     /** The qualified name, quoted for CQL. */
     public String cql() {
         return cql;
+    }
+
+    public PutCql putCql() {
+        return putCql;
     }
 
     public String columnCql(int column) {
@@ -178,10 +183,19 @@ public final class PhysicalTable implements Cells.Decoder {
         return types.get(column);
     }
 
+    /** Whether the column is a list that is not frozen, which gets its elements twice from a write that is repeated. */
+    public boolean appendsOnRepeat(int column) {
+        return unfrozenLists.get(column);
+    }
+
     /** The physical partition of the row with this primary key. */
     public List<ByteBuffer> partitionOf(List<ByteBuffer> key) {
         int split = logical.partitionSize();
-        return Lists.concat(key.subList(0, split), suffixOf(key.subList(split, key.size()), logical.timeOf(key)));
+        List<ByteBuffer> partition = new ArrayList<>(partitionCql.size());
+        for (int column = 0; column < split; column++) {
+            partition.add(key.get(column));
+        }
+        return withSuffix(partition, key.subList(split, key.size()), logical.timeOf(key));
     }
 
     /** The physical partitions that can hold a range of one logical partition's rows during a time. */
@@ -192,7 +206,7 @@ public final class PhysicalTable implements Cells.Decoder {
     /** The slots and buckets, ascending, that can hold a range of any partition's rows during a time. */
     public List<List<ByteBuffer>> suffixesOf(KeyRange range, TimeRange times) {
         if (range.isRow(logical)) {
-            return List.of(suffixOf(range.prefix(), times.from()));
+            return List.of(withSuffix(new ArrayList<>(2), range.prefix(), times.from()));
         }
         if (slot == Layout.Slot.NONE) {
             return bucketSuffixes;
@@ -203,11 +217,15 @@ public final class PhysicalTable implements Cells.Decoder {
                 .toList();
     }
 
-    private List<ByteBuffer> suffixOf(List<ByteBuffer> clustering, long time) {
-        List<ByteBuffer> bucket = bucketSuffixes.get(bucketed ? bucketOf(clustering) : 0);
-        return slot == Layout.Slot.NONE
-                ? bucket
-                : Lists.concat(List.of(CqlValues.bigint(slotOf(time).from())), bucket);
+    /** Adds a row's slot and bucket, where the table has them. */
+    private List<ByteBuffer> withSuffix(List<ByteBuffer> values, List<ByteBuffer> clustering, long time) {
+        if (slot != Layout.Slot.NONE) {
+            values.add(CqlValues.bigint(slotOf(time).from()));
+        }
+        if (buckets != null) {
+            values.add(buckets.of(clustering));
+        }
+        return values;
     }
 
     /** The part of a time that is in this table's period, cut at each slot's boundary. */
@@ -260,16 +278,6 @@ public final class PhysicalTable implements Cells.Decoder {
                 : cause.getMessage();
         return "Table %s: %s %s of row %s in %s: %s"
                 .formatted(logical.name(), verb, logical.column(column).name(), logical.describe(key), this, reason);
-    }
-
-    private int bucketOf(List<ByteBuffer> clustering) {
-        List<ByteBuffer> canonical = new ArrayList<>(clustering.size());
-        for (ByteBuffer value : clustering) {
-            DataType type =
-                    logical.column(logical.partitionSize() + canonical.size()).type();
-            canonical.add(CqlValues.canonical(type, value));
-        }
-        return CqlValues.hash(CqlValues.pack(canonical), buckets);
     }
 
     /** The day or hour that holds a time, in a table that has slots. */

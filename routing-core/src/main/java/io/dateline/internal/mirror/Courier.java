@@ -42,20 +42,18 @@ public final class Courier {
     }
 
     /**
-     * Returns at once, on any thread.
+     * Compresses on the calling thread, which must not be a driver's, but does not wait.
      *
      * @return why the target cannot take some of them, by position, once it has the rest; fails if it is unwell
      */
     CompletableFuture<Map<Integer, String>> deliver(List<Change> changes, Deadline deadline) {
-        TimeRange times =
-                changes.stream().map(Change::times).reduce(TimeRange::span).orElseThrow();
+        TimeRange times = Change.span(changes);
         if (times.from() < providedFrom.getAsLong()) {
             // A delete would succeed for want of a table, and leave no tombstone.
             return failedFuture(new StoreException(
                     "Table %s: the target does not have its tables yet".formatted(table.name()), null));
         }
-        return Futures.attempt(() -> target.covering(times))
-                .thenComposeAsync(side -> send(side, changes, deadline), workers.compute());
+        return workers.then(Futures.attempt(() -> target.covering(times)), side -> send(side, changes, deadline));
     }
 
     private CompletableFuture<Map<Integer, String>> send(Side side, List<Change> changes, Deadline deadline) {

@@ -3,10 +3,6 @@ package io.dateline.internal.mirror;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.datastax.oss.driver.api.core.cql.BatchStatement;
-import com.datastax.oss.driver.api.core.cql.BatchType;
-import com.datastax.oss.driver.api.core.cql.BatchableStatement;
-import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.internal.layout.Ddl;
@@ -14,6 +10,7 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.PartitionBatch;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Timestamps;
 import java.nio.ByteBuffer;
@@ -160,15 +157,8 @@ public final class JournalTable {
     }
 
     private CompletableFuture<Statement<?>> bind(String statement, List<List<@Nullable ByteBuffer>> rows) {
-        List<CompletableFuture<BoundStatementBuilder>> bound =
-                rows.stream().map(values -> store.bind(statement, values)).toList();
-        return Futures.all(bound).thenApply(ready -> {
-            List<BatchableStatement<?>> children = new ArrayList<>();
-            bound.forEach(child -> children.add(child.join().build()));
-            Statement<?> whole =
-                    children.size() == 1 ? children.get(0) : BatchStatement.newInstance(BatchType.UNLOGGED, children);
-            return whole.setIdempotent(true)
-                    .setConsistencyLevel(store.capabilities().quorum());
-        });
+        PartitionBatch batch = new PartitionBatch();
+        rows.forEach(values -> batch.add(statement, values, true));
+        return batch.bind(store, store.capabilities().quorum());
     }
 }

@@ -40,6 +40,7 @@ public final class TargetMirror implements Mirror {
     private final MigrationSettings settings;
     private final Workers workers;
     private final Breaker breaker;
+    private final Rounds rounds;
     private final AtomicLong pendingBytes = new AtomicLong();
     private final AtomicLong pending = new AtomicLong();
     private final AtomicLong inBackground = new AtomicLong();
@@ -55,6 +56,7 @@ public final class TargetMirror implements Mirror {
         this.journal = journal;
         this.settings = settings;
         this.workers = workers;
+        this.rounds = new Rounds(workers.compute());
         this.breaker = new Breaker(settings.poll());
     }
 
@@ -65,7 +67,7 @@ public final class TargetMirror implements Mirror {
         }
         if (reserve(changes)) {
             inBackground.incrementAndGet();
-            inBackground(changes, deadline, FIRST_BACKOFF_MILLIS);
+            rounds.execute(() -> inBackground(changes, deadline, FIRST_BACKOFF_MILLIS));
         } else {
             lose(changes.size(), "too many writes are waiting for it");
         }
@@ -98,8 +100,9 @@ public final class TargetMirror implements Mirror {
         if (!breaker.admits() || !reserve(changes)) {
             return toJournal(changes, deadline);
         }
-        CompletableFuture<Map<Integer, String>> sent =
-                courier.deliver(changes, deadline).whenComplete((refused, error) -> release(changes));
+        CompletableFuture<Map<Integer, String>> sent = Futures.done()
+                .thenComposeAsync(begin -> courier.deliver(changes, deadline), workers.compute())
+                .whenComplete((refused, error) -> release(changes));
         long wait = Math.min(
                 settings.mirrorWait().toNanos() * (1 + (changes.size() - 1) / ROWS_PER_WAIT),
                 deadline.remainingNanos() / 2);
@@ -189,9 +192,11 @@ public final class TargetMirror implements Mirror {
     }
 
     private static long weight(List<Change> changes) {
-        return changes.stream()
-                .mapToLong(change -> change.bytes() + BYTES_PER_CHANGE)
-                .sum();
+        long bytes = 0;
+        for (Change change : changes) {
+            bytes += change.bytes() + BYTES_PER_CHANGE;
+        }
+        return bytes;
     }
 
     private void lose(int count, String reason) {

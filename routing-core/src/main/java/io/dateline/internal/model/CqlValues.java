@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public final class CqlValues {
     public static final ProtocolVersion PROTOCOL = ProtocolVersion.V4;
 
+    /** Finding the algorithm costs more than hashing a key with it. */
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(CqlValues::newSha256);
+
     private CqlValues() {}
 
     public static <T> ByteBuffer encode(TypeCodec<T> codec, T value) {
@@ -130,7 +133,8 @@ public final class CqlValues {
     /** Writes each value as a big-endian 4-byte length, -1 for null, and its bytes. */
     public static ByteBuffer pack(List<? extends @Nullable ByteBuffer> values) {
         ByteBuffer packed = ByteBuffer.allocate(4 * values.size() + Math.toIntExact(size(values)));
-        for (ByteBuffer value : values) {
+        for (int i = 0; i < values.size(); i++) {
+            ByteBuffer value = values.get(i);
             if (value == null) {
                 packed.putInt(-1);
             } else {
@@ -152,7 +156,8 @@ public final class CqlValues {
 
     public static long size(List<? extends @Nullable ByteBuffer> values) {
         long size = 0;
-        for (ByteBuffer value : values) {
+        for (int i = 0; i < values.size(); i++) {
+            ByteBuffer value = values.get(i);
             size += value == null ? 0 : value.remaining();
         }
         return size;
@@ -189,12 +194,21 @@ public final class CqlValues {
         return join(type, parts);
     }
 
+    /** Whether every value of the type is already {@linkplain #canonical canonical}. */
+    public static boolean hasOneForm(DataType type) {
+        return !type.equals(DataTypes.DECIMAL) && partTypes(type).isEmpty();
+    }
+
     /** The first four bytes of the value's SHA-256, unsigned and big-endian, modulo {@code n}. A stored format. */
     public static int hash(ByteBuffer value, int n) {
+        MessageDigest sha = SHA_256.get();
+        sha.update(value.duplicate());
+        return Integer.remainderUnsigned(ByteBuffer.wrap(sha.digest()).getInt(), n);
+    }
+
+    private static MessageDigest newSha256() {
         try {
-            MessageDigest sha = MessageDigest.getInstance("SHA-256");
-            sha.update(value.duplicate());
-            return Integer.remainderUnsigned(ByteBuffer.wrap(sha.digest()).getInt(), n);
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every Java platform has SHA-256", e);
         }

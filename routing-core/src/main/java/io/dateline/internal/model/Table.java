@@ -11,7 +11,9 @@ import io.dateline.Schema;
 import io.dateline.TableSpec;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ public final class Table {
     private final Schema schema;
     private final CodecRegistry codecs;
     private final List<String> names;
+    private final Map<String, Integer> numbers = new HashMap<>();
     private final List<Comparator<ByteBuffer>> orders;
     private final List<ValueEncoder> encoders;
     private final int partitionSize;
@@ -41,6 +44,7 @@ public final class Table {
         this.schema = schema;
         this.codecs = codecs;
         this.names = schema.columns().stream().map(Schema.Column::name).toList();
+        names.forEach(name -> numbers.put(name, numbers.size()));
         List<DataType> types =
                 schema.columns().stream().map(Schema.Column::type).toList();
         this.orders = types.stream().map(CqlOrder::of).toList();
@@ -108,7 +112,8 @@ public final class Table {
 
     /** The number of a column that a request names. */
     public int indexOf(String name) {
-        int column = RowShape.find(names, name);
+        Integer exact = numbers.get(name);
+        int column = exact != null ? exact : RowShape.find(names, name);
         if (column < 0) {
             throw new InvalidRequestException(name(), "it has no column '%s'. It has %s.".formatted(name, names));
         }

@@ -37,23 +37,27 @@ public record Selection(
         conditions.forEach(
                 condition -> pending.computeIfAbsent(table.indexOf(condition.column()), column -> new ArrayList<>())
                         .add(condition));
-        TimeRange times = times(table, pending);
 
         int fixed = 0;
         while (fixed < table.keySize() && fixes(pending.getOrDefault(fixed, List.of()))) {
             fixed++;
         }
         if (fixed < table.partitionSize()) {
+            TimeRange times = times(table, pending, List.of());
             return new Selection(List.of(), List.of(), List.of(KeyRange.ALL), times, filters(table, pending));
         }
 
         List<List<ByteBuffer>> keyValues = new ArrayList<>();
         double keys = 1;
         for (int column = 0; column < fixed; column++) {
-            keyValues.add(values(table, column, requireNonNull(pending.remove(column))));
+            keyValues.add(values(table, column, requireNonNull(pending.get(column))));
             keys *= keyValues.get(column).size();
         }
         checkPartitions(table, keys, limits);
+        TimeRange times = times(table, pending, keyValues);
+        for (int column = 0; column < fixed; column++) {
+            pending.remove(column);
+        }
         if (keys == 0) {
             return new Selection(keyValues, List.of(), List.of(), times, filters(table, pending));
         }
@@ -110,6 +114,9 @@ public record Selection(
 
     /** The values of a column's first IN that pass its other conditions. */
     private static List<ByteBuffer> values(Table table, int column, List<Condition> conditions) {
+        if (conditions.size() == 1 && conditions.get(0).values().size() == 1) {
+            return List.of(table.encode(column, conditions.get(0).values().get(0)));
+        }
         List<Condition> others = new ArrayList<>(conditions);
         Condition in = conditions.stream()
                 .filter(condition -> condition.operator() == Condition.Operator.IN)
@@ -147,14 +154,18 @@ public record Selection(
         return new KeyRange(List.of(), lower, upper);
     }
 
-    private static TimeRange times(Table table, Map<Integer, List<Condition>> conditions) {
+    private static TimeRange times(
+            Table table, Map<Integer, List<Condition>> conditions, List<List<ByteBuffer>> keyValues) {
         TimeAxis time = table.time();
         List<Condition> onTime = time == null ? null : conditions.get(time.column());
         if (time == null || onTime == null) {
             return TimeRange.ALL;
         }
         if (fixes(onTime)) {
-            return values(table, time.column(), onTime).stream()
+            List<ByteBuffer> values = time.column() < keyValues.size()
+                    ? keyValues.get(time.column())
+                    : values(table, time.column(), onTime);
+            return values.stream()
                     .map(value -> TimeRange.at(time.millisOf(value)))
                     .reduce(TimeRange::span)
                     .orElse(new TimeRange(0, 0));

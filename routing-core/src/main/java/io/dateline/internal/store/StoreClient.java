@@ -130,18 +130,24 @@ public final class StoreClient {
 
     /** Prepares the CQL if need be, and binds serialized values to its markers. */
     public CompletableFuture<BoundStatementBuilder> bind(String cql, List<? extends @Nullable ByteBuffer> values) {
+        return prepare(cql).thenApply(ready -> bind(ready, values));
+    }
+
+    static BoundStatementBuilder bind(PreparedStatement statement, List<? extends @Nullable ByteBuffer> values) {
+        BoundStatementBuilder builder = statement.boundStatementBuilder();
+        for (int i = 0; i < values.size(); i++) {
+            builder = builder.setBytesUnsafe(i, values.get(i));
+        }
+        return builder;
+    }
+
+    CompletableFuture<PreparedStatement> prepare(String cql) {
         CompletableFuture<PreparedStatement> statement = prepared.getIfPresent(cql);
         if (statement == null || statement.isCompletedExceptionally()) {
             statement = session.prepareAsync(cql).toCompletableFuture();
             prepared.put(cql, statement);
         }
-        return statement.thenApply(ready -> {
-            BoundStatementBuilder builder = ready.boundStatementBuilder();
-            for (int i = 0; i < values.size(); i++) {
-                builder = builder.setBytesUnsafe(i, values.get(i));
-            }
-            return builder;
-        });
+        return statement;
     }
 
     /**

@@ -31,6 +31,17 @@ public sealed interface Change {
 
     long bytes();
 
+    /** The smallest range of row time that holds one or more changes. */
+    static TimeRange span(List<Change> changes) {
+        long from = Long.MAX_VALUE;
+        long to = Long.MIN_VALUE;
+        for (Change change : changes) {
+            from = Math.min(from, change.times().from());
+            to = Math.max(to, change.times().to());
+        }
+        return new TimeRange(from, to);
+    }
+
     /**
      * Writes cells of one row.
      *

@@ -13,8 +13,7 @@ import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ final class MutationBinder {
     private final Table table;
     private final Limits limits;
     private final int defaultTtl;
-    private final Map<String, Integer> columns = new HashMap<>();
+    private final @Nullable ByteBuffer[] untouched;
 
     /** A run of changes, then possibly a delete whose rows must first be found. */
     record Run(List<Change> changes, @Nullable Query search) {}
@@ -34,6 +33,8 @@ final class MutationBinder {
         this.table = table;
         this.limits = limits;
         this.defaultTtl = defaultTtl;
+        this.untouched = new ByteBuffer[table.size()];
+        Arrays.fill(untouched, StoreClient.UNSET);
     }
 
     /** With {@code emptyRangesFirst}, a range's rows are found and deleted before its tombstone is written. */
@@ -126,9 +127,9 @@ final class MutationBinder {
     }
 
     private List<@Nullable ByteBuffer> encode(Map<String, ? extends @Nullable Object> values) {
-        List<@Nullable ByteBuffer> row = new ArrayList<>(Collections.nCopies(table.size(), StoreClient.UNSET));
+        List<@Nullable ByteBuffer> row = Arrays.asList(untouched.clone());
         values.forEach((name, value) -> {
-            int column = columns.computeIfAbsent(name, table::indexOf);
+            int column = table.indexOf(name);
             row.set(column, value == null ? null : table.encode(column, value));
         });
         return row;

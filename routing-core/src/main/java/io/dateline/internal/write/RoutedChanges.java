@@ -22,17 +22,21 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
         for (Change unstamped : changes) {
             Change change = unstamped.stamped(timestamp++);
             Timeline timeline = routes.of(table, change.key().subList(0, table.partitionSize()));
-            for (Timeline.Segment segment : timeline.during(change.times())) {
-                checkWritable(table, segment.phase());
-                byPhase.computeIfAbsent(segment.phase(), phase -> new ArrayList<>())
-                        .add(
-                                change instanceof Change.Delete delete
-                                        ? new Change.Delete(
-                                                delete.key(), delete.range(), segment.times(), delete.timestamp())
-                                        : change);
+            if (change instanceof Change.Delete delete) {
+                for (Timeline.Segment segment : timeline.during(delete.times())) {
+                    in(segment.phase(), byPhase)
+                            .add(new Change.Delete(delete.key(), delete.range(), segment.times(), delete.timestamp()));
+                }
+            } else {
+                in(timeline.phaseAt(change.times().from()), byPhase).add(change);
             }
         }
+        byPhase.keySet().forEach(phase -> checkWritable(table, phase));
         return new RoutedChanges(byPhase);
+    }
+
+    private static List<Change> in(Phase phase, Map<Phase, List<Change>> byPhase) {
+        return byPhase.computeIfAbsent(phase, absent -> new ArrayList<>());
     }
 
     static void checkWritable(Table table, Phase phase) {
@@ -48,9 +52,10 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
     Map<Role, TimeRange> needs() {
         Map<Role, TimeRange> needs = new EnumMap<>(Role.class);
         byPhase.forEach((phase, changes) -> {
+            TimeRange times = Change.span(changes);
             for (Role role : Role.values()) {
                 if (role.acknowledgesIn(phase)) {
-                    changes.forEach(change -> needs.merge(role, change.times(), TimeRange::span));
+                    needs.merge(role, times, TimeRange::span);
                 }
             }
         });

@@ -1,20 +1,16 @@
 package io.dateline.internal.write;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
-import com.datastax.oss.driver.api.core.cql.BatchStatement;
-import com.datastax.oss.driver.api.core.cql.BatchType;
-import com.datastax.oss.driver.api.core.cql.BatchableStatement;
-import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.PartitionBatch;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -38,21 +34,43 @@ public final class StagedWrite {
     private final Table table;
     private final StoreClient store;
     private final Statements statements;
-    private final List<List<Statements.Write>> batches = new ArrayList<>();
+    private final List<Batch> batches = new ArrayList<>();
     private final List<RowByRow> rowByRow = new ArrayList<>();
 
     /** A range delete, in a store that takes those only for a few rows. */
     private record RowByRow(Statements.Write write, Change.Delete delete) {}
 
-    /** A batch that still has room. */
-    private record OpenBatch(List<Statements.Write> writes, long bytes) {}
+    /** The statements of one request. */
+    private final class Batch {
+        private final String physical;
+        private final PartitionBatch writes = new PartitionBatch();
+        private long bytes;
+
+        Batch(Statements.Write first) {
+            physical = first.partition().table().name();
+            add(first);
+        }
+
+        boolean hasRoomFor(Statements.Write write) {
+            return writes.size() < store.capabilities().batchRows() && bytes + write.bytes() <= BATCH_BYTES;
+        }
+
+        void add(Statements.Write write) {
+            writes.add(write.cql(), write.values(), write.idempotent());
+            bytes += write.bytes();
+        }
+
+        CompletableFuture<?> execute(@Nullable ConsistencyLevel level, Deadline deadline) {
+            return store.execute(physical, () -> writes.bind(store, store.writeLevel(level)), deadline);
+        }
+    }
 
     /** Stages changes for a side that {@linkplain Catalog#covering covers} them, or refuses them all. */
     public StagedWrite(Table table, Side side, List<Change> changes) {
         this.table = table;
         this.store = side.store();
         this.statements = new Statements(table, side);
-        Map<List<Object>, OpenBatch> open = new HashMap<>();
+        Map<Statements.Partition, Batch> open = new HashMap<>();
         for (Change change : changes) {
             if (change instanceof Change.Put put) {
                 batch(statements.put(put), open);
@@ -71,7 +89,7 @@ public final class StagedWrite {
     /** Completes when the store has every change; nothing is sent after the deadline. */
     public CompletableFuture<Void> send(@Nullable ConsistencyLevel level, Deadline deadline) {
         CompletableFuture<Void> sent =
-                Futures.forEach(batches, REQUESTS_AT_ONCE, batch -> execute(batch, level, deadline));
+                Futures.forEach(batches, REQUESTS_AT_ONCE, batch -> batch.execute(level, deadline));
         // These come last so that they find the rows of the same call. A later row outlives them by its timestamp.
         return rowByRow.isEmpty()
                 ? sent
@@ -79,56 +97,25 @@ public final class StagedWrite {
                         done -> Futures.forEach(rowByRow, 8, range -> deleteRows(range, null, level, deadline)));
     }
 
-    private void batch(Statements.Write write, Map<List<Object>, OpenBatch> open) {
-        long bytes = CqlValues.size(write.values());
-        open.compute(List.of(write.table(), write.partition()), (partition, current) -> {
-            boolean fits = current != null
-                    && current.writes().size() < store.capabilities().batchRows()
-                    && current.bytes() + bytes <= BATCH_BYTES;
-            if (current != null && fits) {
-                current.writes().add(write);
-                return new OpenBatch(current.writes(), current.bytes() + bytes);
-            }
-            List<Statements.Write> writes = new ArrayList<>(List.of(write));
-            batches.add(writes);
-            return new OpenBatch(writes, bytes);
-        });
-    }
-
-    private CompletableFuture<?> execute(
-            List<Statements.Write> batch, @Nullable ConsistencyLevel level, Deadline deadline) {
-        return store.execute(batch.get(0).table().name(), () -> bind(batch, store.writeLevel(level)), deadline);
-    }
-
-    private CompletableFuture<Statement<?>> bind(List<Statements.Write> batch, @Nullable ConsistencyLevel level) {
-        boolean idempotent = batch.stream().allMatch(Statements.Write::idempotent);
-        List<CompletableFuture<BoundStatementBuilder>> bound = batch.stream()
-                .map(write -> store.bind(write.cql(), write.values()))
-                .toList();
-        return Futures.all(bound).thenApply(ready -> {
-            if (bound.size() == 1) {
-                return bound.get(0)
-                        .join()
-                        .setIdempotence(idempotent)
-                        .setConsistencyLevel(level)
-                        .build();
-            }
-            List<BatchableStatement<?>> children = new ArrayList<>(bound.size());
-            bound.forEach(child -> children.add(child.join().build()));
-            return BatchStatement.newInstance(BatchType.UNLOGGED, children)
-                    .setIdempotent(idempotent)
-                    .setConsistencyLevel(level);
-        });
+    private void batch(Statements.Write write, Map<Statements.Partition, Batch> open) {
+        Batch current = open.get(write.partition());
+        if (current != null && current.hasRoomFor(write)) {
+            current.add(write);
+        } else {
+            Batch next = new Batch(write);
+            open.put(write.partition(), next);
+            batches.add(next);
+        }
     }
 
     private CompletableFuture<Void> deleteRows(
             RowByRow range, @Nullable ByteBuffer pagingState, @Nullable ConsistencyLevel level, Deadline deadline) {
-        PhysicalTable physical = range.write().table();
-        List<ByteBuffer> partition = range.write().partition();
+        Statements.Partition partition = range.write().partition();
+        PhysicalTable physical = partition.table();
         List<@Nullable ByteBuffer> values = new ArrayList<>();
         String cql = "SELECT " + String.join(", ", physical.columnsCql(table.partitionSize(), table.keySize()))
                 + " FROM " + physical.cql() + " WHERE "
-                + statements.where(physical, partition, range.delete().range(), values);
+                + statements.where(partition, range.delete().range(), values);
         Supplier<CompletableFuture<? extends Statement<?>>> select = () -> store.bind(cql, values)
                 .thenApply(builder -> builder.setIdempotence(true)
                         .setConsistencyLevel(store.capabilities().quorum())
@@ -143,18 +130,17 @@ public final class StagedWrite {
                         .toArray(ByteBuffer[]::new));
                 if (cells.get(0) != null) {
                     deletes.add(statements.delete(
-                            physical,
                             partition,
                             KeyRange.of(cells.key(row.size())),
                             range.delete().timestamp()));
                 }
             }
             ByteBuffer more = page.getExecutionInfo().getPagingState();
-            return Futures.forEach(deletes, REQUESTS_AT_ONCE, delete -> execute(List.of(delete), level, deadline))
+            return Futures.forEach(deletes, REQUESTS_AT_ONCE, delete -> new Batch(delete).execute(level, deadline))
                     // The range itself goes last, when it is small, to shadow older writes that are still on their way.
                     .thenCompose(done -> more != null
                             ? deleteRows(range, more, level, deadline)
-                            : Futures.all(List.of(execute(List.of(range.write()), level, deadline))));
+                            : Futures.all(List.of(new Batch(range.write()).execute(level, deadline))));
         });
     }
 }

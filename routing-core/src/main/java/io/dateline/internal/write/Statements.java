@@ -1,10 +1,10 @@
 package io.dateline.internal.write;
 
-import com.datastax.oss.driver.api.core.type.ListType;
 import io.dateline.InvalidRequestException;
 import io.dateline.Schema;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PutCql;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
@@ -13,27 +13,23 @@ import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns changes into the statements of one store, refusing what that store cannot take. */
 final class Statements {
+    private static final ByteBuffer NO_EXPIRY = CqlValues.integer(0);
+
     private final Table table;
     private final Side side;
     private final Capabilities capabilities;
-    private final Map<PhysicalTable, String> inserts = new HashMap<>();
-    private final Map<PhysicalTable, String> updates = new HashMap<>();
+    private @Nullable PhysicalTable lastTable;
 
-    /** A statement on one physical partition. */
-    record Write(
-            PhysicalTable table,
-            List<ByteBuffer> partition,
-            String cql,
-            List<@Nullable ByteBuffer> values,
-            boolean idempotent) {}
+    /** A physical partition. */
+    record Partition(PhysicalTable table, List<ByteBuffer> key) {}
+
+    /** A statement on one partition, and about how many bytes its values have. */
+    record Write(Partition partition, String cql, List<@Nullable ByteBuffer> values, long bytes, boolean idempotent) {}
 
     Statements(Table table, Side side) {
         this.table = table;
@@ -41,91 +37,103 @@ final class Statements {
         this.capabilities = side.store().capabilities();
     }
 
+    /** Lays the values out as {@link PutCql} says. */
     Write put(Change.Put put) {
-        PhysicalTable physical = side.tableFor(table, put.times().from());
+        PhysicalTable physical = tableFor(put.times().from());
         List<ByteBuffer> partition = physical.partitionOf(put.key());
-        List<ByteBuffer> clustering =
-                put.key().subList(table.partitionSize(), put.key().size());
-        List<@Nullable ByteBuffer> cells = new ArrayList<>(put.cells().size());
-        boolean idempotent = true;
-        int written = put.key().size();
-        for (ByteBuffer cell : put.cells()) {
-            int column = table.keySize() + cells.size();
-            boolean hasValue = cell != null && !StoreClient.isUnset(cell);
-            cells.add(cell != null && hasValue ? physical.toStored(column, cell, put.key()) : cell);
-            written += StoreClient.isUnset(cell) ? 0 : 1;
-            // Sent twice with one timestamp, a list that is not frozen gets its elements twice.
-            idempotent &= !(hasValue && physical.storedType(column) instanceof ListType list && !list.isFrozen());
-        }
-        long keyBytes = CqlValues.size(partition) + CqlValues.size(clustering);
-        check(put, physical, "bytes of partition key", CqlValues.size(partition), capabilities.partitionKeyBytes());
-        check(put, physical, "bytes of clustering key", CqlValues.size(clustering), capabilities.clusteringKeyBytes());
-        check(put, physical, "bytes", keyBytes + CqlValues.size(cells), capabilities.rowBytes());
-        check(put, physical, "columns", written, capabilities.columnsPerWrite());
-
-        List<@Nullable ByteBuffer> using = List.of(CqlValues.bigint(put.timestamp()), CqlValues.integer(put.ttl()));
-        if (put.key().size() < table.keySize()) {
-            return putStatics(physical, partition, using, cells, idempotent);
-        }
+        boolean staticsOnly = put.key().size() < table.keySize();
+        boolean insert = put.insert() && !staticsOnly;
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
-        values.addAll(put.insert() ? cells : using);
-        values.addAll(put.insert() ? List.of() : cells);
-        values.addAll(partition);
-        values.addAll(clustering);
-        values.addAll(put.insert() ? using : List.of());
-        String cql = put.insert()
-                ? inserts.computeIfAbsent(physical, this::insertCql)
-                : updates.computeIfAbsent(physical, this::updateCql);
-        return new Write(physical, partition, cql, values, idempotent);
+        if (!insert) {
+            addTimestampAndTtl(put, values);
+        }
+        long cellBytes = 0;
+        int written = put.key().size();
+        boolean idempotent = true;
+        for (int column = table.keySize(); column < table.size(); column++) {
+            ByteBuffer cell = put.cells().get(column - table.keySize());
+            written += StoreClient.isUnset(cell) ? 0 : 1;
+            if (cell != null && !StoreClient.isUnset(cell)) {
+                cell = physical.toStored(column, cell, put.key());
+                cellBytes += cell == null ? 0 : cell.remaining();
+                idempotent &= !physical.appendsOnRepeat(column);
+            }
+            if (!staticsOnly || table.column(column).kind() == Schema.Kind.STATIC) {
+                values.add(cell);
+            }
+        }
+        long partitionBytes = addFrom(0, partition, values);
+        long clusteringBytes = addFrom(table.partitionSize(), put.key(), values);
+        if (insert) {
+            addTimestampAndTtl(put, values);
+        }
+
+        long bytes = partitionBytes + clusteringBytes + cellBytes;
+        check(put, physical, "bytes of partition key", partitionBytes, capabilities.partitionKeyBytes());
+        check(put, physical, "bytes of clustering key", clusteringBytes, capabilities.clusteringKeyBytes());
+        check(put, physical, "bytes", bytes, capabilities.rowBytes());
+        check(put, physical, "columns", written, capabilities.columnsPerWrite());
+        PutCql cql = physical.putCql();
+        return new Write(
+                new Partition(physical, partition),
+                staticsOnly ? cql.statics() : insert ? cql.insert() : cql.update(),
+                values,
+                bytes + Long.BYTES + Integer.BYTES,
+                idempotent);
     }
 
     /** The range is not cut to each table's time: rows beyond it are not served from there, and are deleted too. */
     List<Write> delete(Change.Delete delete) {
         List<Write> writes = new ArrayList<>();
         for (PhysicalTable physical : side.tables().overlapping(delete.times())) {
-            for (List<ByteBuffer> partition : physical.partitionsOf(delete.key(), delete.range(), delete.times())) {
-                writes.add(delete(physical, partition, delete.range(), delete.timestamp()));
+            for (List<ByteBuffer> key : physical.partitionsOf(delete.key(), delete.range(), delete.times())) {
+                writes.add(delete(new Partition(physical, key), delete.range(), delete.timestamp()));
             }
         }
         return writes;
     }
 
-    Write delete(PhysicalTable physical, List<ByteBuffer> partition, KeyRange range, long timestamp) {
+    Write delete(Partition partition, KeyRange range, long timestamp) {
         List<@Nullable ByteBuffer> values = new ArrayList<>();
         values.add(CqlValues.bigint(timestamp));
-        String cql = "DELETE FROM " + physical.cql() + " USING TIMESTAMP ? WHERE "
-                + where(physical, partition, range, values);
-        return new Write(physical, partition, cql, values, true);
+        String cql = "DELETE FROM " + partition.table().cql() + " USING TIMESTAMP ? WHERE "
+                + where(partition, range, values);
+        return new Write(partition, cql, values, CqlValues.size(values), true);
     }
 
-    String where(
-            PhysicalTable physical, List<ByteBuffer> partition, KeyRange range, List<@Nullable ByteBuffer> values) {
-        values.addAll(partition);
+    String where(Partition partition, KeyRange range, List<@Nullable ByteBuffer> values) {
+        PhysicalTable physical = partition.table();
+        values.addAll(partition.key());
         values.addAll(range.prefix());
-        List<String> equal = keyColumns(physical, range.boundColumn(table)).stream()
+        List<String> equal = Lists.concat(
+                        physical.partitionCql(), physical.columnsCql(table.partitionSize(), range.boundColumn(table)))
+                .stream()
                 .map(column -> column + " = ?")
                 .toList();
         return String.join(" AND ", Lists.concat(equal, physical.boundsCql(range, values)));
     }
 
-    /** Without a clustering key, a statement may name no regular column, not even one that it leaves unset. */
-    private Write putStatics(
-            PhysicalTable physical,
-            List<ByteBuffer> partition,
-            List<@Nullable ByteBuffer> using,
-            List<@Nullable ByteBuffer> cells,
-            boolean idempotent) {
-        List<@Nullable ByteBuffer> values = new ArrayList<>(using);
-        List<String> statics = new ArrayList<>();
-        for (int column = table.keySize(); column < table.size(); column++) {
-            if (table.column(column).kind() == Schema.Kind.STATIC) {
-                statics.add(physical.columnCql(column));
-                values.add(cells.get(column - table.keySize()));
-            }
+    /** Rows mostly come in order of time. */
+    private PhysicalTable tableFor(long time) {
+        if (lastTable == null || !lastTable.period().contains(time)) {
+            lastTable = side.tableFor(table, time);
         }
-        values.addAll(partition);
-        return new Write(
-                physical, partition, updateCql(physical, statics, physical.partitionCql()), values, idempotent);
+        return lastTable;
+    }
+
+    private static void addTimestampAndTtl(Change.Put put, List<@Nullable ByteBuffer> values) {
+        values.add(CqlValues.bigint(put.timestamp()));
+        values.add(put.ttl() == 0 ? NO_EXPIRY : CqlValues.integer(put.ttl()));
+    }
+
+    /** Adds a key's values from a position on, and gives their size. */
+    private static long addFrom(int first, List<ByteBuffer> key, List<@Nullable ByteBuffer> values) {
+        long bytes = 0;
+        for (int i = first; i < key.size(); i++) {
+            values.add(key.get(i));
+            bytes += key.get(i).remaining();
+        }
+        return bytes;
     }
 
     private void check(Change.Put put, PhysicalTable physical, String unit, long size, int most) {
@@ -136,29 +144,5 @@ final class Statements {
                     "%s has %d %s, and %s takes at most %d. Make the row smaller, or compress its largest column."
                             .formatted(row, size, unit, physical, most));
         }
-    }
-
-    private String insertCql(PhysicalTable physical) {
-        List<String> columns = Lists.concat(cellColumns(physical), keyColumns(physical, table.keySize()));
-        return "INSERT INTO " + physical.cql() + " (" + String.join(", ", columns) + ") VALUES ("
-                + String.join(", ", Collections.nCopies(columns.size(), "?")) + ") USING TIMESTAMP ? AND TTL ?";
-    }
-
-    private String updateCql(PhysicalTable physical) {
-        return updateCql(physical, cellColumns(physical), keyColumns(physical, table.keySize()));
-    }
-
-    private static String updateCql(PhysicalTable physical, List<String> cells, List<String> key) {
-        return "UPDATE " + physical.cql() + " USING TIMESTAMP ? AND TTL ? SET "
-                + String.join(" = ?, ", cells) + " = ? WHERE "
-                + String.join(" = ? AND ", key) + " = ?";
-    }
-
-    private List<String> keyColumns(PhysicalTable physical, int end) {
-        return Lists.concat(physical.partitionCql(), physical.columnsCql(table.partitionSize(), end));
-    }
-
-    private List<String> cellColumns(PhysicalTable physical) {
-        return physical.columnsCql(table.keySize(), table.size());
     }
 }

@@ -84,7 +84,10 @@ public final class Writer {
                 ? runs.get(0).changes()
                 : runs.stream().flatMap(run -> run.changes().stream()).toList();
         boolean hasRange = binder.hasRange(all);
-        if (runs.size() == 1 && !hasRange && chunks(all, SMALL_WRITE).size() <= 1) {
+        if (runs.size() == 1
+                && !hasRange
+                && all.size() <= SMALL_WRITE
+                && chunks(all, SMALL_WRITE).size() <= 1) {
             return apply(all, level);
         }
         Routes current = routes.current();
@@ -105,10 +108,11 @@ public final class Writer {
                     // A store that deletes a range row by row could not finish a large one within a single deadline.
                     boolean emptyRangesFirst = hasRange && !stores.stream().allMatch(Capabilities::rangeDeletes);
                     List<List<Change>> chunks = chunks(all, rows);
-                    if (chunks.size() > 1 || runs.size() > 1 || emptyRangesFirst) {
-                        // Staged only to be refused now, before any chunk is sent.
-                        chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
+                    if (chunks.size() == 1 && runs.size() == 1 && !emptyRangesFirst) {
+                        return apply(all, level);
                     }
+                    // Staged only to be refused now, before any chunk is sent. Keeping them would hold the write twice.
+                    chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
     }

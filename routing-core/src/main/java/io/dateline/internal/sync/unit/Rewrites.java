@@ -31,6 +31,7 @@ final class Rewrites {
     private final Table table;
     private final Timing timing;
     private final int cellCount;
+    private final List<@Nullable ByteBuffer> untouched;
     private final BitSet every = new BitSet();
     private final BitSet multiCell = new BitSet();
     private final @Nullable Duration oldestWrite;
@@ -39,6 +40,7 @@ final class Rewrites {
         this.table = table;
         this.timing = timing;
         this.cellCount = table.size() - table.keySize();
+        this.untouched = new ArrayList<>(Collections.nCopies(cellCount, StoreClient.UNSET));
         this.oldestWrite = destination.capabilities().oldestWrite();
         every.set(0, cellCount + 1);
         for (int position = 0; position < cellCount; position++) {
@@ -162,7 +164,7 @@ final class Rewrites {
     }
 
     private List<@Nullable ByteBuffer> unset() {
-        return new ArrayList<>(Collections.nCopies(cellCount, StoreClient.UNSET));
+        return new ArrayList<>(untouched);
     }
 
     private Change put(List<ByteBuffer> key, List<@Nullable ByteBuffer> cells, boolean insert, int ttl, long time) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -48,20 +49,58 @@ final class Lifecycle {
                 : null;
     }
 
-    Object beforeConvert(Object entity) {
-        return SpringInternals.beforeConvert(template, entity, table);
+    /** The life cycle of the entities that one call saves. */
+    Saves saves() {
+        return new Saves();
     }
 
-    /** Listeners are shown the statement that one plain table would get. As in Spring Data, the values are fixed. */
-    Object beforeSave(Object entity, Map<String, @Nullable Object> columns) {
-        SimpleStatement statement = SimpleStatement.newInstance(
-                inserts.get(List.copyOf(columns.keySet())), columns.values().toArray());
-        publish(new BeforeSaveEvent<>(entity, table, statement));
-        return SpringInternals.beforeSave(template, entity, table, statement);
-    }
+    /** Events cost more than mapping does, so they stop for a class after a first that nobody heard. */
+    final class Saves {
+        private List<String> columns = List.of();
+        private String cql = "";
+        private @Nullable Class<?> unheardBefore;
+        private @Nullable Class<?> unheardAfter;
 
-    void afterSave(Object entity) {
-        publish(new AfterSaveEvent<>(entity, table));
+        Object beforeConvert(Object entity) {
+            return SpringInternals.beforeConvert(template, entity, table);
+        }
+
+        /** Listeners are shown the statement that one plain table would get. As in Spring Data, the values are fixed. */
+        Object beforeSave(Object entity, Map<String, @Nullable Object> values) {
+            SimpleStatement statement = SimpleStatement.newInstance(
+                    insertOf(values.keySet()), values.values().toArray());
+            if (entity.getClass() != unheardBefore && !publish(new BeforeSaveEvent<>(entity, table, statement))) {
+                unheardBefore = entity.getClass();
+            }
+            return SpringInternals.beforeSave(template, entity, table, statement);
+        }
+
+        void afterSave(Object entity) {
+            if (entity.getClass() != unheardAfter && !publish(new AfterSaveEvent<>(entity, table))) {
+                unheardAfter = entity.getClass();
+            }
+        }
+
+        private String insertOf(Set<String> names) {
+            if (!areColumns(names)) {
+                columns = List.copyOf(names);
+                cql = inserts.get(columns);
+            }
+            return cql;
+        }
+
+        private boolean areColumns(Set<String> names) {
+            if (names.size() != columns.size()) {
+                return false;
+            }
+            int position = 0;
+            for (String name : names) {
+                if (!name.equals(columns.get(position++))) {
+                    return false;
+                }
+            }
+            return true;
+        }
     }
 
     void aroundDeletes(Class<?> type, List<Mutation.Delete> deletes, Runnable work) {

@@ -42,7 +42,7 @@ import org.springframework.util.ObjectUtils;
 public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, ID> {
 
     /** Entities as their callbacks left them, and the writes that store them. */
-    private record Saving<S>(List<S> entities, List<Mutation> inserts) {}
+    private record Saving<S>(List<S> entities, List<Mutation> inserts, Lifecycle.Saves lifecycle) {}
 
     private final EntityTable table;
     private final DomainEvents domainEvents;
@@ -287,23 +287,23 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
 
     @SuppressWarnings("unchecked")
     private <S> Saving<S> saving(Iterable<S> all, boolean withNulls, @Nullable Duration ttl) {
-
-        Saving<S> saving = new Saving<>(new ArrayList<>(), new ArrayList<>());
+        Saving<S> saving = new Saving<>(
+                new ArrayList<>(), new ArrayList<>(), table.lifecycle().saves());
         for (S given : listOf(all)) {
             Assert.notNull(given, "Entity must not be null");
-            Object entity = table.lifecycle().beforeConvert(given);
+            Object entity = saving.lifecycle().beforeConvert(given);
             Map<String, @Nullable Object> columns = table.mapping().columns(entity);
             if (!withNulls) {
                 columns.values().removeIf(Objects::isNull);
             }
-            saving.entities().add((S) table.lifecycle().beforeSave(entity, columns));
+            saving.entities().add((S) saving.lifecycle().beforeSave(entity, columns));
             saving.inserts().add(new Mutation.Insert(columns, ttl));
         }
         return saving;
     }
 
     private <S> List<S> saved(Saving<S> saving) {
-        saving.entities().forEach(table.lifecycle()::afterSave);
+        saving.entities().forEach(saving.lifecycle()::afterSave);
         return saving.entities();
     }
 

@@ -1,0 +1,42 @@
+package io.dateline.internal.layout;
+
+import io.dateline.Schema;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The statements that write one row's cells to a physical table. Cells are bound in column order, and a key is the
+ * physical partition key followed by the clustering key.
+ *
+ * @param insert takes the cells, the key, the timestamp and the TTL
+ * @param update takes the timestamp, the TTL, the cells and the key
+ * @param statics takes the timestamp, the TTL, the static cells and the physical partition key. Without a clustering
+ *     key, a statement may name no regular column, not even one that it leaves unset.
+ */
+public record PutCql(String insert, String update, String statics) {
+
+    /** Takes quoted names: the table's, those of its physical partition key, and those of the logical columns. */
+    static PutCql of(Table logical, String table, List<String> partition, List<String> columns) {
+        List<String> key = Lists.concat(partition, columns.subList(logical.partitionSize(), logical.keySize()));
+        List<String> cells = columns.subList(logical.keySize(), logical.size());
+        List<String> statics = IntStream.range(logical.keySize(), logical.size())
+                .filter(column -> logical.column(column).kind() == Schema.Kind.STATIC)
+                .mapToObj(columns::get)
+                .toList();
+        return new PutCql(
+                insert(table, Lists.concat(cells, key)), update(table, cells, key), update(table, statics, partition));
+    }
+
+    private static String insert(String table, List<String> columns) {
+        return "INSERT INTO " + table + " (" + String.join(", ", columns) + ") VALUES ("
+                + String.join(", ", Collections.nCopies(columns.size(), "?")) + ") USING TIMESTAMP ? AND TTL ?";
+    }
+
+    private static String update(String table, List<String> cells, List<String> key) {
+        return "UPDATE " + table + " USING TIMESTAMP ? AND TTL ? SET " + String.join(" = ?, ", cells) + " = ? WHERE "
+                + String.join(" = ? AND ", key) + " = ?";
+    }
+}

@@ -1,0 +1,58 @@
+package io.dateline.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.cql.BatchStatement;
+import com.datastax.oss.driver.api.core.cql.BatchType;
+import com.datastax.oss.driver.api.core.cql.BatchableStatement;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.Statement;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Statements on one partition that go as one request: an unlogged batch, or the statement itself if it is alone. */
+public final class PartitionBatch {
+    private final List<Entry> entries = new ArrayList<>();
+    private boolean idempotent = true;
+
+    private record Entry(String cql, List<? extends @Nullable ByteBuffer> values) {}
+
+    public void add(String cql, List<? extends @Nullable ByteBuffer> values, boolean isIdempotent) {
+        entries.add(new Entry(cql, values));
+        idempotent &= isIdempotent;
+    }
+
+    public int size() {
+        return entries.size();
+    }
+
+    public CompletableFuture<Statement<?>> bind(StoreClient store, @Nullable ConsistencyLevel level) {
+        if (entries.size() == 1) {
+            return store.bind(entries.get(0).cql(), entries.get(0).values())
+                    .thenApply(alone -> alone.setIdempotence(idempotent)
+                            .setConsistencyLevel(level)
+                            .build());
+        }
+        Map<String, CompletableFuture<PreparedStatement>> prepared = new HashMap<>();
+        entries.forEach(entry -> prepared.computeIfAbsent(entry.cql(), store::prepare));
+        return Futures.all(prepared.values()).thenApply(ready -> {
+            List<BatchableStatement<?>> children = new ArrayList<>(entries.size());
+            for (Entry entry : entries) {
+                children.add(StoreClient.bind(
+                                requireNonNull(prepared.get(entry.cql())).join(), entry.values())
+                        .build());
+            }
+            return BatchStatement.builder(BatchType.UNLOGGED)
+                    .addStatements(children)
+                    .setIdempotence(idempotent)
+                    .setConsistencyLevel(level)
+                    .build();
+        });
+    }
+}
