@@ -114,17 +114,17 @@ final class Workloads {
                 .add("hand", () -> hand().accounts(accounts, HandWritten.month(DECEMBER)));
     }
 
-    /** A turn is a hundred saves, so that a mirror's work falls on the next save of its own contender. */
+    /** A turn is 300 saves, so that all but the last round of mirrors fall on the saves of their own contender. */
     Race dualWrite() {
         Rig.Deployment app = rig.deploy("DUAL_WRITE", DECEMBER);
         RoutedPositions routed = app.routed();
         PlainPositions plain = app.plain();
-        List<Position> rows = Position.spread(1, DECEMBER, Rig.YEAR_END, 100);
+        List<Position> rows = Position.spread(1, DECEMBER, Rig.YEAR_END, 300);
         List<PlainPosition> plainRows = rows.stream().map(PlainPosition::of).toList();
         return new Race("dual-write")
                 .add("dateline", () -> rows.stream().map(routed::save).toList(), saved -> newest100(routed))
                 .add("spring", () -> plainRows.stream().map(plain::save).toList(), saved -> positions(newest100(plain)))
-                .warmingUpWith(600);
+                .warmingUpWith(200);
     }
 
     /** The same newest rows, under ten times the tables. */

@@ -50,7 +50,8 @@ public final class PhysicalTable implements Cells.Decoder {
     private final List<String> columnsCql;
     private final List<String> partitionCql;
     private final String cql;
-    private final PutCql putCql;
+    private final PutCql lastingPuts;
+    private final PutCql expiringPuts;
     private final BitSet unfrozenLists = new BitSet();
 
     /**
@@ -92,7 +93,8 @@ public final class PhysicalTable implements Cells.Decoder {
             formats.add(formatOf(column, found, limits));
         }
         this.types = List.copyOf(stored);
-        this.putCql = PutCql.of(logical, cql, partitionCql, columnsCql);
+        this.lastingPuts = PutCql.of(logical, cql, partitionCql, columnsCql, false);
+        this.expiringPuts = PutCql.of(logical, cql, partitionCql, columnsCql, true);
         this.convertsAny = formats.stream().anyMatch(format -> format != ColumnFormat.Same.INSTANCE);
     }
 
@@ -145,8 +147,8 @@ public final class PhysicalTable implements Cells.Decoder {
         return cql;
     }
 
-    public PutCql putCql() {
-        return putCql;
+    public PutCql putCql(boolean expires) {
+        return expires ? expiringPuts : lastingPuts;
     }
 
     public String columnCql(int column) {

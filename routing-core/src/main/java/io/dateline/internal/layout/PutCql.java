@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 
 /**
  * The statements that write one row's cells to a physical table. Cells are bound in column order, and a key is the
- * physical partition key followed by the clustering key.
+ * physical partition key followed by the clustering key. Statements for cells that never expire take no TTL.
  *
  * @param insert takes the cells, the key, the timestamp and the TTL
  * @param update takes the timestamp, the TTL, the cells and the key
@@ -19,7 +19,8 @@ import java.util.stream.IntStream;
 public record PutCql(String insert, String update, String statics) {
 
     /** Takes quoted names: the table's, those of its physical partition key, and those of the logical columns. */
-    static PutCql of(Table logical, String table, List<String> partition, List<String> columns) {
+    static PutCql of(Table logical, String table, List<String> partition, List<String> columns, boolean expires) {
+        String using = "USING TIMESTAMP ? AND TTL " + (expires ? "?" : "0");
         List<String> key = Lists.concat(partition, columns.subList(logical.partitionSize(), logical.keySize()));
         List<String> cells = columns.subList(logical.keySize(), logical.size());
         List<String> statics = IntStream.range(logical.keySize(), logical.size())
@@ -27,16 +28,18 @@ public record PutCql(String insert, String update, String statics) {
                 .mapToObj(columns::get)
                 .toList();
         return new PutCql(
-                insert(table, Lists.concat(cells, key)), update(table, cells, key), update(table, statics, partition));
+                insert(table, using, Lists.concat(cells, key)),
+                update(table, using, cells, key),
+                update(table, using, statics, partition));
     }
 
-    private static String insert(String table, List<String> columns) {
+    private static String insert(String table, String using, List<String> columns) {
         return "INSERT INTO " + table + " (" + String.join(", ", columns) + ") VALUES ("
-                + String.join(", ", Collections.nCopies(columns.size(), "?")) + ") USING TIMESTAMP ? AND TTL ?";
+                + String.join(", ", Collections.nCopies(columns.size(), "?")) + ") " + using;
     }
 
-    private static String update(String table, List<String> cells, List<String> key) {
-        return "UPDATE " + table + " USING TIMESTAMP ? AND TTL ? SET " + String.join(" = ?, ", cells) + " = ? WHERE "
+    private static String update(String table, String using, List<String> cells, List<String> key) {
+        return "UPDATE " + table + " " + using + " SET " + String.join(" = ?, ", cells) + " = ? WHERE "
                 + String.join(" = ? AND ", key) + " = ?";
     }
 }

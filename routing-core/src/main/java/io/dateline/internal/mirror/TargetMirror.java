@@ -10,6 +10,7 @@ import io.dateline.internal.write.Mirror;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.MirrorCounts;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +31,7 @@ public final class TargetMirror implements Mirror {
     private static final long MOST_PENDING_BYTES = 64 << 20;
     private static final int BYTES_PER_CHANGE = 512;
     private static final int ROWS_PER_WAIT = 500;
+    private static final Duration LONGEST_GATHERING = Duration.ofMillis(25);
     private static final long FIRST_BACKOFF_MILLIS = 20;
     private static final long LONGEST_BACKOFF_MILLIS = 1000;
     private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
@@ -56,7 +58,10 @@ public final class TargetMirror implements Mirror {
         this.journal = journal;
         this.settings = settings;
         this.workers = workers;
-        this.rounds = new Rounds(workers.compute());
+        this.rounds = new Rounds(
+                Collections.min(
+                        List.of(LONGEST_GATHERING, settings.writeDeadline().dividedBy(20))),
+                workers.compute());
         this.breaker = new Breaker(settings.poll());
     }
 

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Date;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Serializes the Java values given for one column. Numbers of another width are taken where nothing is lost. */
 public final class ValueEncoder {
@@ -30,17 +31,24 @@ public final class ValueEncoder {
     private final CodecRegistry codecs;
     private final TypeCodec<Object> usual;
 
+    /** A class whose every value the usual codec takes; null for a type with parts. */
+    private final @Nullable Class<?> usualClass;
+
     public ValueEncoder(String table, String column, DataType type, CodecRegistry codecs) {
         this.table = table;
         this.column = column;
         this.type = type;
         this.codecs = codecs;
         this.usual = codecs.codecFor(type);
+        this.usualClass = usual.getJavaType().getType() instanceof Class<?> plain
+                        && CqlValues.partTypes(type).isEmpty()
+                ? plain
+                : null;
     }
 
     public ByteBuffer encode(Object value) {
         try {
-            if (usual.accepts(value)) {
+            if (value.getClass() == usualClass || usual.accepts(value)) {
                 return CqlValues.encode(usual, value);
             }
             Object adapted = adapt(value);

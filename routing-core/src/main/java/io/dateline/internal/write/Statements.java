@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns changes into the statements of one store, refusing what that store cannot take. */
 final class Statements {
-    private static final ByteBuffer NO_EXPIRY = CqlValues.integer(0);
-
     private final Table table;
     private final Side side;
     private final Capabilities capabilities;
@@ -73,7 +71,7 @@ final class Statements {
         check(put, physical, "bytes of clustering key", clusteringBytes, capabilities.clusteringKeyBytes());
         check(put, physical, "bytes", bytes, capabilities.rowBytes());
         check(put, physical, "columns", written, capabilities.columnsPerWrite());
-        PutCql cql = physical.putCql();
+        PutCql cql = physical.putCql(put.ttl() != 0);
         return new Write(
                 new Partition(physical, partition),
                 staticsOnly ? cql.statics() : insert ? cql.insert() : cql.update(),
@@ -123,7 +121,9 @@ final class Statements {
 
     private static void addTimestampAndTtl(Change.Put put, List<@Nullable ByteBuffer> values) {
         values.add(CqlValues.bigint(put.timestamp()));
-        values.add(put.ttl() == 0 ? NO_EXPIRY : CqlValues.integer(put.ttl()));
+        if (put.ttl() != 0) {
+            values.add(CqlValues.integer(put.ttl()));
+        }
     }
 
     /** Adds a key's values from a position on, and gives their size. */
