@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * A test of one column. Values compare as in CQL, and a null cell passes only {@link Operator#IS_NULL}.
@@ -30,9 +29,11 @@ public record Condition(String column, Operator operator, List<Object> values) {
     }
 
     public Condition {
-        if (values.stream().anyMatch(Objects::isNull)) {
-            throw new InvalidRequestException(
-                    "The condition on %s has a null value. Pass a value, or test with isNull.".formatted(column));
+        for (Object value : values) {
+            if (value == null) {
+                throw new InvalidRequestException(
+                        "The condition on %s has a null value. Pass a value, or test with isNull.".formatted(column));
+            }
         }
         values = List.copyOf(values);
         int operands = operator == Operator.IS_NULL || operator == Operator.NOT_NULL ? 0 : 1;

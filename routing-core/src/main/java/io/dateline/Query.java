@@ -137,7 +137,12 @@ public final class Query {
 
     /** Whether the result is a row per group. */
     public boolean isAggregation() {
-        return !parts.groups.isEmpty() || parts.fields.stream().anyMatch(Field.Aggregate.class::isInstance);
+        for (Field field : parts.fields) {
+            if (field instanceof Field.Aggregate) {
+                return true;
+            }
+        }
+        return !parts.groups.isEmpty();
     }
 
     private Query with(Consumer<Parts> change) {

@@ -41,9 +41,10 @@ final class Backfill {
         history.load(app.legacy().session());
         Dateline dateline = app.context().getBean(Dateline.class);
         contenders.put("dateline", () -> backfill(dateline, history));
-        contenders.put(
-                "hand",
-                new HandCopy(rig.session(rig.legacy(), app.legacy()), rig.session(rig.target(), app.target()))::copy);
+        CqlSession from = rig.session(rig.legacy(), app.legacy());
+        CqlSession to = rig.session(rig.target(), app.target());
+        contenders.put("hand", new HandCopy(from, to, HandCopy.Stamps.ONE_WRITE_TIME)::copy);
+        contenders.put("hand-cells", new HandCopy(from, to, HandCopy.Stamps.EVERY_CELL)::copy);
     }
 
     static List<Race.Result> run(Rig rig) {

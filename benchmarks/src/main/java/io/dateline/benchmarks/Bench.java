@@ -67,7 +67,7 @@ public final class Bench {
     private void report(Race.Result result) {
         System.out.printf(
                 Locale.ROOT,
-                "%-21s rtt %d  dateline %-32s %-9s %-35s ratio %.3f%n",
+                "%-21s rtt %d  dateline %-32s %-10s %-35s ratio %.3f%n",
                 result.workload(),
                 result.rttMs(),
                 result.dateline(),

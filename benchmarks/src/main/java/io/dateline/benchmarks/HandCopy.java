@@ -20,8 +20,7 @@ import java.util.stream.IntStream;
 
 /**
  * A copy written for this one table: parallel scans that fetch a page ahead, raw bytes, and same-partition batches. It
- * knows that a row's cells were written together and never expire, so it reads one write time for each row and no TTL.
- * It keeps no ledger.
+ * keeps no ledger.
  */
 final class HandCopy {
     private static final int SCANS = 4;
@@ -36,12 +35,27 @@ final class HandCopy {
 
     private record Partition(long account, YearMonth month, int bucket) {}
 
-    HandCopy(CqlSession legacy, CqlSession target) {
+    /** What the copy asks legacy for, besides the values. */
+    enum Stamps {
+        /** It knows that a row's cells were written together and never expire. */
+        ONE_WRITE_TIME("writetime(speed)"),
+        /** What it must read to find that out, as Dateline does. */
+        EVERY_CELL("writetime(speed), writetime(vehicle), writetime(lat), writetime(lon), "
+                + "ttl(speed), ttl(vehicle), ttl(lat), ttl(lon)");
+
+        private final String selectors;
+
+        Stamps(String selectors) {
+            this.selectors = selectors;
+        }
+    }
+
+    HandCopy(CqlSession legacy, CqlSession target, Stamps stamps) {
         this.legacy = legacy;
         this.target = target;
         this.statements = new HandWritten(target);
-        this.select = legacy.prepare("SELECT account, at, vehicle, lat, lon, speed, writetime(speed) FROM position "
-                + "WHERE token(account) > ? AND token(account) <= ?");
+        this.select = legacy.prepare("SELECT account, at, vehicle, lat, lon, speed, " + stamps.selectors
+                + " FROM position " + "WHERE token(account) > ? AND token(account) <= ?");
     }
 
     void copy() {

@@ -13,7 +13,8 @@ import java.util.function.Consumer;
 
 /**
  * Runs the migration through whichever process is up, repeats what fails, and never forces a gate. Every step is taken
- * amid faults. Verifications and repairs alone are left in peace, since a write that fails half way is a difference.
+ * amid faults. A verification or repair that they spoil is repeated in peace, since a write that fails half way is a
+ * difference.
  */
 final class Operator {
     private static final Batch EVERYTHING = new Batch(100, 0);
@@ -74,8 +75,9 @@ final class Operator {
         restart(random.nextBoolean() ? stores.legacy() : stores.target());
         switchOver(batch);
         amidFaults("rollback " + batch + " " + Phase.READ_TARGET);
-        fleet.awaitAll();
-        insist("reverse " + batch);
+        if (!onceAmidFaults("reverse " + batch)) {
+            insist("reverse " + batch);
+        }
         amidFaults("rollback " + batch + " " + (random.nextBoolean() ? Phase.LEGACY : Phase.DUAL_WRITE));
         insist("read");
     }
@@ -100,10 +102,7 @@ final class Operator {
 
     /** From SHADOW_READ to TARGET, with a flight from a dead target on the way. */
     private void switchOver(Batch batch) {
-        fleet.awaitAll();
-        while (!ask("verify " + batch)) {
-            insist("repair " + batch);
-        }
+        verify(batch);
         amidFaults("move " + batch + " " + Phase.READ_TARGET);
         insist("read");
         fleet.awaitAll();
@@ -113,6 +112,20 @@ final class Operator {
         });
         amidFaults("move " + batch + " " + Phase.TARGET);
         insist("read");
+    }
+
+    /** A gate that opens amid faults is trusted like any other. */
+    private void verify(Batch batch) {
+        fleet.awaitAll();
+        if (setup != Setup.SHORT) {
+            onceAmidFaults("repair " + batch);
+            if (onceAmidFaults("verify " + batch)) {
+                return;
+            }
+        }
+        while (!ask("verify " + batch)) {
+            insist("repair " + batch);
+        }
     }
 
     private void restart(Site site) {
@@ -127,6 +140,15 @@ final class Operator {
         Drill.sleep(random.nextInt(400));
         insist(command);
         storm.join();
+    }
+
+    /** Returns whether the command succeeded, once the faults are over and every process is up. */
+    private boolean onceAmidFaults(String command) {
+        CompletableFuture<Void> storm = Drill.inBackground(() -> faults.deal(setup.faultsPerStep));
+        boolean done = ask(command);
+        storm.join();
+        fleet.awaitAll();
+        return done;
     }
 
     /** Dateline refuses until the instance has been silent for two seconds. */

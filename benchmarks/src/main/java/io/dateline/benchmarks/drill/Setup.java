@@ -7,9 +7,9 @@ enum Setup {
     /** On the testkit's shared nodes, which are never restarted. Part of the build. */
     SHORT(32, 2, 150),
     /** One durable node for each store. Some rows go to TARGET and all the way back, before all of them move. */
-    SINGLE(96, 4, 280),
+    SINGLE(96, 4, 420),
     /** Legacy has three nodes and replication factor 3. One is down from before the backfill until verification. */
-    CLUSTER(48, 8, 280);
+    CLUSTER(48, 8, 420);
 
     final int accounts;
     final int faultsPerStep;

@@ -19,6 +19,8 @@ import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.Workers;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -153,7 +155,9 @@ final class Results {
     }
 
     private static List<Row> rows(Plan plan, List<Cells> rows) {
-        return rows.stream().map(plan.query()::present).toList();
+        Row[] presented = new Row[rows.size()];
+        Arrays.setAll(presented, i -> plan.query().present(rows.get(i)));
+        return Collections.unmodifiableList(Arrays.asList(presented));
     }
 
     /** One row more than the page shows whether another page follows. */

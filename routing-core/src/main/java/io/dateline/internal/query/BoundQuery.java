@@ -49,11 +49,14 @@ public record BoundQuery(
 
         List<Integer> outputs = new ArrayList<>();
         RowShape shape = table.shape();
-        List<String> names = query.fields().stream().map(Field::name).toList();
+        List<String> names = new ArrayList<>(query.fields().size());
         if (query.fields().isEmpty()) {
             IntStream.range(0, table.size()).forEach(outputs::add);
         } else {
-            query.fields().forEach(field -> outputs.add(columnOf(table, field)));
+            for (Field field : query.fields()) {
+                names.add(field.name());
+                outputs.add(columnOf(table, field));
+            }
             shape = table.shape(outputs, names);
         }
 

@@ -102,7 +102,12 @@ public record Selection(
     }
 
     private static boolean fixes(List<Condition> conditions) {
-        return conditions.stream().anyMatch(condition -> condition.operator() == Condition.Operator.IN);
+        for (Condition condition : conditions) {
+            if (condition.operator() == Condition.Operator.IN) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isBound(Condition condition) {
@@ -165,10 +170,11 @@ public record Selection(
             List<ByteBuffer> values = time.column() < keyValues.size()
                     ? keyValues.get(time.column())
                     : values(table, time.column(), onTime);
-            return values.stream()
-                    .map(value -> TimeRange.at(time.millisOf(value)))
-                    .reduce(TimeRange::span)
-                    .orElse(new TimeRange(0, 0));
+            // They ascend, and so do their times.
+            return values.isEmpty()
+                    ? new TimeRange(0, 0)
+                    : TimeRange.at(time.millisOf(values.get(0)))
+                            .span(TimeRange.at(time.millisOf(values.get(values.size() - 1))));
         }
         KeyRange bounds = bounds(table, time.column(), onTime);
         return KeyRange.between(time, bounds.lower(), bounds.upper());

@@ -86,8 +86,7 @@ public final class Writer {
         boolean hasRange = binder.hasRange(all);
         if (runs.size() == 1
                 && !hasRange
-                && all.size() <= SMALL_WRITE
-                && chunks(all, SMALL_WRITE).size() <= 1) {
+                && chunks(all, rowsThatAnyStoreTakes()).size() <= 1) {
             return apply(all, level);
         }
         Routes current = routes.current();
@@ -115,6 +114,16 @@ public final class Writer {
                     chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
+    }
+
+    /** A write this small need not be routed just to learn its stores. */
+    private int rowsThatAnyStoreTakes() {
+        return catalogs.target()
+                .loaded()
+                .map(target -> Math.min(
+                        target.store().capabilities().bulkRows(),
+                        catalogs.home().capabilities().bulkRows()))
+                .orElse(SMALL_WRITE);
     }
 
     /** Refuses a delete now if it might find a row that cannot be written, so that it does not stop half way. */

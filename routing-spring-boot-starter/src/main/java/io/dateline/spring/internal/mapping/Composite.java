@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.spring.CompressedJson;
+import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +16,16 @@ import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentProperty;
 import org.springframework.data.cassandra.core.mapping.Embedded;
 import org.springframework.data.mapping.PersistentPropertyAccessor;
+import org.springframework.util.ReflectionUtils;
 
 /** The properties of an entity, a key class or an embedded object. */
 final class Composite {
     private final CassandraPersistentEntity<?> entity;
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final List<Attribute> attributes;
+    private final List<Written> written;
+
+    private record Written(Node node, Function<Object, @Nullable Object> getter) {}
 
     /**
      * @param path what the paths of the properties begin with
@@ -31,6 +36,10 @@ final class Composite {
         for (CassandraPersistentProperty property : entity) {
             nodes.put(property.getName(), node(converter, property, path + property.getName(), prefix));
         }
+        written = nodes.values().stream()
+                .filter(node -> node.property().isWritable())
+                .map(node -> new Written(node, getter(node.property())))
+                .toList();
         attributes = nodes.values().stream()
                 .flatMap(node -> node.attributes().stream())
                 .toList();
@@ -81,12 +90,29 @@ final class Composite {
                 property -> requireNonNull(nodes.get(property.getName())).reader(selected));
     }
 
+    /** The columns that {@link #write} gives a value, in its order. */
+    List<String> writtenColumns() {
+        return written.stream()
+                .flatMap(each -> each.node() instanceof Nested nested
+                        ? nested.content().writtenColumns().stream()
+                        : each.node().attributes().stream().map(Attribute::column))
+                .toList();
+    }
+
     void write(Object source, Map<String, @Nullable Object> columns) {
         PersistentPropertyAccessor<?> accessor = entity.getPropertyAccessor(source);
-        for (Node node : nodes.values()) {
-            if (node.property().isWritable()) {
-                node.write(accessor.getProperty(node.property()), accessor, columns);
-            }
+        for (Written each : written) {
+            each.node().write(each.getter().apply(source), accessor, columns);
         }
+    }
+
+    /** Spring's accessor reads the same field, but makes an object each time that it does. */
+    private Function<Object, @Nullable Object> getter(CassandraPersistentProperty property) {
+        Field field = property.getField();
+        if (field == null || property.usePropertyAccess()) {
+            return source -> entity.getPropertyAccessor(source).getProperty(property);
+        }
+        ReflectionUtils.makeAccessible(field);
+        return source -> ReflectionUtils.getField(field, source);
     }
 }

@@ -5,10 +5,13 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.Field;
 import io.dateline.InvalidRequestException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,8 @@ public final class EntityMapping {
     private final CassandraPersistentEntity<?> entity;
     private final Composite root;
     private final List<Attribute> key;
+    private final List<String> written;
+    private final Set<String> writtenSet;
     private final Map<String, Attribute> byColumn = new LinkedHashMap<>();
     private final Map<String, Attribute> byName = new HashMap<>();
     private final Map<Class<?>, EntityMapping> subclasses = new ConcurrentHashMap<>();
@@ -36,6 +41,8 @@ public final class EntityMapping {
         this.converter = converter;
         entity = converter.getMappingContext().getRequiredPersistentEntity(type);
         root = new Composite(converter, entity, "", "");
+        writtenSet = Collections.unmodifiableSet(new LinkedHashSet<>(root.writtenColumns()));
+        written = List.copyOf(writtenSet);
         key = attributes().stream().filter(Attribute::isKey).toList();
 
         attributes().forEach(attribute -> byColumn.put(attribute.column(), attribute));
@@ -167,15 +174,15 @@ public final class EntityMapping {
     }
 
     private Map<String, @Nullable Object> write(Object source) {
-        Map<String, @Nullable Object> columns =
-                new LinkedHashMap<>(2 * attributes().size());
-        if (customConverter) {
-            Map<CqlIdentifier, @Nullable Object> written = new LinkedHashMap<>();
-            converter.write(source, written, entity);
-            written.forEach((column, value) -> columns.put(column.asInternal(), value));
-        } else {
+        if (!customConverter) {
+            Map<String, @Nullable Object> columns = new ColumnValues(writtenSet, written);
             root.write(source, columns);
+            return columns;
         }
+        Map<CqlIdentifier, @Nullable Object> converted = new LinkedHashMap<>();
+        converter.write(source, converted, entity);
+        Map<String, @Nullable Object> columns = new LinkedHashMap<>();
+        converted.forEach((column, value) -> columns.put(column.asInternal(), value));
         return columns;
     }
 

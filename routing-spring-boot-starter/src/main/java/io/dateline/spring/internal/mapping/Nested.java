@@ -43,10 +43,6 @@ record Nested(CassandraPersistentProperty property, Composite content, boolean n
             content.write(value, columns);
             return;
         }
-        for (Attribute attribute : attributes()) {
-            if (attribute.property().isWritable()) {
-                columns.put(attribute.column(), null);
-            }
-        }
+        content.writtenColumns().forEach(column -> columns.put(column, null));
     }
 }

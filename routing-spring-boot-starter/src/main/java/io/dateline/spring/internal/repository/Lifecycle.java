@@ -56,7 +56,7 @@ final class Lifecycle {
 
     /** Events cost more than mapping does, so they stop for a class after a first that nobody heard. */
     final class Saves {
-        private List<String> columns = List.of();
+        private @Nullable Set<String> columns;
         private String cql = "";
         private @Nullable Class<?> unheardBefore;
         private @Nullable Class<?> unheardAfter;
@@ -81,25 +81,13 @@ final class Lifecycle {
             }
         }
 
+        @SuppressWarnings("ReferenceEquality") // Whole entities of one class share the set of their columns.
         private String insertOf(Set<String> names) {
-            if (!areColumns(names)) {
-                columns = List.copyOf(names);
-                cql = inserts.get(columns);
+            if (names != columns) {
+                columns = names;
+                cql = inserts.get(List.copyOf(names));
             }
             return cql;
-        }
-
-        private boolean areColumns(Set<String> names) {
-            if (names.size() != columns.size()) {
-                return false;
-            }
-            int position = 0;
-            for (String name : names) {
-                if (!name.equals(columns.get(position++))) {
-                    return false;
-                }
-            }
-            return true;
         }
     }
 

@@ -294,6 +294,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
             Object entity = saving.lifecycle().beforeConvert(given);
             Map<String, @Nullable Object> columns = table.mapping().columns(entity);
             if (!withNulls) {
+                columns = new LinkedHashMap<>(columns);
                 columns.values().removeIf(Objects::isNull);
             }
             saving.entities().add((S) saving.lifecycle().beforeSave(entity, columns));
