@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.github.luben.zstd.ZstdOutputStream;
 import io.dateline.Dateline;
 import io.dateline.Split;
@@ -22,9 +23,11 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Date;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -35,12 +38,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.SmartApplicationListener;
 import org.springframework.core.convert.converter.Converter;
 import org.springframework.dao.DataRetrievalFailureException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.data.annotation.AccessType;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.LastModifiedDate;
 import org.springframework.data.annotation.Transient;
@@ -57,6 +63,8 @@ import org.springframework.data.cassandra.core.mapping.MapId;
 import org.springframework.data.cassandra.core.mapping.PrimaryKeyColumn;
 import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.core.mapping.Tuple;
+import org.springframework.data.cassandra.core.mapping.event.AfterSaveEvent;
+import org.springframework.data.cassandra.core.mapping.event.BeforeSaveEvent;
 import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.convert.PropertyValueConverter;
 import org.springframework.data.convert.ReadingConverter;
@@ -111,7 +119,21 @@ class MappingTest {
 
         @Transient
         String scratch;
+
+        @AccessType(AccessType.Type.PROPERTY)
+        private String label;
+
+        public String getLabel() {
+            return label == null ? null : label.toUpperCase(Locale.ROOT);
+        }
+
+        public void setLabel(String label) {
+            this.label = label;
+        }
     }
+
+    @Table("wide")
+    public static class Watched extends Wide {}
 
     public record Telemetry(URI source, OffsetDateTime at, Optional<String> note, List<Integer> samples) {}
 
@@ -265,7 +287,7 @@ class MappingTest {
                 CREATE TABLE wide (owner text, serial int, local timestamp, legacydate timestamp, time time, amount decimal,
                     bytes blob, flag boolean, status text, ordinal int, price text, history list<text>, seen set<text>,
                     places map<text, frozen<place>>, point tuple<int, text>, engine_model text, engine_power int,
-                    secret text, PRIMARY KEY (owner, serial))""");
+                    secret text, label text, PRIMARY KEY (owner, serial))""");
         legacy.execute(
                 "CREATE TABLE report (id text PRIMARY KEY, telemetry text, \"byName\" text, raw text, price text, modified timestamp)");
         legacy.execute("CREATE TABLE tick (id text, at timestamp, PRIMARY KEY (id, at))");
@@ -313,6 +335,7 @@ class MappingTest {
         wide.point = maybe(random, new Point(serial, "y"));
         wide.engine = maybe(random, new Engine(maybe(random, "V8"), maybe(random, serial)));
         wide.secret = maybe(random, "abc");
+        wide.setLabel(maybe(random, "by its getter"));
         wide.scratch = "never stored";
         return wide;
     }
@@ -364,6 +387,54 @@ class MappingTest {
         ticks.saveAllAsync(List.of(new DayTick("later", day))).join();
 
         assertThat(events).containsExactly("saved plainly", "saved with a TTL", "saved later");
+    }
+
+    @Test
+    void aListenerHearsEachOfItsOwnEntitiesInABulkSaveWithThatOnesColumns() {
+        List<String> heard = new ArrayList<>();
+        SmartApplicationListener listener = new SmartApplicationListener() {
+            @Override
+            public boolean supportsEventType(Class<? extends ApplicationEvent> type) {
+                return type == BeforeSaveEvent.class || type == AfterSaveEvent.class;
+            }
+
+            @Override
+            public boolean supportsSourceType(Class<?> type) {
+                return type == Watched.class;
+            }
+
+            @Override
+            public void onApplicationEvent(ApplicationEvent event) {
+                heard.add(
+                        event instanceof BeforeSaveEvent<?> before
+                                        && before.getStatement() instanceof SimpleStatement insert
+                                ? "secret " + insert.getQuery().contains("secret") + ", "
+                                        + insert.getPositionalValues().contains("cba")
+                                : "saved " + ((Wide) event.getSource()).serial);
+            }
+        };
+        context.addApplicationListener(listener);
+        List<Wide> all = List.of(new Wide(), new Watched(), new Wide(), new Watched());
+        for (int serial = 0; serial < all.size(); serial++) {
+            all.get(serial).owner = "bulk";
+            all.get(serial).serial = serial;
+        }
+        all.get(1).secret = "abc";
+        Wides wides = context.getBean(Wides.class);
+
+        wides.insert(all);
+        wides.saveAll(all);
+
+        assertThat(heard)
+                .containsExactly(
+                        "secret true, true",
+                        "secret false, false",
+                        "saved 1",
+                        "saved 3",
+                        "secret true, true",
+                        "secret true, false",
+                        "saved 1",
+                        "saved 3");
     }
 
     @Test
