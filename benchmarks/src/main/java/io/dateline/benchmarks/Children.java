@@ -3,11 +3,17 @@ package io.dateline.benchmarks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Other processes that a benchmark needs. */
 final class Children {
+    private static final Duration PATIENCE = Duration.ofMinutes(20);
+
     private Children() {}
 
     static ProcessBuilder java(List<String> options, String classPath, String mainClass, List<String> arguments) {
@@ -19,10 +25,22 @@ final class Children {
         return new ProcessBuilder(command);
     }
 
+    /** Waits for something that a process does, and kills the process if that takes far too long. */
+    static <T> T within(Process process, Supplier<T> wait) {
+        CompletableFuture<Void> kill = CompletableFuture.runAsync(
+                process::destroyForcibly, CompletableFuture.delayedExecutor(PATIENCE.toSeconds(), TimeUnit.SECONDS));
+        try {
+            return wait.get();
+        } finally {
+            kill.cancel(false);
+        }
+    }
+
     /** Runs a process to its end, with its output shown. */
     static void run(String name, ProcessBuilder process) {
         try {
-            int status = process.inheritIO().start().onExit().join().exitValue();
+            Process child = process.inheritIO().start();
+            int status = within(child, () -> child.onExit().join().exitValue());
             if (status != 0) {
                 throw new IllegalStateException(name + " ended with status " + status);
             }

@@ -4,16 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
-import com.datastax.oss.driver.api.core.cql.BatchableStatement;
-import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
-import java.time.Instant;
-import java.time.YearMonth;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
@@ -24,7 +17,6 @@ import java.util.stream.IntStream;
  */
 final class HandCopy {
     private static final int SCANS = 4;
-    private static final int COLUMNS = 7;
     private static final String INSERT = "INSERT INTO %s (dateline_bucket, account, at, vehicle, lat, lon, speed) "
             + "VALUES (?, ?, ?, ?, ?, ?, ?) USING TIMESTAMP ?";
 
@@ -32,8 +24,6 @@ final class HandCopy {
     private final CqlSession target;
     private final HandWritten statements;
     private final PreparedStatement select;
-
-    private record Partition(long account, YearMonth month, int bucket) {}
 
     /** What the copy asks legacy for, besides the values. */
     enum Stamps {
@@ -80,19 +70,18 @@ final class HandCopy {
     }
 
     private void write(Iterable<Row> rows) {
-        Map<Partition, List<BatchableStatement<?>>> partitions = new HashMap<>();
+        HandInserts inserts = new HandInserts(month -> statements.prepare(INSERT, month));
         for (Row row : rows) {
-            Instant at = requireNonNull(row.getInstant(1));
-            Partition partition = new Partition(row.getLong(0), HandWritten.month(at), HandWritten.bucket(at));
-            BoundStatementBuilder insert = statements
-                    .prepare(INSERT, partition.month())
-                    .boundStatementBuilder()
-                    .setInt(0, partition.bucket());
-            for (int column = 0; column < COLUMNS; column++) {
-                insert = insert.setBytesUnsafe(column + 1, row.getBytesUnsafe(column));
-            }
-            partitions.computeIfAbsent(partition, absent -> new ArrayList<>()).add(insert.build());
+            ByteBuffer account = requireNonNull(row.getBytesUnsafe(0));
+            inserts.add(
+                    account.getLong(account.position()),
+                    requireNonNull(row.getBytesUnsafe(1)),
+                    row.getBytesUnsafe(2),
+                    row.getBytesUnsafe(3),
+                    row.getBytesUnsafe(4),
+                    row.getBytesUnsafe(5),
+                    row.getBytesUnsafe(6));
         }
-        HandWritten.sendInBatches(target, partitions.values());
+        inserts.send(target);
     }
 }

@@ -1,5 +1,6 @@
 package io.dateline.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.CqlSession;
@@ -21,7 +22,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,8 +54,8 @@ final class HandWritten {
     Optional<Position> point(long account, Instant at) {
         PreparedStatement select =
                 prepare("SELECT " + CELLS + " FROM %s WHERE account = ? AND dateline_bucket = ? AND at = ?", month(at));
-        return Optional.ofNullable(
-                        session.execute(select.bind(account, bucket(at), at)).one())
+        return Optional.ofNullable(session.execute(select.bind(account, bucket(at.toEpochMilli()), at))
+                        .one())
                 .map(row -> position(account, row));
     }
 
@@ -118,17 +118,18 @@ final class HandWritten {
     }
 
     void save(List<Position> positions) {
-        Map<List<Object>, List<BatchableStatement<?>>> partitions = new HashMap<>();
+        HandInserts inserts = new HandInserts(month -> prepare(
+                "INSERT INTO %s (dateline_bucket, account, " + CELLS + ") VALUES (?, ?, ?, ?, ?, ?, ?)", month));
         for (Position p : positions) {
-            YearMonth month = month(p.at());
-            int bucket = bucket(p.at());
-            PreparedStatement insert = prepare(
-                    "INSERT INTO %s (account, dateline_bucket, " + CELLS + ") VALUES (?, ?, ?, ?, ?, ?, ?)", month);
-            partitions
-                    .computeIfAbsent(List.of(p.account(), month, bucket), key -> new ArrayList<>())
-                    .add(insert.bind(p.account(), bucket, p.at(), p.vehicle(), p.lat(), p.lon(), p.speed()));
+            inserts.add(
+                    p.account(),
+                    HandInserts.bigint(p.at().toEpochMilli()),
+                    ByteBuffer.wrap(p.vehicle().getBytes(UTF_8)),
+                    ByteBuffer.allocate(8).putDouble(0, p.lat()),
+                    ByteBuffer.allocate(8).putDouble(0, p.lon()),
+                    ByteBuffer.allocate(8).putDouble(0, p.speed()));
         }
-        sendInBatches(session, partitions.values());
+        inserts.send(session);
     }
 
     /** Fills a plain table with one account's rows. */
@@ -170,9 +171,8 @@ final class HandWritten {
         return YearMonth.from(LocalDate.ofInstant(at, ZoneOffset.UTC));
     }
 
-    static int bucket(Instant at) {
-        byte[] key =
-                ByteBuffer.allocate(12).putInt(8).putLong(at.toEpochMilli()).array();
+    static int bucket(long millis) {
+        byte[] key = ByteBuffer.allocate(12).putInt(8).putLong(millis).array();
         return Integer.remainderUnsigned(
                 ByteBuffer.wrap(SHA_256.get().digest(key)).getInt(), BUCKETS);
     }

@@ -26,6 +26,7 @@ final class Race {
     private final Duration length = Duration.ofSeconds(Long.getLong("bench.seconds", 5));
     private Duration warmUp = length.multipliedBy(2);
     private int warmUpCalls;
+    private Runnable betweenTurns = () -> {};
 
     /** A job that is timed, and the answer that is read off its result afterwards. */
     private record Contender(String name, Supplier<Supplier<?>> run) {}
@@ -79,6 +80,12 @@ final class Race {
      */
     Race warmingUpWith(int calls) {
         warmUpCalls = calls;
+        return this;
+    }
+
+    /** Runs after each turn, untimed, so that what one contender leaves running does not slow the next. */
+    Race betweenTurns(Runnable settle) {
+        betweenTurns = settle;
         return this;
     }
 
@@ -139,6 +146,7 @@ final class Race {
                     long took = System.nanoTime() - start;
                     nanos.get(i).add(took);
                     spent[i] += took;
+                    betweenTurns.run();
                 }
             }
         }

@@ -56,7 +56,7 @@ final class SparkBaseline implements AutoCloseable {
         try {
             process.getOutputStream().write('\n');
             process.getOutputStream().flush();
-            if (replies.lines().noneMatch("copied"::equals)) {
+            if (Children.within(process, () -> replies.lines().noneMatch("copied"::equals))) {
                 throw new IllegalStateException("The connector's copy failed: see " + LOG);
             }
         } catch (IOException e) {
@@ -67,6 +67,6 @@ final class SparkBaseline implements AutoCloseable {
     @Override
     public void close() {
         process.destroy();
-        process.onExit().join();
+        Children.within(process, process.onExit()::join);
     }
 }

@@ -1,16 +1,19 @@
 package io.dateline.benchmarks;
 
+import io.dateline.Dateline;
 import io.dateline.benchmarks.app.Application;
 import io.dateline.benchmarks.app.Finders;
 import io.dateline.benchmarks.app.PlainPosition;
 import io.dateline.benchmarks.app.PlainPositions;
 import io.dateline.benchmarks.app.Position;
 import io.dateline.benchmarks.app.RoutedPositions;
+import io.dateline.migration.Migration;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -114,17 +117,39 @@ final class Workloads {
                 .add("hand", () -> hand().accounts(accounts, HandWritten.month(DECEMBER)));
     }
 
-    /** A turn is 300 saves, so that all but the last round of mirrors fall on the saves of their own contender. */
+    /**
+     * A turn is 300 saves, so that all but the last round of mirrors fall on Dateline's own saves. Its answer is what the
+     * target holds.
+     */
     Race dualWrite() {
         Rig.Deployment app = rig.deploy("DUAL_WRITE", DECEMBER);
         RoutedPositions routed = app.routed();
         PlainPositions plain = app.plain();
+        Migration migration = app.context().getBean(Dateline.class).migration("position");
+        HandWritten target = new HandWritten(app.target().session());
         List<Position> rows = Position.spread(1, DECEMBER, Rig.YEAR_END, 300);
         List<PlainPosition> plainRows = rows.stream().map(PlainPosition::of).toList();
         return new Race("dual-write")
-                .add("dateline", () -> rows.stream().map(routed::save).toList(), saved -> newest100(routed))
-                .add("spring", () -> plainRows.stream().map(plain::save).toList(), saved -> positions(newest100(plain)))
+                .add("dateline", () -> rows.stream().map(routed::save).toList(), saved -> {
+                    awaitMirrors(migration);
+                    return target.range(1, DECEMBER, Application.NOW);
+                })
+                .add(
+                        "spring",
+                        () -> plainRows.stream().map(plain::save).toList(),
+                        saved -> positions(plain.findByAccountAndAtGreaterThanEqual(1, DECEMBER)))
+                .betweenTurns(() -> awaitMirrors(migration))
                 .warmingUpWith(200);
+    }
+
+    /** Ends by the write deadline at the latest, when a mirror is given up. */
+    private static void awaitMirrors(Migration migration) {
+        while (migration.mirrorCounts().pending() > 0) {
+            LockSupport.parkNanos(1_000_000);
+        }
+        if (migration.mirrorCounts().lost() > 0) {
+            throw new IllegalStateException("dual-write: writes did not reach the target: " + migration.mirrorCounts());
+        }
     }
 
     /** The same newest rows, under ten times the tables. */

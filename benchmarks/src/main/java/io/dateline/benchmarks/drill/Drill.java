@@ -42,14 +42,27 @@ public final class Drill {
                     .sum();
         }
 
+        /** How many writes a read showed the value of. The rest were replaced first, or were deletes. */
+        long valuesSeen() {
+            return history.reads().stream()
+                    .flatMap(read -> read.rows().stream())
+                    .flatMap(row -> row.cells().stream())
+                    .filter(value -> value != History.NULL)
+                    .distinct()
+                    .count();
+        }
+
         String summary() {
-            return "acknowledged=%d lost=%d resurrected=%d stale=%d faults=%d"
-                    .formatted(
-                            mutations(true),
-                            count(Harm.LOST),
-                            count(Harm.RESURRECTED),
-                            count(Harm.STALE),
-                            faults.values().stream().mapToInt(Integer::intValue).sum());
+            return (unfinished == null ? "" : "UNFINISHED ")
+                    + "acknowledged=%d lost=%d resurrected=%d stale=%d faults=%d"
+                            .formatted(
+                                    mutations(true),
+                                    count(Harm.LOST),
+                                    count(Harm.RESURRECTED),
+                                    count(Harm.STALE),
+                                    faults.values().stream()
+                                            .mapToInt(Integer::intValue)
+                                            .sum());
         }
 
         private long count(Harm harm) {
@@ -105,13 +118,15 @@ public final class Drill {
             result = new Result(history, Checker.check(history), Map.copyOf(operator.faults()), unfinished);
             log.accept("faults: " + operator.faults());
         }
-        log.accept("checked %d reads of %d rows; %d mutations failed or went unanswered"
-                .formatted(
-                        result.history().reads().size(),
-                        result.history().reads().stream()
-                                .mapToLong(read -> read.rows().size())
-                                .sum(),
-                        result.mutations(false)));
+        log.accept(
+                "checked %d reads of %d rows, which showed %d different values; %d mutations failed or went unanswered"
+                        .formatted(
+                                result.history().reads().size(),
+                                result.history().reads().stream()
+                                        .mapToLong(read -> read.rows().size())
+                                        .sum(),
+                                result.valuesSeen(),
+                                result.mutations(false)));
         result.violations().stream()
                 .limit(VIOLATIONS_SHOWN)
                 .forEach(each -> log.accept(each.harm() + ": " + each.detail()));

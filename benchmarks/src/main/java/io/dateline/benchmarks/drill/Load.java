@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 
 /**
  * One process's traffic. Most of it goes to two hot accounts, on which all processes collide. The heat moves on every
- * second, so that what a fault did to an account is left to be found, and not written over.
+ * second, so that what a fault did to an account is left to be found, and not written over. As many accounts again
+ * never get hot: most of their rows reach the target only by backfill, and most of their writes are a cell's last.
  */
 final class Load {
     private static final int BULK = 150;
@@ -39,14 +40,14 @@ final class Load {
 
     /** Writes every row, as the history that is there before a migration. */
     boolean fill() {
-        return IntStream.range(0, accounts)
+        return IntStream.range(0, 2 * accounts)
                 .allMatch(account -> events.write(IntStream.range(0, SLOTS)
                         .mapToObj(slot -> put(Kind.INSERT, account, slot, EVERY_COLUMN, 0))
                         .toList()));
     }
 
     void readEverything(boolean atRest) {
-        IntStream.range(0, accounts).forEach(account -> events.read(account, 0, SLOTS, atRest));
+        IntStream.range(0, 2 * accounts).forEach(account -> events.read(account, 0, SLOTS, atRest));
     }
 
     synchronized void start() {
@@ -58,6 +59,7 @@ final class Load {
                     .toList());
         });
         repeat(20, random -> events.write(List.of(edit(random, any(random), SLOTS))));
+        repeat(30, random -> events.write(List.of(edit(random, accounts + random.nextInt(accounts), 3))));
         repeat(40, this::read);
     }
 
@@ -81,7 +83,7 @@ final class Load {
     }
 
     private void read(SplittableRandom random) {
-        int account = any(random);
+        int account = random.nextInt(4) == 0 ? accounts + random.nextInt(accounts) : any(random);
         int slot = random.nextInt(SLOTS);
         try {
             switch (random.nextInt(3)) {

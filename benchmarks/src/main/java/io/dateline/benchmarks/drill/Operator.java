@@ -93,8 +93,10 @@ final class Operator {
         CassandraNode node = stores.legacy().nodes().get(random.nextInt(3));
         faults.kill(stores.legacy(), node);
         shadow(EVERYTHING);
-        if (ask("verify " + EVERYTHING)) {
-            throw new IllegalStateException("A verification opened the gate while a replica was down");
+        fleet.awaitAll();
+        Reply verified = reply("verify " + EVERYTHING);
+        if (verified.done() || !verified.detail().matches("INCOMPLETE .* at consistency ALL .*")) {
+            throw new IllegalStateException("A verification did not fail for the replica that is down: " + verified);
         }
         node.restart();
         log.accept("the node is back");
@@ -118,10 +120,10 @@ final class Operator {
     private void verify(Batch batch) {
         fleet.awaitAll();
         if (setup != Setup.SHORT) {
-            onceAmidFaults("repair " + batch);
             if (onceAmidFaults("verify " + batch)) {
                 return;
             }
+            onceAmidFaults("repair " + batch);
         }
         while (!ask("verify " + batch)) {
             insist("repair " + batch);
@@ -170,9 +172,13 @@ final class Operator {
     }
 
     private boolean ask(String command) {
+        return reply(command).done();
+    }
+
+    private Reply reply(String command) {
         Reply reply = fleet.near(asked.incrementAndGet()).ask(command);
         String detail = reply.detail().substring(0, Math.min(reply.detail().length(), 300));
         log.accept(command + (reply.done() ? ": done " : ": not yet: ") + detail);
-        return reply.done();
+        return reply;
     }
 }

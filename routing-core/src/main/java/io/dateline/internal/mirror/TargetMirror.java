@@ -152,7 +152,7 @@ public final class TargetMirror implements Mirror {
             retry(changes, deadline, backoffMillis, "it keeps failing");
             return;
         }
-        courier.deliver(changes, deadline).whenComplete((refused, error) -> {
+        Futures.attempt(() -> courier.deliver(changes, deadline)).whenComplete((refused, error) -> {
             if (error != null) {
                 breaker.failed();
                 retry(changes, deadline, backoffMillis, Futures.unwrap(error).toString());

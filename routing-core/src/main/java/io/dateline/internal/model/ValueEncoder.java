@@ -31,7 +31,7 @@ public final class ValueEncoder {
     private final CodecRegistry codecs;
     private final TypeCodec<Object> usual;
 
-    /** A class whose every value the usual codec takes; null for a type with parts. */
+    /** The class that the usual codec is for, which is quicker to test than to ask it; null for a type with parts. */
     private final @Nullable Class<?> usualClass;
 
     public ValueEncoder(String table, String column, DataType type, CodecRegistry codecs) {

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The scan of one unit, page by page. */
 final class UnitRun {
-    private static final int MOST_PAGE_ROWS = 5_000;
 
     private final Worksite site;
     private final Table table;
@@ -59,7 +58,8 @@ final class UnitRun {
         this.destination = site.stores().destination(unit.source().other());
         this.floor = site.stores().floor();
         this.rewrites = new Rewrites(table, destination, site.timing());
-        int most = Math.min(MOST_PAGE_ROWS, destination.capabilities().bulkRows());
+        int most =
+                Math.min(site.rowSizes().mostRows(), destination.capabilities().bulkRows());
         this.pageSize = site.rowSizes().pagesOf(unit, most);
         this.suspects = new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally);
         this.echoes =

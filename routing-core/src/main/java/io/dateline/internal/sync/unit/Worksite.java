@@ -26,7 +26,7 @@ public record Worksite(Table table, Stores stores, Routes routes, Timing timing,
     private static final Logger LOG = LoggerFactory.getLogger(Worksite.class);
 
     public Worksite(Table table, Stores stores, Routes routes, Timing timing, int examples) {
-        this(table, stores, routes, timing, examples, new RowSizes());
+        this(table, stores, routes, timing, examples, new RowSizes(table.schema(), table::isCompressed));
     }
 
     /** The two ends of a sync. Each call gives a new object, over the tables as they are now. */

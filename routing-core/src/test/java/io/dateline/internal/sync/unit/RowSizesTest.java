@@ -2,6 +2,9 @@ package io.dateline.internal.sync.unit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
+import io.dateline.Schema;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.sync.rows.Part;
 import io.dateline.internal.sync.rows.StoredRow;
@@ -14,7 +17,7 @@ class RowSizesTest {
     private static final int MOST = 5_000;
     private static final int SMALL_START = new PageSize(MOST).rows();
 
-    private final RowSizes sizes = new RowSizes();
+    private final RowSizes sizes = new RowSizes(schemaWith(DataTypes.TEXT), column -> false);
 
     @Test
     void aUnitStartsWithThePageThatAnotherOfItsTableHasLearnt() {
@@ -39,6 +42,36 @@ class RowSizesTest {
         pagesOf("a").observe(page(MOST, 40));
 
         assertThat(pagesOf("a").rows()).isEqualTo(10);
+    }
+
+    @Test
+    void aPageThatFailedShrinksLaterStarts() {
+        pagesOf("a").observe(page(SMALL_START, 40));
+        pagesOf("a").shrink();
+
+        assertThat(pagesOf("a").rows()).isEqualTo(MOST / 4);
+    }
+
+    @Test
+    void everyUnitOfATableWithDocumentsStartsSmall() {
+        Unit unit = new Unit(Task.COPY, Role.LEGACY, Role.LEGACY, new Part("a", "", ""));
+        for (RowSizes documents : List.of(
+                new RowSizes(schemaWith(DataTypes.TEXT), column -> column == 1),
+                new RowSizes(schemaWith(DataTypes.BLOB), column -> false),
+                new RowSizes(schemaWith(DataTypes.listOf(DataTypes.INT)), column -> false))) {
+            documents.pagesOf(unit, MOST).observe(page(SMALL_START, 40));
+
+            assertThat(documents.pagesOf(unit, MOST).rows()).isEqualTo(SMALL_START);
+            assertThat(documents.mostRows()).isEqualTo(2_500);
+        }
+    }
+
+    private static Schema schemaWith(DataType cell) {
+        return new Schema(
+                List.of(
+                        new Schema.Column("k", DataTypes.INT, Schema.Kind.PARTITION_KEY),
+                        new Schema.Column("v", cell, Schema.Kind.REGULAR)),
+                0);
     }
 
     private PageSize pagesOf(String table) {

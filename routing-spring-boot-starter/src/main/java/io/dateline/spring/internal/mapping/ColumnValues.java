@@ -38,6 +38,12 @@ final class ColumnValues extends AbstractMap<String, @Nullable Object> {
     }
 
     @Override
+    public @Nullable Object get(@Nullable Object column) {
+        int position = column == null ? -1 : columns.indexOf(column);
+        return position < 0 ? null : values[position];
+    }
+
+    @Override
     public int size() {
         return values.length;
     }

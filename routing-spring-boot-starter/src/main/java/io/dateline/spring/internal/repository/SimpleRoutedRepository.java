@@ -21,7 +21,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -292,15 +291,22 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
         for (S given : listOf(all)) {
             Assert.notNull(given, "Entity must not be null");
             Object entity = saving.lifecycle().beforeConvert(given);
-            Map<String, @Nullable Object> columns = table.mapping().columns(entity);
-            if (!withNulls) {
-                columns = new LinkedHashMap<>(columns);
-                columns.values().removeIf(Objects::isNull);
-            }
+            Map<String, @Nullable Object> every = table.mapping().columns(entity);
+            Map<String, @Nullable Object> columns = withNulls ? every : withoutNulls(every);
             saving.entities().add((S) saving.lifecycle().beforeSave(entity, columns));
             saving.inserts().add(new Mutation.Insert(columns, ttl));
         }
         return saving;
+    }
+
+    private static Map<String, @Nullable Object> withoutNulls(Map<String, @Nullable Object> columns) {
+        Map<String, @Nullable Object> present = new LinkedHashMap<>();
+        columns.forEach((column, value) -> {
+            if (value != null) {
+                present.put(column, value);
+            }
+        });
+        return present;
     }
 
     private <S> List<S> saved(Saving<S> saving) {
