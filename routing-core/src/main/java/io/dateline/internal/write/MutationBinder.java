@@ -127,12 +127,12 @@ final class MutationBinder {
     }
 
     private List<@Nullable ByteBuffer> encode(Map<String, ? extends @Nullable Object> values) {
-        List<@Nullable ByteBuffer> row = Arrays.asList(untouched.clone());
+        @Nullable ByteBuffer[] row = untouched.clone();
         values.forEach((name, value) -> {
             int column = table.indexOf(name);
-            row.set(column, value == null ? null : table.encode(column, value));
+            row[column] = value == null ? null : table.encode(column, value);
         });
-        return row;
+        return Arrays.asList(row);
     }
 
     /** Rounds up, since a TTL that was cut to 0 would mean "for ever". */
