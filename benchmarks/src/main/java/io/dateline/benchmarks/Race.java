@@ -23,7 +23,7 @@ final class Race {
 
     private final String workload;
     private final List<Contender> contenders = new ArrayList<>();
-    private final Duration length = Duration.ofSeconds(Long.getLong("bench.seconds", 5));
+    private Duration length = Duration.ofSeconds(Long.getLong("bench.seconds", 5));
     private Duration warmUp = length.multipliedBy(2);
     private int warmUpCalls;
     private Runnable betweenTurns = () -> {};
@@ -65,6 +65,12 @@ final class Race {
             T result = job.get();
             return () -> answer.apply(result);
         }));
+        return this;
+    }
+
+    /** For turns so long that the usual time would give too few. */
+    Race timesAsLong(int factor) {
+        length = length.multipliedBy(factor);
         return this;
     }
 

@@ -139,6 +139,7 @@ final class Workloads {
                         () -> plainRows.stream().map(plain::save).toList(),
                         saved -> positions(plain.findByAccountAndAtGreaterThanEqual(1, DECEMBER)))
                 .betweenTurns(() -> awaitMirrors(migration))
+                .timesAsLong(3)
                 .warmingUpWith(200);
     }
 

@@ -31,7 +31,7 @@ public final class TargetMirror implements Mirror {
     private static final long MOST_PENDING_BYTES = 64 << 20;
     private static final int BYTES_PER_CHANGE = 512;
     private static final int ROWS_PER_WAIT = 500;
-    private static final Duration LONGEST_GATHERING = Duration.ofMillis(25);
+    private static final Duration LONGEST_GATHERING = Duration.ofMillis(50);
     private static final long FIRST_BACKOFF_MILLIS = 20;
     private static final long LONGEST_BACKOFF_MILLIS = 1000;
     private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
