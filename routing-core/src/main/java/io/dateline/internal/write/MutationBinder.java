@@ -24,7 +24,6 @@ final class MutationBinder {
     private final Table table;
     private final Limits limits;
     private final int defaultTtl;
-    private final @Nullable ByteBuffer[] untouched;
 
     /** A run of changes, then possibly a delete whose rows must first be found. */
     record Run(List<Change> changes, @Nullable Query search) {}
@@ -33,8 +32,6 @@ final class MutationBinder {
         this.table = table;
         this.limits = limits;
         this.defaultTtl = defaultTtl;
-        this.untouched = new ByteBuffer[table.size()];
-        Arrays.fill(untouched, StoreClient.UNSET);
     }
 
     /** With {@code emptyRangesFirst}, a range's rows are found and deleted before its tombstone is written. */
@@ -127,7 +124,8 @@ final class MutationBinder {
     }
 
     private List<@Nullable ByteBuffer> encode(Map<String, ? extends @Nullable Object> values) {
-        @Nullable ByteBuffer[] row = untouched.clone();
+        @Nullable ByteBuffer[] row = new ByteBuffer[table.size()];
+        Arrays.fill(row, StoreClient.UNSET);
         values.forEach((name, value) -> {
             int column = table.indexOf(name);
             row[column] = value == null ? null : table.encode(column, value);

@@ -107,11 +107,10 @@ public final class Writer {
                     // A store that deletes a range row by row could not finish a large one within a single deadline.
                     boolean emptyRangesFirst = hasRange && !stores.stream().allMatch(Capabilities::rangeDeletes);
                     List<List<Change>> chunks = chunks(all, rows);
-                    if (chunks.size() == 1 && runs.size() == 1 && !emptyRangesFirst) {
-                        return apply(all, level);
+                    if (chunks.size() > 1 || runs.size() > 1 || emptyRangesFirst) {
+                        // Staged only to be refused now, before any chunk is sent. Keeping them would double memory.
+                        chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
                     }
-                    // Staged only to be refused now, before any chunk is sent. Keeping them would hold the write twice.
-                    chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
     }

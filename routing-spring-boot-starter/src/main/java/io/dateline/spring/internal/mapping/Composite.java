@@ -24,6 +24,7 @@ final class Composite {
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final List<Attribute> attributes;
     private final List<Written> written;
+    private final List<String> writtenColumns;
 
     private record Written(Node node, Function<Object, @Nullable Object> getter) {}
 
@@ -39,6 +40,11 @@ final class Composite {
         written = nodes.values().stream()
                 .filter(node -> node.property().isWritable())
                 .map(node -> new Written(node, getter(node.property())))
+                .toList();
+        writtenColumns = written.stream()
+                .flatMap(each -> each.node() instanceof Nested nested
+                        ? nested.content().writtenColumns().stream()
+                        : each.node().attributes().stream().map(Attribute::column))
                 .toList();
         attributes = nodes.values().stream()
                 .flatMap(node -> node.attributes().stream())
@@ -92,11 +98,7 @@ final class Composite {
 
     /** The columns that {@link #write} gives a value, in its order. */
     List<String> writtenColumns() {
-        return written.stream()
-                .flatMap(each -> each.node() instanceof Nested nested
-                        ? nested.content().writtenColumns().stream()
-                        : each.node().attributes().stream().map(Attribute::column))
-                .toList();
+        return writtenColumns;
     }
 
     void write(Object source, Map<String, @Nullable Object> columns) {
