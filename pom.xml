@@ -23,12 +23,9 @@
     <module>routing-testkit</module>
     <module>routing-core</module>
     <module>routing-spring-boot-starter</module>
-    <module>routing-spark/spark-home</module>
     <module>routing-spark</module>
     <module>sample-app</module>
     <module>benchmarks</module>
-    <module>compatibility/boot-3.5</module>
-    <module>compatibility/boot-4.2</module>
   </modules>
 
   <!-- Versions are properties, not dependencyManagement, which would override the Spring modules' BOM. -->
@@ -60,6 +57,9 @@
     <nullaway.version>0.14.4</nullaway.version>
     <!-- FutureReturnValueIgnored flags every whenComplete callback; StringSplitter asks for Guava. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:StringSplitter:OFF -XepExcludedPaths:.*/jmh_generated/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
+
+    <!-- Tests with this tag run in the profile of the same name. -->
+    <excludedGroups>slow</excludedGroups>
 
     <!-- Test JVMs are short-lived and share their cores with Cassandra. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
@@ -196,6 +196,20 @@
   </build>
 
   <profiles>
+    <!-- Runs what the ordinary build leaves out, and none of its tests. -->
+    <profile>
+      <id>slow</id>
+      <modules>
+        <module>routing-spark/spark-home</module>
+        <module>compatibility/boot-3.5</module>
+        <module>compatibility/boot-4.2</module>
+      </modules>
+      <properties>
+        <groups>slow</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+
     <!-- Skips the formatter, Error Prone, NullAway and Javadoc. -->
     <profile>
       <id>quick</id>

@@ -18,6 +18,7 @@ import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The job jar on real Spark, beside Spark's own Jackson, Netty, Guava and zstd-jni. */
 @EnabledForJreRange(max = JRE.JAVA_17, disabledReason = "Spark 3.5 supports no JDK after 17")
+@Tag("slow")
 class SyncJobIT {
     private static final String TWO_EXECUTORS = "local-cluster[2,1,512]";
     private static final String ONE_EXECUTOR = "local-cluster[1,2,512]";

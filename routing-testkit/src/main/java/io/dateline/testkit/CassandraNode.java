@@ -103,6 +103,11 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
         return "Cassandra at " + hostAndPort();
     }
 
+    /** A view of this node that cannot stop it. */
+    CassandraNode shared() {
+        return new CassandraNode(contactPoint, datacenter, null);
+    }
+
     boolean isStopped() {
         return process != null && !process.isRunning();
     }
@@ -123,9 +128,19 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
     public static final class Builder {
         private final Map<String, Object> settings = new LinkedHashMap<>();
         private final List<String> jvmOptions = new ArrayList<>();
+        private CassandraVersion version = CassandraVersion.V5_0;
         private boolean durable;
 
         private Builder() {}
+
+        /**
+         * Chooses the version, which is 5.0 by default. The first start of an earlier one runs Maven to fetch its jars.
+         * Cassandra 3.11 runs only as a single node.
+         */
+        public Builder version(CassandraVersion version) {
+            this.version = version;
+            return this;
+        }
 
         /**
          * Syncs the commit log before each acknowledgement, so that {@link CassandraNode#kill()} loses nothing. Without
@@ -172,7 +187,7 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
             }
             List<CassandraNode> nodes = new ArrayList<>();
             for (int i = 0; i < clusters; i++) {
-                List<NodeProcess> members = NodeConfig.cluster(size, durable, settings, jvmOptions).stream()
+                List<NodeProcess> members = NodeConfig.cluster(version, size, durable, settings, jvmOptions).stream()
                         .map(NodeProcess::new)
                         .toList();
                 for (NodeProcess member : members) {

@@ -3,6 +3,7 @@ package io.dateline.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.stream.Collectors.joining;
 
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -14,7 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** Cassandra's jars and the launcher, unpacked from the resources of routing-testkit-node to the user's cache. */
+/**
+ * One version's jars and the launcher. The launcher and Cassandra 5.0 are unpacked from the resources of
+ * routing-testkit-node to the user's cache.
+ */
 record Distribution(String classPath, Path memoryAgent) {
     static final String MAIN_CLASS = "io.dateline.testkit.node.NodeMain";
 
@@ -22,31 +26,33 @@ record Distribution(String classPath, Path memoryAgent) {
             "classes/io/dateline/testkit/node/NodeMain.class",
             "classes/org/apache/cassandra/security/ThreadAwareSecurityManager.class");
 
-    /** Unpacks whatever is missing. Files appear atomically, so JVMs can share the cache. */
-    static synchronized Distribution unpack() throws IOException {
+    /** Unpacks or fetches whatever is missing. Files appear atomically, so JVMs can share the cache. */
+    static synchronized Distribution of(CassandraVersion version) throws IOException {
         String index = new String(read("jars.txt"), UTF_8).strip();
         ByteArrayOutputStream identity = new ByteArrayOutputStream();
         identity.writeBytes(index.getBytes(UTF_8));
         for (String name : LAUNCHER) {
             identity.writeBytes(read(name));
         }
-        Path home = Path.of(System.getProperty("user.home"), ".cache", "dateline-testkit")
-                .resolve(UUID.nameUUIDFromBytes(identity.toByteArray()).toString())
-                .toAbsolutePath();
+        Path home = Directories.cache()
+                .resolve(UUID.nameUUIDFromBytes(identity.toByteArray()).toString());
 
         for (String name : LAUNCHER) {
             extract(name, home);
         }
-        List<String> classPath = new ArrayList<>(List.of(home.resolve("classes").toString()));
-        List<String> jars = List.of(index.split(","));
-        for (String name : jars) {
-            classPath.add(extract(name, home).toString());
+        List<Path> classPath = new ArrayList<>(List.of(home.resolve("classes")));
+        if (version == CassandraVersion.V5_0) {
+            for (String name : index.split(",")) {
+                classPath.add(extract(name, home));
+            }
+        } else {
+            classPath.addAll(MavenRelease.jars(version, Directories.cache()));
         }
-        String jamm = jars.stream()
-                .filter(name -> name.startsWith("lib/jamm-"))
+        Path jamm = classPath.stream()
+                .filter(jar -> jar.getFileName().toString().startsWith("jamm-"))
                 .findFirst()
                 .orElseThrow();
-        return new Distribution(String.join(File.pathSeparator, classPath), home.resolve(jamm));
+        return new Distribution(classPath.stream().map(Path::toString).collect(joining(File.pathSeparator)), jamm);
     }
 
     private static Path extract(String name, Path home) throws IOException {

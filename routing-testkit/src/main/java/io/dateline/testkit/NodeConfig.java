@@ -1,5 +1,8 @@
 package io.dateline.testkit;
 
+import static io.dateline.testkit.CassandraVersion.V4_0;
+import static io.dateline.testkit.CassandraVersion.V4_1;
+import static io.dateline.testkit.CassandraVersion.V5_0;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
@@ -19,33 +22,21 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One node's {@code cassandra.yaml} and JVM options, tuned for quick start-up and quick DDL. */
-record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, List<String> jvmOptions) {
+record NodeConfig(
+        CassandraVersion version,
+        InetSocketAddress contactPoint,
+        Map<String, Object> settings,
+        List<String> jvmOptions) {
     static final String LOOPBACK = "127.0.0.1";
     static final String DATACENTER = "datacenter1";
 
     private static final Set<Integer> PORTS_GIVEN_OUT = new HashSet<>();
 
+    /** These are opened besides all of {@code java.base}, any part of which Cassandra's memory meter may walk into. */
     private static final List<String> OPENED_PACKAGES = List.of(
-            "java.base/java.io",
-            "java.base/java.lang",
-            "java.base/java.lang.module",
-            "java.base/java.lang.reflect",
-            "java.base/java.math",
-            "java.base/java.net",
-            "java.base/java.nio",
-            "java.base/java.util",
-            "java.base/java.util.concurrent",
-            "java.base/java.util.concurrent.atomic",
-            "java.base/jdk.internal.loader",
-            "java.base/jdk.internal.math",
-            "java.base/jdk.internal.misc",
-            "java.base/jdk.internal.module",
-            "java.base/jdk.internal.ref",
-            "java.base/jdk.internal.reflect",
-            "java.base/jdk.internal.util",
-            "java.base/sun.nio.ch",
             "java.management/com.sun.jmx.remote.security",
             "java.rmi/sun.rmi.registry",
             "java.rmi/sun.rmi.server",
@@ -63,18 +54,30 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
 
     /** The members of a new cluster. They share one address, since only Linux has more on loopback by default. */
     static List<NodeConfig> cluster(
-            int size, boolean durable, Map<String, Object> extraSettings, List<String> extraJvmOptions) {
+            CassandraVersion version,
+            int size,
+            boolean durable,
+            Map<String, Object> extraSettings,
+            List<String> extraJvmOptions) {
+        boolean portPerNode = version.isAtLeast(V4_0);
+        if (size > 1 && !portPerNode) {
+            throw new IllegalArgumentException(
+                    "A cluster of Cassandra " + version.release()
+                            + " needs an address for each node, and the testkit has one. Start a single node, or a cluster of 4.0 or later.");
+        }
         String name = "testkit-" + UUID.randomUUID();
         List<Integer> storagePorts =
                 IntStream.range(0, size).mapToObj(i -> freePort()).toList();
-        String seeds = storagePorts.stream().map(port -> LOOPBACK + ":" + port).collect(joining(","));
+        String seeds = storagePorts.stream()
+                .map(port -> portPerNode ? LOOPBACK + ":" + port : LOOPBACK)
+                .collect(joining(","));
         List<String> jvmOptions = baseJvmOptions(durable);
         jvmOptions.addAll(extraJvmOptions);
 
         List<NodeConfig> members = new ArrayList<>();
         for (int i = 0; i < size; i++) {
             int nativePort = freePort();
-            Map<String, Object> settings = baseSettings(durable);
+            Map<String, Object> settings = baseSettings(version, durable);
             settings.put("cluster_name", name);
             settings.put("initial_token", token(i, size));
             settings.put("storage_port", storagePorts.get(i));
@@ -84,7 +87,7 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
                     "[{class_name: org.apache.cassandra.locator.SimpleSeedProvider, parameters: [{seeds: '" + seeds
                             + "'}]}]");
             settings.putAll(extraSettings);
-            members.add(new NodeConfig(loopback(nativePort), settings, jvmOptions));
+            members.add(new NodeConfig(version, loopback(nativePort), settings, jvmOptions));
         }
         return members;
     }
@@ -96,7 +99,7 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
 
     /** Writes the configuration files into {@code directory} and returns the command that runs the node there. */
     List<String> install(Path directory) throws IOException {
-        Distribution distribution = Distribution.unpack();
+        Distribution distribution = Distribution.of(version);
         Path yaml = Files.write(
                 directory.resolve("cassandra.yaml"),
                 settings.entrySet().stream()
@@ -104,19 +107,24 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
                         .toList());
         Path logback = Files.writeString(directory.resolve("logback.xml"), LOGBACK);
 
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("-javaagent:" + distribution.memoryAgent());
-        command.add("-Dcassandra.config=" + yaml.toUri());
-        command.add("-Dcassandra.storagedir=" + directory);
-        command.add("-Djava.io.tmpdir=" + directory);
-        command.add("-Dlogback.configurationFile=" + logback);
-        command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", distribution.classPath(), Distribution.MAIN_CLASS));
-        return command;
+        List<String> arguments = new ArrayList<>();
+        arguments.add("-javaagent:" + distribution.memoryAgent());
+        arguments.add("-Dcassandra.config=" + yaml.toUri());
+        arguments.add("-Dcassandra.storagedir=" + directory);
+        arguments.add("-Djava.io.tmpdir=" + directory);
+        arguments.add("-Dlogback.configurationFile=" + logback);
+        arguments.addAll(jvmOptions);
+        arguments.addAll(List.of("-cp", distribution.classPath(), Distribution.MAIN_CLASS));
+        return javaCommand(arguments);
     }
 
-    private static Map<String, Object> baseSettings(boolean durable) {
+    /** The command that runs this JVM's own {@code java} with the given arguments. */
+    static List<String> javaCommand(List<String> arguments) {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return Stream.concat(Stream.of(java), arguments.stream()).toList();
+    }
+
+    private static Map<String, Object> baseSettings(CassandraVersion version, boolean durable) {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("partitioner", "org.apache.cassandra.dht.Murmur3Partitioner");
         settings.put("endpoint_snitch", "SimpleSnitch");
@@ -125,18 +133,33 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
         settings.put("listen_address", LOOPBACK);
         settings.put("rpc_address", LOOPBACK);
         settings.put("commitlog_sync", durable ? "batch" : "periodic");
-        if (!durable) {
-            settings.put("commitlog_sync_period", "10s");
-        }
+        settings.put("start_native_transport", true);
         settings.put("auto_snapshot", false);
-        settings.put("materialized_views_enabled", true);
         // Slabs would cost a megabyte for each table that holds a single row.
         settings.put("memtable_allocation_type", "unslabbed_heap_buffers");
-        settings.put("key_cache_size", "0MiB");
-        settings.put("counter_cache_size", "0MiB");
-        settings.put("crypto_provider", "[{class_name: org.apache.cassandra.security.JREProvider}]");
-        for (String request : List.of("read", "write", "range")) {
-            settings.put(request + "_request_timeout", "10s");
+
+        // Cassandra 4.1 moved each unit from the setting's name to its value.
+        boolean unitsInValues = version.isAtLeast(V4_1);
+        List<String> tenSeconds =
+                new ArrayList<>(List.of("read_request_timeout", "write_request_timeout", "range_request_timeout"));
+        if (!durable) {
+            tenSeconds.add("commitlog_sync_period");
+        } else if (!version.isAtLeast(V4_0)) {
+            settings.put("commitlog_sync_batch_window_in_ms", 2);
+        }
+        for (String name : tenSeconds) {
+            settings.put(unitsInValues ? name : name + "_in_ms", unitsInValues ? "10s" : "10000");
+        }
+        for (String name : List.of("key_cache_size", "counter_cache_size")) {
+            settings.put(unitsInValues ? name : name + "_in_mb", unitsInValues ? "0MiB" : "0");
+        }
+        settings.put(unitsInValues ? "materialized_views_enabled" : "enable_materialized_views", true);
+
+        if (version.isAtLeast(V5_0)) {
+            settings.put("crypto_provider", "[{class_name: org.apache.cassandra.security.JREProvider}]");
+        } else {
+            // Earlier versions unmap files through JDK internals that have since changed.
+            settings.put("disk_access_mode", "standard");
         }
         return settings;
     }
@@ -148,6 +171,7 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
                 "-XX:+UseParallelGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:MetaspaceSize=128m",
+                "-XX:ReservedCodeCacheSize=128m",
                 "-XX:-UsePerfData",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Djdk.attach.allowAttachSelf=true",
@@ -162,7 +186,10 @@ record NodeConfig(InetSocketAddress contactPoint, Map<String, Object> settings, 
             options.add("-Dcassandra.test.flush_local_schema_changes=false");
             options.add("-Dcassandra.unsafesystem=true");
         }
-        OPENED_PACKAGES.forEach(name -> options.add("--add-opens=" + name + "=ALL-UNNAMED"));
+        Stream.concat(
+                        Object.class.getModule().getPackages().stream().map(name -> "java.base/" + name),
+                        OPENED_PACKAGES.stream())
+                .forEach(name -> options.add("--add-opens=" + name + "=ALL-UNNAMED"));
         return options;
     }
 

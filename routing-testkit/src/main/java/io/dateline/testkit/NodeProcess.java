@@ -8,10 +8,8 @@ import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node's child JVM and its temporary directory. */
@@ -83,8 +81,7 @@ final class NodeProcess {
 
     synchronized void kill() {
         if (process != null) {
-            // Through the handle, because Process would also close standard input, which makes the node delete its
-            // data.
+            // Process itself would also close standard input, and that makes the node delete its data.
             process.toHandle().destroyForcibly();
             process.onExit().join();
         }
@@ -96,15 +93,7 @@ final class NodeProcess {
         }
         deleted = true;
         kill();
-        if (Files.exists(directory)) {
-            try (Stream<Path> files = Files.walk(directory)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException("Cannot delete " + directory, e);
-            }
-        }
+        Directories.delete(directory);
     }
 
     private synchronized Process launched() {

@@ -5,7 +5,9 @@ import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,12 +25,27 @@ public final class SharedNodes {
     private static final String VARIABLE = "DATELINE_TESTKIT_NODES";
     private static final Pattern ADDRESS = Pattern.compile("\\s*([^\\s,]+):(\\d{1,5})\\s*");
 
+    private static final Map<CassandraVersion, CassandraNode> EARLIER_VERSIONS = new ConcurrentHashMap<>();
+
     private static @Nullable List<CassandraNode> nodes;
 
     private SharedNodes() {}
 
     public static CassandraNode legacy() {
         return nodes().get(0);
+    }
+
+    /**
+     * A single node of the given version, started on first use and shared by the tests in this JVM. For 5.0 it is
+     * {@link #legacy()}.
+     */
+    public static CassandraNode legacy(CassandraVersion version) {
+        return version == CassandraVersion.V5_0
+                ? legacy()
+                : EARLIER_VERSIONS.computeIfAbsent(
+                        version,
+                        earlier ->
+                                CassandraNode.builder().version(earlier).start().shared());
     }
 
     public static CassandraNode target() {
@@ -51,7 +68,7 @@ public final class SharedNodes {
             String setting = System.getProperty(PROPERTY, System.getenv().getOrDefault(VARIABLE, ""));
             nodes = setting.isBlank()
                     ? CassandraNode.builder().startSeparate(2).stream()
-                            .map(node -> new CassandraNode(node.contactPoint(), node.datacenter(), null))
+                            .map(CassandraNode::shared)
                             .toList()
                     : parse(setting).stream().map(SharedNodes::attach).toList();
         }

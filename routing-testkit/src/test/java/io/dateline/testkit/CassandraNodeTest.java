@@ -15,9 +15,11 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class CassandraNodeTest {
     @Test
     void durableClusterSurvivesKillingAndRestartingANode() {

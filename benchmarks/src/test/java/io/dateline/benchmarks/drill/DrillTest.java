@@ -8,10 +8,12 @@ import io.dateline.benchmarks.drill.History.Read;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class DrillTest {
     @Test
     void aShortDrillEndsInTargetWithNothingLost(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)

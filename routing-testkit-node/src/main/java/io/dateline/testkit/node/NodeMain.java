@@ -35,7 +35,8 @@ public final class NodeMain {
         }
         while (true) {
             int expected = Integer.parseInt(questions.take());
-            while (servingNodes() < expected) {
+            // The daemon's main returns once this node serves. Counting nodes needs classes that 3.11 lacks.
+            while (expected > 1 && servingNodes() < expected) {
                 Thread.sleep(20);
             }
             answers.println("ready");
