@@ -1,0 +1,76 @@
+CREATE TYPE place ( city text, zip int );
+
+CREATE TABLE badge ( holder int PRIMARY KEY, colour text ) WITH comment = 'dateline format=1 table=badge buckets=1';
+
+CREATE TABLE dateline_catalog ( name text PRIMARY KEY, body text, format int, version bigint ) WITH comment = 'dateline';
+INSERT INTO dateline_catalog (name, body, format, version) VALUES ('badge', '{"id":"f99568c2-18e1-4c6b-9f70-b1c71e9524d0","shape":{"split":"NONE","names like":"badge"},"compressed":[],"multiCell":[],"floor":-9223372036854775808,"tables":[{"name":"badge","from":-9223372036854775808,"to":9223372036854775807,"buckets":1,"format":1}],"claim":null}', 1, 4) USING TIMESTAMP 1798775738055000;
+INSERT INTO dateline_catalog (name, body, format, version) VALUES ('position', '{"id":"128eb62a-37a8-4a52-9794-4926bf8f9241","shape":{"split":"MONTH","zone":"Z","time":"at","time-unit":"null","slot":"NONE","names like":"position_2024_01"},"compressed":["doc"],"multiCell":["counts","place","stops","tags"],"floor":-9223372036854775808,"tables":[{"name":"position_2024_01","from":1704067200000,"to":1706745600000,"buckets":4,"format":1},{"name":"position_2024_02","from":1706745600000,"to":1709251200000,"buckets":4,"format":1},{"name":"position_2024_03","from":1709251200000,"to":1711929600000,"buckets":4,"format":1}],"claim":null}', 1, 4) USING TIMESTAMP 1798775738775000;
+
+CREATE TABLE position_2024_01 ( account int, dateline_bucket int, at timestamp, counts frozen<map<text, int>>, doc blob, place frozen<place>, speed int, stops frozen<list<text>>, tags frozen<set<text>>, PRIMARY KEY ((account, dateline_bucket), at) ) WITH CLUSTERING ORDER BY (at ASC) AND comment = 'dateline format=1 table=position buckets=4';
+INSERT INTO position_2024_01 (account, at, dateline_bucket, speed) VALUES (0, '2024-01-16T00:00:00.000Z', 2, 1) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops) VALUES (0, '2024-01-16T00:00:00.000Z', 2, {'m':2}, {city:'Bern',zip:NULL}, ['z']) USING TIMESTAMP 1798775744070095;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (4, '2024-01-01T00:00:00.000Z', 1, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 3) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (4, '2024-01-01T00:00:00.000Z', 1, {'n':4}, {city:'Oslo',zip:4}, ['b','a','b'], {'t4'}) USING TIMESTAMP 1798775744685247;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (4, '2024-01-31T00:00:00.000Z', 1, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (4, '2024-01-31T00:00:00.000Z', 1, {'n':20}, {city:'Oslo',zip:20}, ['b','a','b'], {'t20'}) USING TIMESTAMP 1798775745020640;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, doc, place, speed, stops, tags) VALUES (0, '2024-01-01T00:00:01.000Z', 0, {'k':1}, 0x28b52ffd641800ad0000707b226e6577223a20747275657d20010007a14e2564e86f1e, {city:'Rome',zip:100}, 80, ['x','y','x'], {'new'}) USING TIMESTAMP 1798775744051665;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (0, '2024-01-01T00:00:00.000Z', 1, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (0, '2024-01-01T00:00:00.000Z', 1, {'n':0}, {city:'Oslo',zip:0}, ['b','a','b'], {'t0'}) USING TIMESTAMP 1798775735550384;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (2, '2024-01-16T00:00:00.000Z', 2, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (2, '2024-01-16T00:00:00.000Z', 2, {'n':10}, {city:'Oslo',zip:10}, ['b','a','b'], {'t10'}) USING TIMESTAMP 1798775740288611;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (5, '2024-01-01T00:00:00.000Z', 1, 0x7b226e223a20317d20, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (5, '2024-01-01T00:00:00.000Z', 1, {'n':5}, {city:'Oslo',zip:5}, ['b','a','b'], {'t5'}) USING TIMESTAMP 1798775740970858;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (5, '2024-01-31T00:00:00.000Z', 1, 0x7b226e223a20317d20, 2) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (5, '2024-01-31T00:00:00.000Z', 1, {'n':21}, {city:'Oslo',zip:21}, ['b','a','b'], {'t21'}) USING TIMESTAMP 1798775741318722;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (5, '2024-01-16T00:00:00.000Z', 2, 0x7b226e223a20317d20, 1) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (5, '2024-01-16T00:00:00.000Z', 2, {'n':13}, {city:'Oslo',zip:13}, ['b','a','b'], {'t13'}) USING TIMESTAMP 1798775741138987;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (2, '2024-01-01T00:00:00.000Z', 1, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 4) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (2, '2024-01-01T00:00:00.000Z', 1, {'n':2}, {city:'Oslo',zip:2}, ['b','a','b'], {'t2'}) USING TIMESTAMP 1798775740288611;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (2, '2024-01-31T00:00:00.000Z', 1, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 1) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (2, '2024-01-31T00:00:00.000Z', 1, {'n':18}, {city:'Oslo',zip:18}, ['b','a','b'], {'t18'}) USING TIMESTAMP 1798775740288611;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, doc, place, speed, stops, tags) VALUES (1, '2024-01-01T00:00:01.000Z', 0, {'k':1}, 0x28b52ffd641800ad0000707b226e6577223a20747275657d20010007a14e2564e86f1e, {city:'Rome',zip:100}, 80, ['x','y','x'], {'new'}) USING TIMESTAMP 1798775744098881;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (4, '2024-01-16T00:00:00.000Z', 2, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 4) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (4, '2024-01-16T00:00:00.000Z', 2, {'n':12}, {city:'Oslo',zip:12}, ['b','a','b'], {'t12'}) USING TIMESTAMP 1798775744852990;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, speed) VALUES (1, '2024-01-16T00:00:00.000Z', 2, 3) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops) VALUES (1, '2024-01-16T00:00:00.000Z', 2, {'m':2}, {city:'Bern',zip:NULL}, ['z']) USING TIMESTAMP 1798775744105080;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (1, '2024-01-01T00:00:00.000Z', 1, 0x7b226e223a20317d20, 2) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (1, '2024-01-01T00:00:00.000Z', 1, {'n':1}, {city:'Oslo',zip:1}, ['b','a','b'], {'t1'}) USING TIMESTAMP 1798775735501322;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (3, '2024-01-16T00:00:00.000Z', 2, 0x7b226e223a20317d20, 2) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (3, '2024-01-16T00:00:00.000Z', 2, {'n':11}, {city:'Oslo',zip:11}, ['b','a','b'], {'t11'}) USING TIMESTAMP 1798775740330227;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (3, '2024-01-01T00:00:00.000Z', 1, 0x7b226e223a20317d20, 1) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (3, '2024-01-01T00:00:00.000Z', 1, {'n':3}, {city:'Oslo',zip:3}, ['b','a','b'], {'t3'}) USING TIMESTAMP 1798775740330227;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, doc, speed) VALUES (3, '2024-01-31T00:00:00.000Z', 1, 0x7b226e223a20317d20, 3) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_01 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (3, '2024-01-31T00:00:00.000Z', 1, {'n':19}, {city:'Oslo',zip:19}, ['b','a','b'], {'t19'}) USING TIMESTAMP 1798775740330227;
+
+CREATE TABLE position_2024_02 ( account int, dateline_bucket int, at timestamp, counts frozen<map<text, int>>, doc blob, place frozen<place>, speed int, stops frozen<list<text>>, tags frozen<set<text>>, PRIMARY KEY ((account, dateline_bucket), at) ) WITH CLUSTERING ORDER BY (at ASC) AND comment = 'dateline format=1 table=position buckets=4';
+INSERT INTO position_2024_02 (account, at, dateline_bucket, doc, speed) VALUES (3, '2024-02-15T00:00:00.000Z', 3, 0x7b226e223a20317d20, 4) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (3, '2024-02-15T00:00:00.000Z', 3, {'n':27}, {city:'Oslo',zip:27}, ['b','a','b'], {'t27'}) USING TIMESTAMP 1798775740330227;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, doc, speed) VALUES (5, '2024-02-15T00:00:00.000Z', 3, 0x7b226e223a20317d20, 3) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (5, '2024-02-15T00:00:00.000Z', 3, {'n':29}, {city:'Oslo',zip:29}, ['b','a','b'], {'t29'}) USING TIMESTAMP 1798775741486524;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, doc, speed) VALUES (2, '2024-02-15T00:00:00.000Z', 3, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 2) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (2, '2024-02-15T00:00:00.000Z', 3, {'n':26}, {city:'Oslo',zip:26}, ['b','a','b'], {'t26'}) USING TIMESTAMP 1798775740288611;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, doc, speed) VALUES (4, '2024-02-15T00:00:00.000Z', 3, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 1) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_02 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (4, '2024-02-15T00:00:00.000Z', 3, {'n':28}, {city:'Oslo',zip:28}, ['b','a','b'], {'t28'}) USING TIMESTAMP 1798775745187721;
+
+CREATE TABLE position_2024_03 ( account int, dateline_bucket int, at timestamp, counts frozen<map<text, int>>, doc blob, place frozen<place>, speed int, stops frozen<list<text>>, tags frozen<set<text>>, PRIMARY KEY ((account, dateline_bucket), at) ) WITH CLUSTERING ORDER BY (at ASC) AND comment = 'dateline format=1 table=position buckets=4';
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (4, '2024-03-16T00:00:00.000Z', 0, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 3) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (4, '2024-03-16T00:00:00.000Z', 0, {'n':44}, {city:'Oslo',zip:44}, ['b','a','b'], {'t44'}) USING TIMESTAMP 1798775745521446;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (3, '2024-03-01T00:00:00.000Z', 3, 0x7b226e223a20317d20, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (3, '2024-03-01T00:00:00.000Z', 3, {'n':35}, {city:'Oslo',zip:35}, ['b','a','b'], {'t35'}) USING TIMESTAMP 1798775740330227;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (2, '2024-03-16T00:00:00.000Z', 0, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 4) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (2, '2024-03-16T00:00:00.000Z', 0, {'n':42}, {city:'Oslo',zip:42}, ['b','a','b'], {'t42'}) USING TIMESTAMP 1798775740288611;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (0, '2024-03-16T00:00:00.000Z', 0, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (0, '2024-03-16T00:00:00.000Z', 0, {'n':40}, {city:'Oslo',zip:40}, ['b','a','b'], {'t40'}) USING TIMESTAMP 1798775735550384;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (5, '2024-03-16T00:00:00.000Z', 0, 0x7b226e223a20317d20, 0) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (5, '2024-03-16T00:00:00.000Z', 0, {'n':45}, {city:'Oslo',zip:45}, ['b','a','b'], {'t45'}) USING TIMESTAMP 1798775741820645;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (5, '2024-03-01T00:00:00.000Z', 3, 0x7b226e223a20317d20, 4) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (5, '2024-03-01T00:00:00.000Z', 3, {'n':37}, {city:'Oslo',zip:37}, ['b','a','b'], {'t37'}) USING TIMESTAMP 1798775741653632;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (2, '2024-03-01T00:00:00.000Z', 3, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 3) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (2, '2024-03-01T00:00:00.000Z', 3, {'n':34}, {city:'Oslo',zip:34}, ['b','a','b'], {'t34'}) USING TIMESTAMP 1798775740288611;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (1, '2024-03-16T00:00:00.000Z', 0, 0x7b226e223a20317d20, 2) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (1, '2024-03-16T00:00:00.000Z', 0, {'n':41}, {city:'Oslo',zip:41}, ['b','a','b'], {'t41'}) USING TIMESTAMP 1798775735501322;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (4, '2024-03-01T00:00:00.000Z', 3, 0x28b52ffd24b4850000487b226e223a20317d2001002852e508de1f1d54, 2) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (4, '2024-03-01T00:00:00.000Z', 3, {'n':36}, {city:'Oslo',zip:36}, ['b','a','b'], {'t36'}) USING TIMESTAMP 1798775745354677;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, doc, speed) VALUES (3, '2024-03-16T00:00:00.000Z', 0, 0x7b226e223a20317d20, 1) USING TIMESTAMP 1700000000000000;
+INSERT INTO position_2024_03 (account, at, dateline_bucket, counts, place, stops, tags) VALUES (3, '2024-03-16T00:00:00.000Z', 0, {'n':43}, {city:'Oslo',zip:43}, ['b','a','b'], {'t43'}) USING TIMESTAMP 1798775740330227;
+
