@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Limits;
@@ -14,6 +15,7 @@ import io.dateline.internal.store.Workers;
 import java.time.Clock;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,18 @@ public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalo
         if (legacy != null) {
             legacy.refresh();
         }
+    }
+
+    /**
+     * A digest of both stores' present schema. It changes with whatever could make an earlier comparison wrong: a
+     * column or UDT field that is added, dropped or renamed, or a table that is dropped or made again. A new period's
+     * table leaves it as it is. Blocks.
+     *
+     * @throws io.dateline.StoreException if a store cannot be reached
+     */
+    public String schemaFingerprint() {
+        String both = (legacy == null ? "" : legacy.fingerprint()) + "\n" + target.fingerprint();
+        return UUID.nameUUIDFromBytes(both.getBytes(UTF_8)).toString();
     }
 
     /** The TTL of a write that states none. Both stores are given it, so that they cannot disagree. */

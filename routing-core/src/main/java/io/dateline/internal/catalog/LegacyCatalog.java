@@ -95,6 +95,16 @@ public final class LegacyCatalog implements Catalog {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    /** Legacy's share of {@link Catalogs#schemaFingerprint}. */
+    String fingerprint() {
+        SchemaListing listing =
+                SchemaListing.read(store, name -> names.periodOf(name).isPresent());
+        List<String> ids = names.periods().split() == Split.NONE
+                ? listing.tables().values().stream().map(SchemaListing.Listed::id).toList()
+                : List.of();
+        return List.of(listing.shapes(), listing.types(), listing.drops(), ids).toString();
+    }
+
     int defaultTtl() {
         return current().defaultTtl();
     }

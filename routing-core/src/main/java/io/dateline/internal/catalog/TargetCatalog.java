@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Limits;
+import io.dateline.Split;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
@@ -94,6 +95,17 @@ public final class TargetCatalog implements Catalog {
     /** What {@link #provide} would do for rows from a time on. Changes nothing. */
     public TargetPreview preview(long from) {
         return TargetPreview.of(table, schema(), new TimeRange(from, horizon(schema().names())), limits);
+    }
+
+    /** The target's share of {@link Catalogs#schemaFingerprint}. Its columns follow legacy's, so only losses count. */
+    String fingerprint() {
+        TableNames names = schema().names();
+        SchemaListing listing =
+                SchemaListing.read(store(), name -> names.periodOf(name).isPresent());
+        List<String> ids = names.periods().split() == Split.NONE
+                ? listing.tables().values().stream().map(SchemaListing.Listed::id).toList()
+                : List.of();
+        return List.of(listing.types(), listing.drops(), ids).toString();
     }
 
     StoreClient store() {

@@ -19,7 +19,7 @@ import java.io.Serializable;
 /**
  * A pass, as told to a process that runs some of its units.
  *
- * @param pass its name in the ledger, which covers the target, the columns and the routes that it was planned with
+ * @param pass its name in the ledger, which covers the target, the schema and the routes that it was planned with
  * @param routesVersion at which the rows were found settled
  * @param byAccount whether it treats some accounts differently from others
  */
@@ -27,10 +27,10 @@ public record Assignment(
         PassKind kind, String pass, Scope scope, long routesVersion, boolean byAccount, SyncOptions options)
         implements Serializable {
     static Assignment of(
-            PassKind kind, Gatekeeper.Settled settled, Catalogs catalogs, Routes planned, SyncOptions options) {
+            PassKind kind, String pass, Gatekeeper.Settled settled, Routes planned, SyncOptions options) {
         return new Assignment(
                 kind,
-                name(kind, catalogs, planned),
+                pass,
                 settled.rows().scope(),
                 settled.version(),
                 planned.distinct().size() > 1,
@@ -51,17 +51,13 @@ public record Assignment(
                     gates, new Gatekeeper.Settled(rows, gates.routes().current(), routesVersion), kind.sources(), job);
             CqlStores stores = new CqlStores(catalogs);
             stores.refresh();
-            if (!pass.equals(name(kind, catalogs, watch.planned()))) {
-                throw new Halt("The routes or the columns of these rows changed while the job ran. Run it again.");
+            if (!pass.equals(kind.ledgerName(catalogs, catalogs.schemaFingerprint(), watch.planned()))) {
+                throw new Halt("The routes or the schema of these rows changed while the job ran. Run it again.");
             }
             Timing timing = new Timing(
                     gates.settings().writeDeadline(), gates.settings().grace());
             return new Worksite(catalogs.table(), stores, watch.planned(), timing, options.examples())
                     .run(unit, Throttle.ofOneUnit(options), watch);
         }
-    }
-
-    private static String name(PassKind kind, Catalogs catalogs, Routes planned) {
-        return kind.ledgerName(catalogs.table(), catalogs.target().id().orElse(""), planned);
     }
 }

@@ -2,8 +2,8 @@ package io.dateline.internal.sync;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Role;
-import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.sync.unit.Task;
 import java.util.Locale;
@@ -44,13 +44,12 @@ public enum PassKind {
         return this != FOLLOW;
     }
 
-    /** Equal for passes of this kind over the same columns of the same rows, however their scopes were spelled. */
-    public String ledgerName(Table table, String targetId, Routes masked) {
-        StringJoiner rows = new StringJoiner("\n").add(targetId);
-        table.schema().columns().forEach(column -> rows.add(column.name()));
+    /** Equal for passes of this kind over the same rows under the same schema, however their scopes were spelled. */
+    public String ledgerName(Catalogs catalogs, String schemaFingerprint, Routes masked) {
+        StringJoiner rows = new StringJoiner("\n").add(catalogs.target().id().orElse("")).add(schemaFingerprint);
         masked.cohorts().forEach(timeline -> rows.add(timeline.toString()));
         new TreeMap<>(masked.overrides()).forEach((account, timeline) -> rows.add(account + "=" + timeline));
-        return table.name() + "/" + this + "/"
+        return catalogs.table().name() + "/" + this + "/"
                 + UUID.nameUUIDFromBytes(rows.toString().getBytes(UTF_8));
     }
 

@@ -190,6 +190,8 @@ final class Passes {
         StoreClient legacy = catalogs.home();
         CqlStores stores = new CqlStores(catalogs);
         stores.refresh();
+        String schema = catalogs.schemaFingerprint();
+        String pass = kind.ledgerName(catalogs, schema, watch.planned());
         pressure.watch(legacy.latency());
         pressure.watch(catalogs.target().refresh().store().latency());
         Timing timing =
@@ -200,8 +202,8 @@ final class Passes {
                 watch.planned(),
                 timing,
                 crew.options().examples());
-        Ledger ledger = kind.resumes() ? ledger(kind, settled, watch.planned()) : null;
-        Assignment assignment = Assignment.of(kind, settled, catalogs, watch.planned(), crew.options());
+        Ledger ledger = kind.resumes() ? ledger(pass, settled) : null;
+        Assignment assignment = Assignment.of(kind, pass, settled, watch.planned(), crew.options());
 
         List<Unit> units = site.plan(kind.task(), kind.sources(), crew.options().splits());
         Outcome outcome = new Outcome(kind.task(), units.size(), site.examples());
@@ -223,6 +225,9 @@ final class Passes {
             if (kind.task() != Task.COPY) {
                 watch.confirm();
             }
+            if (!schema.equals(catalogs.schemaFingerprint())) {
+                throw new Halt("The table's schema changed while the job ran, so its work does not count. Run it again.");
+            }
         } catch (Halt | StoreException e) {
             outcome.halted(requireNonNull(e.getMessage()));
         }
@@ -233,10 +238,10 @@ final class Passes {
         return report;
     }
 
-    private Ledger ledger(PassKind kind, Gatekeeper.Settled settled, Routes planned) {
+    private Ledger ledger(String pass, Gatekeeper.Settled settled) {
         return new Ledger(
                 catalogs.home(),
-                kind.ledgerName(catalogs.table(), catalogs.target().id().orElse(""), planned),
+                pass,
                 settled.version(),
                 version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));
     }
