@@ -156,6 +156,54 @@ class TablesTest {
     }
 
     @Test
+    void newTablesKeepLegacysColumnTypes() {
+        t.stores.onLegacy("CREATE TYPE " + t.stores.inLegacy("point") + " (lat int, names frozen<set<text>>)");
+        t.stores.onLegacy("CREATE TYPE " + t.stores.inLegacy("trip") + " (stops list<frozen<point>>)");
+        t.stores.onLegacy(
+                "ALTER TABLE " + t.stores.inLegacy("t") + " ADD (l list<int>, s set<frozen<point>>, here point,"
+                        + " nested map<text, frozen<list<int>>>, f frozen<list<int>>, trip frozen<trip>, pair tuple<int, text>)");
+
+        t.open(TableSpec.builder("t").route(Route.of(Phase.TARGET)));
+
+        for (String schema : List.of(
+                "SELECT column_name, type FROM system_schema.columns WHERE keyspace_name = ? AND table_name = 't'",
+                "SELECT type_name, field_types FROM system_schema.types WHERE keyspace_name = ?")) {
+            assertThat(t.stores.onTarget(schema, t.stores.target.name()).map(Row::getFormattedContents))
+                    .containsExactlyElementsOf(t.stores
+                            .onLegacy(schema, t.stores.legacy.name())
+                            .map(Row::getFormattedContents)
+                            .all());
+        }
+    }
+
+    @Test
+    void frozenAndUnfrozenTablesShareACatalog() {
+        t.stores.onLegacy("ALTER TABLE " + t.stores.inLegacy("t") + " ADD stops list<int>");
+        for (String[] existing : new String[][] {{"t_202401", "frozen<list<int>>"}, {"t_202402", "list<int>"}}) {
+            t.stores.onTarget("CREATE TABLE " + t.stores.inTarget(existing[0]) + " "
+                    + Readings.COLUMNS.replace("PRIMARY", "stops " + existing[1] + ", PRIMARY"));
+        }
+        RoutedTable table = t.open(monthly("2024-01-01", 1));
+
+        for (String day : List.of("2024-01-05", "2024-02-05", "2024-03-05")) {
+            table.write(t.rows(day, "stops", List.of(1, 1, 2), List.of()));
+        }
+
+        assertThat(table.list(ALL).stream()
+                        .map(row -> row.isNull("stops")
+                                ? "null"
+                                : row.getObject("stops").toString()))
+                .containsExactly("[1, 1, 2]", "null", "[1, 1, 2]", "null", "[1, 1, 2]", "null");
+        assertThat(t.stores
+                        .onTarget("SELECT body FROM " + t.stores.inTarget("dateline_catalog"))
+                        .one()
+                        .getString(0))
+                .containsSubsequence(
+                        "t_202401", "\"format\":1", "t_202402", "\"format\":2", "t_202403", "\"format\":2");
+        assertThat(t.target.executed()).anyMatch(cql -> cql.contains("'dateline format=2 table=t buckets=1'"));
+    }
+
+    @Test
     void aTableWithAnotherKeyIsNeitherAdoptedNorAltered() {
         t.stores.onTarget("CREATE TABLE " + t.stores.inTarget("t_202402") + " (account bigint PRIMARY KEY)");
 

@@ -22,7 +22,7 @@ class PreflightTest {
     final CassandraExtension cassandra = new CassandraExtension();
 
     @Test
-    void aListIsTriedAsTheFrozenOneThatTheTargetWouldHave() {
+    void aListIsNoDifference() {
         Fleet.create(cassandra.legacy(), 5);
         CqlSession legacy = cassandra.legacy().session();
         legacy.execute("ALTER TABLE position ADD stops list<text>");
@@ -36,7 +36,7 @@ class PreflightTest {
 
             assertThat(report.problems()).isEmpty();
             assertThat(report.rows()).isEqualTo(6);
-            assertThat(report.schemaDifferences()).contains("stops is frozen in new target tables.");
+            assertThat(report.schemaDifferences()).noneMatch(difference -> difference.contains("stops"));
         }
     }
 

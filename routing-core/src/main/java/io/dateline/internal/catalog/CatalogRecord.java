@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param id random, so that routes can tell this target from any other
  * @param shape the settings that decide where a row is stored
  * @param compressed the columns that are text although some table holds them as a blob
- * @param multiCell the columns that are frozen only in the target, where empty is stored as null
+ * @param multiCell the columns that are not frozen although some table may hold them frozen
  * @param floor the row time below which retention has dropped, or is about to drop, everything
  * @param tables oldest first
  */

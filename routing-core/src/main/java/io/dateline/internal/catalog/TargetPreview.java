@@ -80,8 +80,6 @@ public record TargetPreview(
         for (int i = 0; i < table.size(); i++) {
             if (table.isCompressed(i)) {
                 conversions.add(table.column(i).name() + " is a compressed blob in new target tables.");
-            } else if (CqlValues.isMultiCell(table.column(i).type())) {
-                conversions.add(table.column(i).name() + " is frozen in new target tables.");
             }
         }
         return conversions;
@@ -101,6 +99,12 @@ public record TargetPreview(
         for (Schema.Column column : actual.columns()) {
             if (!column.kind().isKey() && table.schema().column(column.name()).isEmpty()) {
                 differences.add("Target table %s also has %s, which is left alone.".formatted(name, column.name()));
+            } else if (!CqlValues.isMultiCell(column.type())
+                    && table.schema()
+                            .column(column.name())
+                            .filter(own -> CqlValues.isMultiCell(own.type()))
+                            .isPresent()) {
+                differences.add("Target table %s has %s frozen, which legacy does not.".formatted(name, column.name()));
             }
         }
         if (actual.defaultTtl() != table.schema().defaultTtl()) {

@@ -93,8 +93,9 @@ final class TargetSchema {
                             .formatted(name, label.get().table()));
         }
         int buckets = label.map(Ddl.Label::buckets).orElse(table.spec().target().buckets());
-        PhysicalTable physical = map(entry(name, period, buckets), Schemas.of(metadata));
-        return entry(name, period, physical.buckets());
+        Schema actual = Schemas.of(metadata);
+        PhysicalTable physical = map(entry(name, period, buckets, actual), actual);
+        return entry(name, period, physical.buckets(), actual);
     }
 
     /** The statements that would give the target every UDT and field, each of which needs those before it. */
@@ -155,8 +156,8 @@ final class TargetSchema {
         return changes;
     }
 
-    private static CatalogRecord.Entry entry(String name, TimeRange period, int buckets) {
-        return new CatalogRecord.Entry(name, period.from(), period.to(), buckets, CatalogRecord.FORMAT);
+    private static CatalogRecord.Entry entry(String name, TimeRange period, int buckets, Schema actual) {
+        return new CatalogRecord.Entry(name, period.from(), period.to(), buckets, Ddl.formatOf(actual));
     }
 
     private PhysicalTable map(CatalogRecord.Entry entry, Schema actual) {

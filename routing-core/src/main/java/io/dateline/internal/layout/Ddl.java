@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 
 /** Writes the CQL that defines target tables. */
 public final class Ddl {
-    private static final Pattern COMMENT = Pattern.compile("dateline format=1 table=(\\w+) buckets=(\\d{1,9})");
+    private static final Pattern COMMENT = Pattern.compile("dateline format=[12] table=(\\w+) buckets=(\\d{1,9})");
 
     private Ddl() {}
 
@@ -59,6 +59,11 @@ public final class Ddl {
                 buckets > 1);
     }
 
+    /** The stored format of a table: 2 if it has a collection or UDT that is not frozen, and otherwise 1. */
+    public static int formatOf(Schema physical) {
+        return physical.columns().stream().anyMatch(column -> CqlValues.isMultiCell(column.type())) ? 2 : 1;
+    }
+
     public static String createTable(Table table, String keyspace, String name, int buckets) {
         Schema schema = targetSchema(table, buckets);
         return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY ((%s)%s)) WITH %sdefault_time_to_live = %d AND comment = '%s'"
@@ -73,7 +78,7 @@ public final class Ddl {
                                 .collect(joining()),
                         clusteringOrder(schema),
                         schema.defaultTtl(),
-                        "dateline format=1 table=" + table.name() + " buckets=" + buckets);
+                        "dateline format=" + formatOf(schema) + " table=" + table.name() + " buckets=" + buckets);
     }
 
     public static String addColumn(String keyspace, String table, Schema.Column column) {
@@ -125,10 +130,15 @@ public final class Ddl {
     private static Schema.Column targetColumn(Table table, int index) {
         Schema.Column column = table.column(index);
         DataType type = table.isCompressed(index) ? DataTypes.BLOB : column.type();
-        return new Schema.Column(
-                column.name(),
-                type instanceof ListType list ? DataTypes.frozenListOf(list.getElementType()) : type,
-                column.kind());
+        // Only a declared schema can have such a UDT unfrozen. No store allows it.
+        if (type instanceof UserDefinedType udt && udt.getFieldTypes().stream().anyMatch(Ddl::isUnfrozenCollection)) {
+            type = udt.copy(true);
+        }
+        return new Schema.Column(column.name(), type, column.kind());
+    }
+
+    private static boolean isUnfrozenCollection(DataType type) {
+        return CqlValues.isCollection(type) && CqlValues.isMultiCell(type);
     }
 
     private static void collectUserTypes(DataType type, Set<UserDefinedType> types) {
@@ -151,19 +161,27 @@ public final class Ddl {
     }
 
     private static String definition(Schema.Column column) {
-        return quote(column.name()) + " " + frozen(column.type())
+        boolean multiCell = !column.kind().isKey() && CqlValues.isMultiCell(column.type());
+        return quote(column.name()) + " " + (multiCell ? unfrozen(column.type()) : frozen(column.type()))
                 + (column.kind() == Schema.Kind.STATIC ? " STATIC" : "");
     }
 
     private static String field(UserDefinedType type, int field) {
+        DataType fieldType = type.getFieldTypes().get(field);
         return type.getFieldNames().get(field).asCql(false) + " "
-                + frozen(type.getFieldTypes().get(field));
+                + (isUnfrozenCollection(fieldType) ? unfrozen(fieldType) : frozen(fieldType));
     }
 
-    /** Names a UDT without its keyspace, so that it resolves in the target's. */
     private static String frozen(DataType type) {
+        boolean freezable =
+                !(type instanceof VectorType) && !CqlValues.partTypes(type).isEmpty();
+        return freezable ? "frozen<" + unfrozen(type) + ">" : unfrozen(type);
+    }
+
+    /** A type whose parts are frozen. A UDT is named without its keyspace, so that it resolves in the target's. */
+    private static String unfrozen(DataType type) {
         if (type instanceof UserDefinedType udt) {
-            return "frozen<" + udt.getName().asCql(true) + ">";
+            return udt.getName().asCql(true);
         }
         if (type instanceof VectorType vector) {
             return "vector<" + frozen(vector.getElementType()) + ", " + vector.getDimensions() + ">";
@@ -174,6 +192,6 @@ public final class Ddl {
         String kind = type instanceof ListType
                 ? "list"
                 : type instanceof SetType ? "set" : type instanceof MapType ? "map" : "tuple";
-        return CqlValues.partTypes(type).stream().map(Ddl::frozen).collect(joining(", ", "frozen<" + kind + "<", ">>"));
+        return CqlValues.partTypes(type).stream().map(Ddl::frozen).collect(joining(", ", kind + "<", ">"));
     }
 }

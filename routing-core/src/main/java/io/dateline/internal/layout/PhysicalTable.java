@@ -99,10 +99,7 @@ public final class PhysicalTable implements Cells.Decoder {
     }
 
     private ColumnFormat formatOf(Schema.Column column, Schema.Column found, Limits limits) {
-        if (address.role() == Role.TARGET && found.type() instanceof ListType list && !list.isFrozen()) {
-            throw misfit("has %s as a list that is not frozen, whose elements a replayed write would double"
-                    .formatted(column.name()));
-        }
+
         return ColumnFormat.between(column.type(), found.type(), limits)
                 .filter(format -> found.kind() == column.kind())
                 .filter(format -> !column.kind().isKey() || format == ColumnFormat.Same.INSTANCE)
