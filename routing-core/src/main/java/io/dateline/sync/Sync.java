@@ -10,8 +10,8 @@ import java.util.Optional;
  * returns at once. Thread-safe.
  *
  * <p>A job works on the rows of its scope that are kept in both stores, from DUAL_WRITE to READ_TARGET, and its source
- * is always the store that serves their reads. Only {@link #reverse} ever writes to legacy. A job that was interrupted,
- * in any process, carries on from its ledger when it is started again with the same scope.
+ * is the store known to hold every write: legacy, unless they have been in TARGET. Only {@link #reverse} ever writes to
+ * legacy. A job that was interrupted, in any process, carries on from its ledger when it is started again with the same scope.
  *
  * <p>Every method that starts a job throws {@link InvalidRequestException} if the scope is malformed or has no rows
  * that the job could work on, or if the same job is running here already.
@@ -42,8 +42,9 @@ public interface Sync {
     Job<SyncReport> repair(Scope scope);
 
     /**
-     * Makes legacy equal to the target for rows in READ_TARGET, deleting from legacy what the target lacks, and then
-     * verifies. Rows that have been in TARGET need this before they can roll back further.
+     * Makes legacy equal to the target for rows that are back in READ_TARGET from TARGET, and then verifies. They need
+     * this before they can roll back further. It deletes from legacy what the target lacks, unless the target may have
+     * lost rows.
      */
     Job<SyncReport> reverse(Scope scope);
 

@@ -220,7 +220,7 @@ class JobsTest {
 
         assertThatThrownBy(() -> sync.backfill(Scope.accounts("x"))).hasMessageContaining("'x' is not an account");
         assertThatThrownBy(() -> sync.reverse(Scope.all()))
-                .hasMessageContainingAll("[READ_TARGET]", "are in [DUAL_WRITE]");
+                .hasMessageContainingAll("have been in TARGET", "are in [DUAL_WRITE]");
         assertThatThrownBy(() -> sync.migrate(Fleet.EVERYTHING, 10, 10)).hasMessageContaining("rising percentages");
         assertThatThrownBy(() -> sync.migrate(Scope.all().from(Route.BEGINNING)))
                 .hasMessageContaining("first period");

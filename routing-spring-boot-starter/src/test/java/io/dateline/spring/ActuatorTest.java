@@ -332,7 +332,7 @@ class ActuatorTest {
         assertThat(trips.findByAccount(51)).containsExactly(old);
         assertThat(client.get(TRIP + "/audit").all("audit[?(@.action == 'VERIFIED')].by"))
                 .contains("alice");
-        assertThat(finish("reverse", "{'accounts': '51'}").text("jobs[0].report.verdict"))
+        assertThat(finish("repair", "{'accounts': '51'}").text("jobs[0].report.verdict"))
                 .isEqualTo("CLEAN");
     }
 

@@ -115,7 +115,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Gatekeeper gatekeeper() {
-        return Verifications.of(shared, follower);
+        return new Verifications(shared, new SyncRoutes(follower));
     }
 
     /** Finishes the writes under way, their mirrors and what it can of the journal, and then deregisters. */

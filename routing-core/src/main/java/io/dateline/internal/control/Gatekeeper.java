@@ -17,8 +17,17 @@ import io.dateline.migration.MigrationSettings;
  */
 public interface Gatekeeper {
 
-    /** The routes that this instance serves by. */
+    /**
+     * This instance's routes, such that each row's primary is its source: the store known to hold every write. So rows
+     * that are served in READ_TARGET show as in HANDOVER, unless they have been in TARGET and not verified since.
+     */
     RouteSource routes();
+
+    /** As {@link #routes}, from a fresh reading of the record. */
+    Routes readRoutes();
+
+    /** The routes with the phases that an operator knows, from a fresh reading of the record. For messages. */
+    Routes readServedRoutes();
 
     MigrationSettings settings();
 
@@ -27,13 +36,16 @@ public interface Gatekeeper {
 
     /**
      * The routes, once a comparison of these rows would prove something. They must be settled, in SHADOW_READ, HANDOVER
-     * or READ_TARGET, for one grace period, with no copy job running on them and the journal drained. Each row's source
-     * is its primary: in READ_TARGET, the comparison is the reverse one that rows which have been in TARGET need.
+     * or READ_TARGET, for one grace period, with no copy job running on them and the journal drained. Each row is
+     * compared with its source.
      */
     Readiness readyToVerify(Rows rows);
 
-    /** As {@link #settled}, but held if the target may never have had some of the rows, which only legacy would then. */
-    Readiness readyToReverse(Rows rows);
+    /**
+     * Whether, among those of the rows whose source is the target, a row that only legacy has must have been deleted.
+     * If not, it may be one that the target lost or never had.
+     */
+    boolean targetHasEveryRow(Rows rows);
 
     /** Whether the rows have neither taken a step nor had their verification voided since they were found so. */
     boolean isUnchanged(Settled since);
@@ -54,7 +66,7 @@ public interface Gatekeeper {
 
     sealed interface Readiness {}
 
-    /** Rows, and the routes under which they were found settled. */
+    /** Rows, and the {@linkplain #routes routes} under which they were found settled. */
     record Settled(Rows rows, Routes routes, long version) implements Readiness {}
 
     /** Not yet. Only {@link Hold.Gate#PHASE} and {@link Hold.Gate#PARKED} never pass by waiting. */

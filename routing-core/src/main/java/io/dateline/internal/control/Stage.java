@@ -9,10 +9,10 @@ import java.util.List;
  * instance can carry it on. Stored as JSON.
  *
  * @param forced whether the way to the goal skips the gates that can be skipped
- * @param since the version that brought the rows to this phase, or last voided their verification
+ * @param since the version that brought the rows to this phase, changed their source, or voided their verification
  * @param verified whether both stores are known to hold the same rows
- * @param wasTarget whether the target has taken writes that legacy did not
- * @param unchecked whether the rows were forced into HANDOVER or READ_TARGET, and have not been verified since
+ * @param wasTarget whether the target may have writes that legacy lacks, which ends when they are verified equal
+ * @param unchecked whether the target may lack rows that legacy has, as after a forced move, until they are verified
  */
 record Stage(
         Phase phase, Phase goal, boolean forced, long since, boolean verified, boolean wasTarget, boolean unchecked) {
@@ -33,6 +33,14 @@ record Stage(
     /** Whether every acknowledged write reaches both stores, so that a comparison of them can last. */
     boolean verifiable() {
         return phase.isAtLeast(Phase.SHADOW_READ) && phase != Phase.TARGET;
+    }
+
+    /**
+     * The phase whose primary is these rows' source: the store known to hold every write. In READ_TARGET that is still
+     * legacy, as in HANDOVER, unless legacy has missed writes.
+     */
+    Phase syncPhase() {
+        return phase == Phase.READ_TARGET && !wasTarget ? Phase.HANDOVER : phase;
     }
 
     /** Whether the way to the goal comes to rely on a store that may lack rows. */
@@ -65,11 +73,12 @@ record Stage(
                 version,
                 verified && next.isAtLeast(Phase.SHADOW_READ) && next != Phase.TARGET,
                 next == Phase.TARGET || (wasTarget && next == Phase.READ_TARGET),
-                (next == Phase.HANDOVER || next == Phase.READ_TARGET) && (unchecked || (advances() && !verified)));
+                next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)));
     }
 
-    Stage proven() {
-        return verifiable() ? new Stage(phase, goal, forced, since, true, wasTarget, false) : this;
+    /** Stores that are equal both hold every write, so legacy is the source again. */
+    Stage proven(long version) {
+        return verifiable() ? new Stage(phase, goal, forced, wasTarget ? version : since, true, false, false) : this;
     }
 
     Stage voided(long version) {

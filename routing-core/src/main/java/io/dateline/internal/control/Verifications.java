@@ -1,7 +1,6 @@
 package io.dateline.internal.control;
 
 import io.dateline.Phase;
-import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.migration.AuditEntry;
@@ -13,11 +12,15 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The gate's side of copying and verifying. */
-record Verifications(Shared shared, RouteSource routes) implements Gatekeeper {
+record Verifications(Shared shared, SyncRoutes routes) implements Gatekeeper {
+    @Override
+    public Routes readRoutes() {
+        return routes.of(shared.records().read().map());
+    }
 
-    static Verifications of(Shared shared, Follower follower) {
-        boolean supplied = shared.table().spec().supplied() != null;
-        return new Verifications(shared, supplied ? new LegacyWrites(follower.routes()) : follower.routes());
+    @Override
+    public Routes readServedRoutes() {
+        return shared.records().read().map().routes(Stage::phase);
     }
 
     @Override
@@ -50,16 +53,9 @@ record Verifications(Shared shared, RouteSource routes) implements Gatekeeper {
     }
 
     @Override
-    public Readiness readyToReverse(Rows rows) {
-        Gates gates = new Gates(shared, shared.records().read());
-        if (gates.state().map().stages(rows).stream().anyMatch(Stage::unchecked)) {
-            return new Held(
-                    new Hold(
-                            Gate.PHASE,
-                            "Some of these rows were forced past the gate unverified, so a reverse sync could delete their only "
-                                    + "copy. Legacy has all their writes: roll them back, which needs no sync, or leave them out."));
-        }
-        return readiness(gates, rows, underWay(gates, rows));
+    public boolean targetHasEveryRow(Rows rows) {
+        return shared.records().read().map().stages(rows).stream()
+                .noneMatch(stage -> stage.syncPhase() == Phase.READ_TARGET && stage.unchecked());
     }
 
     @Override
@@ -72,8 +68,10 @@ record Verifications(Shared shared, RouteSource routes) implements Gatekeeper {
         AtomicBoolean recorded = new AtomicBoolean();
         shared.records().update(current -> {
             recorded.set(isUnchanged(current, ready));
-            State proven =
-                    recorded.get() ? current.withMap(current.map().withStages(ready.rows(), Stage::proven)) : current;
+            State proven = recorded.get()
+                    ? current.withMap(
+                            current.map().withStages(ready.rows(), stage -> stage.proven(current.version() + 1)))
+                    : current;
             return proven.version() == current.version()
                     ? current
                     : proven.noting(by, AuditEntry.Action.VERIFIED, ready.rows().toString());
@@ -131,17 +129,14 @@ record Verifications(Shared shared, RouteSource routes) implements Gatekeeper {
         if (hold.isPresent()) {
             return new Held(hold.get());
         }
-        Routes settled = state.map().routes(Stage::phase);
-        if (shared.table().spec().supplied() == null) {
-            return new Settled(rows, settled, state.version());
-        }
-        if (state.map().stages(rows).stream().anyMatch(stage -> stage.wasTarget() && stage.phase() != Phase.TARGET)) {
+        if (shared.table().spec().supplied() != null
+                && state.map().stages(rows).stream().anyMatch(stage -> stage.syncPhase() == Phase.READ_TARGET)) {
             return new Held(
                     new Hold(
                             Gate.PHASE,
                             "Some of these rows have been in TARGET, and a sync from the supplied legacy would undo their writes. "
                                     + "Move them to TARGET again, or give those writes up by a forced rollback to SHADOW_READ."));
         }
-        return new Settled(rows, LegacyWrites.forSync(settled), state.version());
+        return new Settled(rows, routes.of(state.map()), state.version());
     }
 }

@@ -26,8 +26,7 @@ import java.io.Serializable;
 public record Assignment(
         PassKind kind, String pass, Scope scope, long routesVersion, boolean byAccount, SyncOptions options)
         implements Serializable {
-    static Assignment of(
-            PassKind kind, String pass, Gatekeeper.Settled settled, Routes planned, SyncOptions options) {
+    static Assignment of(PassKind kind, String pass, Gatekeeper.Settled settled, Routes planned, SyncOptions options) {
         return new Assignment(
                 kind,
                 pass,
@@ -47,8 +46,8 @@ public record Assignment(
         Rows rows = Rows.of(catalogs.table(), scope);
         try (Gatekeeper.CopyJob job =
                 unit.task() == Task.VERIFY ? null : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
-            Watch watch = new Watch(
-                    gates, new Gatekeeper.Settled(rows, gates.routes().current(), routesVersion), kind.sources(), job);
+            Watch watch =
+                    new Watch(gates, new Gatekeeper.Settled(rows, gates.routes().current(), routesVersion), kind, job);
             CqlStores stores = new CqlStores(catalogs);
             stores.refresh();
             if (!pass.equals(kind.ledgerName(catalogs, catalogs.schemaFingerprint(), watch.planned()))) {

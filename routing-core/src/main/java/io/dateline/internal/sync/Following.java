@@ -22,7 +22,7 @@ record Following(Passes passes, Gatekeeper gates, Crew crew) {
     FollowReport follow(Rows rows) {
         long finished = 0;
         SyncReport last = null;
-        String end = "Its rows have left DUAL_WRITE, SHADOW_READ and HANDOVER.";
+        String end = "Its rows are back in LEGACY, or have reached TARGET.";
         Gatekeeper.CopyJob job = passes.hold(rows, "follow");
         try {
             passes.beforeFollowing(rows);

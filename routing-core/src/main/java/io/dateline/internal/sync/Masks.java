@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,8 +29,13 @@ public final class Masks {
      * in LEGACY. The result is unchanged by moves of other rows, and by steps that keep a row's source.
      */
     public static Routes of(Routes routes, Rows rows, Set<Role> sources) {
+        return of(routes, rows, phase -> sources.contains(Role.primaryIn(phase)));
+    }
+
+    /** As above, for the rows in some phases. */
+    static Routes of(Routes routes, Rows rows, Predicate<Phase> covered) {
         Map<Timeline, Timeline> masked = new HashMap<>();
-        routes.distinct().forEach(timeline -> masked.put(timeline, mask(timeline, rows.times(), sources)));
+        routes.distinct().forEach(timeline -> masked.put(timeline, mask(timeline, rows.times(), covered)));
         return select(routes, rows, timeline -> requireNonNull(masked.get(timeline)), Timeline.LEGACY);
     }
 
@@ -60,11 +66,11 @@ public final class Masks {
         return new Routes(cohorts, overrides);
     }
 
-    private static Timeline mask(Timeline timeline, TimeRange times, Set<Role> sources) {
+    private static Timeline mask(Timeline timeline, TimeRange times, Predicate<Phase> covered) {
         Timeline masked = Timeline.LEGACY;
         for (Timeline.Segment segment : timeline.during(times)) {
             Role primary = Role.primaryIn(segment.phase());
-            if (sources.contains(primary) && Worksite.isSyncedFrom(primary, segment.phase())) {
+            if (covered.test(segment.phase()) && Worksite.isSyncedFrom(primary, segment.phase())) {
                 masked = masked.with(
                         segment.times(), any -> primary == Role.LEGACY ? Phase.SHADOW_READ : Phase.READ_TARGET);
             }

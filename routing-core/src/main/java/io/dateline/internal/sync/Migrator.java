@@ -84,7 +84,7 @@ final class Migrator {
     private void migrate(Rows rows) {
         move(Phase.DUAL_WRITE, rows);
         if (phases(rows).contains(Phase.DUAL_WRITE)) {
-            SyncReport backfill = note(rows, JobStatus.Kind.BACKFILL, passes.backfill(rows));
+            SyncReport backfill = note(rows, JobStatus.Kind.BACKFILL, passes.backfillBatch(rows));
             if (backfill.verdict() == Verdict.DIFFERENT) {
                 throw differing(rows, backfill, "cannot be copied");
             }

@@ -2,9 +2,11 @@ package io.dateline.internal.sync;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
 import io.dateline.internal.sync.unit.Task;
 import java.util.Locale;
 import java.util.Set;
@@ -15,16 +17,20 @@ import java.util.UUID;
 /** The kinds of pass. Their names are part of the ledger's stored format. */
 public enum PassKind {
     BACKFILL,
+    /** The backfill of a migration's batch, which leaves out the rows that earlier batches took past the gate. */
+    BATCH_BACKFILL,
     REPAIR,
     FOLLOW,
     REVERSE,
+    /** The reverse sync of a target that may have lost rows, which therefore deletes nothing from legacy. */
+    SALVAGE,
     VERIFY,
     /** A verification that cannot open the gate, and whose units must not be lent to one that can. */
     COMPARE;
 
     public Task task() {
         return switch (this) {
-            case BACKFILL -> Task.COPY;
+            case BACKFILL, BATCH_BACKFILL, SALVAGE -> Task.COPY;
             case REPAIR, FOLLOW, REVERSE -> Task.REPAIR;
             case VERIFY, COMPARE -> Task.VERIFY;
         };
@@ -33,10 +39,19 @@ public enum PassKind {
     /** The pass covers the rows whose primary is one of these. */
     public Set<Role> sources() {
         return switch (this) {
-            case BACKFILL, REPAIR, FOLLOW -> Set.of(Role.LEGACY);
-            case REVERSE -> Set.of(Role.TARGET);
+            case BACKFILL, BATCH_BACKFILL, REPAIR, FOLLOW -> Set.of(Role.LEGACY);
+            case REVERSE, SALVAGE -> Set.of(Role.TARGET);
             case VERIFY, COMPARE -> Set.of(Role.LEGACY, Role.TARGET);
         };
+    }
+
+    /** The routes of those of the rows that the pass covers, {@linkplain Masks#of masked}. */
+    Routes covered(Routes routes, Rows rows) {
+        return Masks.of(
+                routes,
+                rows,
+                phase -> sources().contains(Role.primaryIn(phase))
+                        && !(this == BATCH_BACKFILL && phase.isAtLeast(Phase.HANDOVER)));
     }
 
     /** Follow keeps no ledger: while one unit kept failing, its passes would never look at the others again. */
@@ -46,7 +61,8 @@ public enum PassKind {
 
     /** Equal for passes of this kind over the same rows under the same schema, however their scopes were spelled. */
     public String ledgerName(Catalogs catalogs, String schemaFingerprint, Routes masked) {
-        StringJoiner rows = new StringJoiner("\n").add(catalogs.target().id().orElse("")).add(schemaFingerprint);
+        StringJoiner rows =
+                new StringJoiner("\n").add(catalogs.target().id().orElse("")).add(schemaFingerprint);
         masked.cohorts().forEach(timeline -> rows.add(timeline.toString()));
         new TreeMap<>(masked.overrides()).forEach((account, timeline) -> rows.add(account + "=" + timeline));
         return catalogs.table().name() + "/" + this + "/"
@@ -55,6 +71,6 @@ public enum PassKind {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return (this == BATCH_BACKFILL ? BACKFILL : this).name().toLowerCase(Locale.ROOT);
     }
 }

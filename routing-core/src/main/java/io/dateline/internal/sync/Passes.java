@@ -39,6 +39,11 @@ import org.slf4j.LoggerFactory;
 final class Passes {
     private static final Logger LOG = LoggerFactory.getLogger(Passes.class);
     private static final int FAILURES_PER_TABLE = 3;
+    private static final String SPARED =
+            "The target may lack rows that were never deleted: it was truncated or made again, or these rows were forced "
+                    + "past the gate, as the audit log shows. So its rows were copied to legacy, and nothing was deleted "
+                    + "there. Legacy now has all that either store had, and still has any row that was deleted in TARGET. "
+                    + "To go on from legacy as it is, force a rollback to SHADOW_READ, and then repair the target.";
 
     private final Catalogs catalogs;
     private final Gatekeeper gates;
@@ -66,6 +71,10 @@ final class Passes {
         return holdingGate(rows, "backfill", job -> write(PassKind.BACKFILL, rows, job));
     }
 
+    SyncReport backfillBatch(Rows rows) {
+        return holdingGate(rows, "backfill", job -> write(PassKind.BATCH_BACKFILL, rows, job));
+    }
+
     SyncReport repair(Rows rows) {
         return holdingGate(rows, "repair", job -> write(PassKind.REPAIR, rows, job));
     }
@@ -83,16 +92,20 @@ final class Passes {
 
     /** Reports the repair's counts with the verification's verdict. */
     SyncReport reverse(Rows rows) {
-        SyncReport repair = holdingGate(rows, "reverse sync", job -> write(PassKind.REVERSE, rows, job));
-        if (repair.verdict() != Verdict.CLEAN) {
+        SyncReport repair = holdingGate(rows, "reverse sync", job -> {
+            Gatekeeper.Settled settled = awaitSettled(rows);
+            return run(gates.targetHasEveryRow(rows) ? PassKind.REVERSE : PassKind.SALVAGE, settled, job);
+        });
+        if (repair.verdict() != Verdict.CLEAN && repair.verdict() != Verdict.COPIED) {
             return repair;
         }
         SyncReport verify = verify(rows);
+        boolean spared = repair.verdict() == Verdict.COPIED && verify.verdict() == Verdict.DIFFERENT;
         return new SyncReport(
                 verify.verdict(),
                 repair.counts().plus(verify.counts()),
                 verify.differences(),
-                verify.problems(),
+                spared ? Lists.concat(verify.problems(), List.of(SPARED)) : verify.problems(),
                 repair.units() + verify.units(),
                 repair.resumedUnits() + verify.resumedUnits(),
                 verify.gateOpened());
@@ -166,10 +179,7 @@ final class Passes {
     }
 
     private SyncReport write(PassKind kind, Rows rows, Gatekeeper.CopyJob job) {
-        return unlessHalted(() -> run(
-                kind,
-                kind == PassKind.REVERSE ? awaitReady(() -> gates.readyToReverse(rows)) : awaitSettled(rows),
-                job));
+        return unlessHalted(() -> run(kind, awaitSettled(rows), job));
     }
 
     private SyncReport compare(Gatekeeper.Settled settled, PassKind kind) {
@@ -182,7 +192,7 @@ final class Passes {
     }
 
     private SyncReport run(PassKind kind, Gatekeeper.Settled settled, Gatekeeper.@Nullable CopyJob job) {
-        Watch watch = new Watch(gates, settled, kind.sources(), job);
+        Watch watch = new Watch(gates, settled, kind, job);
         if (watch.planned().equals(Routes.LEGACY)) {
             return halted("The rows are no longer in a phase that this job works on.");
         }
@@ -226,7 +236,8 @@ final class Passes {
                 watch.confirm();
             }
             if (!schema.equals(catalogs.schemaFingerprint())) {
-                throw new Halt("The table's schema changed while the job ran, so its work does not count. Run it again.");
+                throw new Halt(
+                        "The table's schema changed while the job ran, so its work does not count. Run it again.");
             }
         } catch (Halt | StoreException e) {
             outcome.halted(requireNonNull(e.getMessage()));
@@ -258,11 +269,7 @@ final class Passes {
     }
 
     private Gatekeeper.Settled awaitSettled(Rows rows) {
-        return awaitReady(() -> gates.settled(rows));
-    }
-
-    private Gatekeeper.Settled awaitReady(Supplier<Gatekeeper.Readiness> question) {
-        Gatekeeper.Readiness readiness = await(question);
+        Gatekeeper.Readiness readiness = await(() -> gates.settled(rows));
         if (readiness instanceof Gatekeeper.Held held) {
             throw new Halt("The job cannot begin. " + held.hold().reason());
         }

@@ -78,7 +78,11 @@ public record TableSync(
 
     @Override
     public Job<SyncReport> verify(Scope scope) {
-        Rows rows = rowsIn(EnumSet.range(Phase.DUAL_WRITE, Phase.READ_TARGET), scope);
+        Rows rows = rowsIn(
+                EnumSet.range(Phase.DUAL_WRITE, Phase.READ_TARGET),
+                scope,
+                "DUAL_WRITE to READ_TARGET",
+                "Move them first.");
         return running.start(
                 JobStatus.Kind.VERIFY, scope, options, crew -> passes(crew).verify(rows));
     }
@@ -162,22 +166,31 @@ public record TableSync(
     }
 
     private Rows rowsFrom(Role source, Scope scope) {
-        return rowsIn(
-                source == Role.LEGACY ? EnumSet.range(Phase.DUAL_WRITE, Phase.HANDOVER) : EnumSet.of(Phase.READ_TARGET),
-                scope);
+        return source == Role.LEGACY
+                ? rowsIn(
+                        EnumSet.range(Phase.DUAL_WRITE, Phase.HANDOVER),
+                        scope,
+                        "DUAL_WRITE to READ_TARGET for which legacy has every write",
+                        "Move rows in LEGACY first. Those that have been in TARGET need a reverse sync, in READ_TARGET.")
+                : rowsIn(
+                        EnumSet.of(Phase.READ_TARGET),
+                        scope,
+                        "READ_TARGET that have been in TARGET and not verified since",
+                        "Roll rows in TARGET back to READ_TARGET first. For any others legacy has every write, so a "
+                                + "rollback needs no sync, and repair restores the target.");
     }
 
     /** Rows on their way count too: this instance may not have seen a move that another has just recorded. */
-    private Rows rowsIn(Set<Phase> wanted, Scope scope) {
+    private Rows rowsIn(Set<Phase> wanted, Scope scope, String described, String remedy) {
         Rows rows = rows(scope);
         if (Collections.disjoint(Masks.phases(gates.routes().current(), rows), wanted)
                 && gates.settled(rows) instanceof Gatekeeper.Settled settled
                 && Collections.disjoint(Masks.phases(settled.routes(), rows), wanted)) {
-            Set<Phase> phases = Masks.phases(settled.routes(), rows);
+            Set<Phase> phases = Masks.phases(gates.readServedRoutes(), rows);
             throw new InvalidRequestException(
                     catalogs.table().name(),
-                    "this job works on rows in %s, and those of %s are in %s. Move them first."
-                            .formatted(wanted, scope, phases.isEmpty() ? Set.of(Phase.LEGACY) : phases));
+                    "this job works on rows in %s, and those of %s are in %s. %s"
+                            .formatted(described, scope, phases.isEmpty() ? Set.of(Phase.LEGACY) : phases, remedy));
         }
         return rows;
     }

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dateline.DatelineException;
 import io.dateline.internal.control.Gatekeeper;
-import io.dateline.internal.model.Role;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.sync.unit.Halt;
 import io.dateline.internal.sync.unit.RouteWatch;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a pass when its rows change source, or when its job no longer holds the gate. */
@@ -17,16 +15,16 @@ final class Watch implements RouteWatch {
 
     private final Gatekeeper gates;
     private final Gatekeeper.Settled settled;
-    private final Set<Role> sources;
+    private final PassKind kind;
     private final Routes planned;
     private final Gatekeeper.@Nullable CopyJob copyJob;
     private volatile Routes lastSeen;
 
-    Watch(Gatekeeper gates, Gatekeeper.Settled settled, Set<Role> sources, Gatekeeper.@Nullable CopyJob copyJob) {
+    Watch(Gatekeeper gates, Gatekeeper.Settled settled, PassKind kind, Gatekeeper.@Nullable CopyJob copyJob) {
         this.gates = gates;
         this.settled = settled;
-        this.sources = sources;
-        this.planned = Masks.of(settled.routes(), settled.rows(), sources);
+        this.kind = kind;
+        this.planned = kind.covered(settled.routes(), settled.rows());
         this.copyJob = copyJob;
         this.lastSeen = settled.routes();
     }
@@ -48,7 +46,7 @@ final class Watch implements RouteWatch {
             throw new Halt(requireNonNull(e.getMessage()));
         }
         if (current != lastSeen) {
-            if (!Masks.of(current, settled.rows(), sources).equals(planned)) {
+            if (!kind.covered(current, settled.rows()).equals(planned)) {
                 throw new Halt(CHANGED);
             }
             lastSeen = current;

@@ -105,7 +105,11 @@ final class Fleet implements AutoCloseable {
         }
 
         Phase phase(long account, Instant at) {
-            return gate().routes().current().of(String.valueOf(account)).phaseAt(at.toEpochMilli());
+            return served().control()
+                    .routes()
+                    .current()
+                    .of(String.valueOf(account))
+                    .phaseAt(at.toEpochMilli());
         }
 
         void move(Move move) {

@@ -135,14 +135,21 @@ class GatesTest extends FleetTest {
 
     @Test
     void aReverseSyncDoesNotDeleteHistoryThatWasNeverCopied() {
+        fleet.settings = SHORT_GRACE;
         Fleet.Instance a = fleet.start();
         a.put(1, AFTER, 1);
         a.move(TO_READ_TARGET.forced());
 
+        assertThatThrownBy(() -> sync(a).reverse(ALL)).hasMessageContaining("legacy has every write");
+        a.move(Move.to(Phase.TARGET, ALL).forced());
+        a.put(2, AFTER, 2);
+        a.move(Move.rollback(Phase.READ_TARGET, ALL));
+
         SyncReport report = sync(a).reverse(ALL).await();
 
-        assertThat(report.verdict()).isEqualTo(Verdict.INCOMPLETE);
-        assertThat(report.problems()).singleElement().asString().contains("their only copy");
+        assertThat(report.verdict()).isEqualTo(Verdict.DIFFERENT);
+        assertThat(report.problems()).singleElement().asString().contains("nothing was deleted");
+        assertThat(fleet.value(Role.LEGACY, 2, AFTER)).isEqualTo(2);
         assertThat(fleet.value(Role.LEGACY, 1, AFTER)).isEqualTo(1);
     }
 

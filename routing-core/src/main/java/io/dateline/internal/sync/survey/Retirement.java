@@ -25,7 +25,7 @@ public record Retirement(Table table, Gatekeeper gates, LegacyScan scan) {
             return new RetirementReport(List.of(held.hold().reason()), served.found(), null);
         }
         Gatekeeper.Settled settled = (Gatekeeper.Settled) readiness;
-        Routes routes = settled.routes();
+        Routes routes = gates.readServedRoutes();
         long cutover =
                 routes.span(phase -> phase == Phase.TARGET).map(TimeRange::from).orElse(Long.MIN_VALUE);
         Timeline wanted = Timeline.LEGACY.with(TimeRange.since(cutover), phase -> Phase.TARGET);
