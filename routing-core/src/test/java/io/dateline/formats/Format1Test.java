@@ -324,7 +324,10 @@ class Format1Test {
 
     private static void load(String file, CqlSession session) throws IOException {
         try (InputStream in = resource(file)) {
-            new String(in.readAllBytes(), UTF_8).lines().filter(line -> !line.isBlank()).forEach(session::execute);
+            new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .forEach(session::execute);
         }
     }
 

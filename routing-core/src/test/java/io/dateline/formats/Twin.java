@@ -28,7 +28,8 @@ final class Twin {
         Map<String, Object> row = new HashMap<>(cells);
         row.putAll(Map.of("account", account, "at", at));
         session.execute(
-                "INSERT INTO twin (%s) VALUES (?%s)".formatted(String.join(", ", row.keySet()), ", ?".repeat(row.size() - 1)),
+                "INSERT INTO twin (%s) VALUES (?%s)"
+                        .formatted(String.join(", ", row.keySet()), ", ?".repeat(row.size() - 1)),
                 row.values().toArray());
         return Mutation.insert(row);
     }
@@ -63,7 +64,9 @@ final class Twin {
                 .map(row -> COLUMNS.stream()
                         .map(name -> row.isNull(name)
                                 ? "null"
-                                : row.codecRegistry().codecFor(row.getType(name)).format(row.getObject(name)))
+                                : row.codecRegistry()
+                                        .codecFor(row.getType(name))
+                                        .format(row.getObject(name)))
                         .collect(joining("|")))
                 .toList();
     }
