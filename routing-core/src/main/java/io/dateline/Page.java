@@ -7,8 +7,9 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /**
- * One page of a result. A cursor is the URL-safe position of a row, for {@link Query#after}. It holds that row's key
- * and sort values, unencrypted, and stays right across restarts and route changes.
+ * One page of a result. A cursor is the URL-safe position of a row, for {@link Query#after}. It holds no value
+ * but that row's key, and stays right across restarts and route changes. Where the order rests on other values, it is
+ * refused once the rows both before and after it have changed.
  */
 public final class Page<T> {
     private final List<T> items;

@@ -6,10 +6,8 @@ import io.dateline.Observer;
 import io.dateline.Page;
 import io.dateline.Query;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.plan.Plan;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
-import io.dateline.internal.query.Cursor;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.RouteSource;
@@ -97,8 +95,8 @@ final class Results {
             }
         }
 
-        <T> T deliver(Reading reading, List<Cells> rows, BiFunction<Plan, List<Cells>, T> deliver) {
-            T result = deliver.apply(reading.plan(), rows);
+        <T> T deliver(Reading reading, List<Cells> rows, BiFunction<Reading, List<Cells>, T> deliver) {
+            T result = deliver.apply(reading, rows);
             trace.listed(rows);
             return result;
         }
@@ -113,7 +111,7 @@ final class Results {
         return new Begun(reader.open(bound, current), trace);
     }
 
-    private <T> T read(Query query, BiFunction<Plan, List<Cells>, T> deliver) {
+    private <T> T read(Query query, BiFunction<Reading, List<Cells>, T> deliver) {
         Begun read = begin(query, Observer.Operation.READ);
         try (Reading reading = read.await()) {
             List<Cells> rows = new ArrayList<>();
@@ -126,7 +124,7 @@ final class Results {
         }
     }
 
-    private <T> CompletableFuture<T> readAsync(Supplier<Query> query, BiFunction<Plan, List<Cells>, T> deliver) {
+    private <T> CompletableFuture<T> readAsync(Supplier<Query> query, BiFunction<Reading, List<Cells>, T> deliver) {
         CompletableFuture<T> result = new CompletableFuture<>();
         Futures.attempt(() -> {
                     Begun read = begin(query.get(), Observer.Operation.READ);
@@ -154,9 +152,9 @@ final class Results {
         }
     }
 
-    private static List<Row> rows(Plan plan, List<Cells> rows) {
+    private static List<Row> rows(Reading reading, List<Cells> rows) {
         Row[] presented = new Row[rows.size()];
-        Arrays.setAll(presented, i -> plan.query().present(rows.get(i)));
+        Arrays.setAll(presented, i -> reading.plan().query().present(rows.get(i)));
         return Collections.unmodifiableList(Arrays.asList(presented));
     }
 
@@ -169,10 +167,9 @@ final class Results {
         return query.limit((int) Math.min(size + 1, Integer.MAX_VALUE));
     }
 
-    private static Page<Row> page(Plan plan, List<Cells> rows) {
-        boolean hasNext = rows.size() == plan.query().query().limit().orElseThrow();
+    private static Page<Row> page(Reading reading, List<Cells> rows) {
+        boolean hasNext = rows.size() == reading.plan().query().query().limit().orElseThrow();
         List<Cells> shown = hasNext ? rows.subList(0, rows.size() - 1) : rows;
-        return new Page<>(
-                rows(plan, shown), hasNext, index -> Cursor.of(plan.query(), plan.routes(), shown.get(index)));
+        return new Page<>(rows(reading, shown), hasNext, reading.cursors(shown));
     }
 }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * table's columns.
  *
  * @param ordering the result's total order
+ * @param identity the columns that tell rows apart in a {@link Rank}, all of them from the primary key; empty if the
+ *     query needs no rank
  * @param partitionColumns identify a partition, where there is a per partition limit
  * @param outputs the column behind each one of the result
  */
@@ -32,6 +34,7 @@ public record BoundQuery(
         Delivery delivery,
         @Nullable Grouping grouping,
         Ordering ordering,
+        List<Integer> identity,
         List<Integer> partitionColumns,
         List<Integer> outputs,
         RowShape shape) {
@@ -75,7 +78,16 @@ public record BoundQuery(
         List<Integer> partitionColumns = query.perPartitionLimit().isPresent()
                 ? IntStream.range(0, table.partitionSize()).boxed().toList()
                 : List.of();
-        return new BoundQuery(table, query, selection, delivery, null, ordering, partitionColumns, outputs, shape);
+        boolean ranked = isInPieces(query) && ordering.keys().stream().anyMatch(key -> key.column() >= table.keySize());
+        List<Integer> identity =
+                ranked ? IntStream.range(0, table.keySize()).boxed().toList() : List.of();
+        return new BoundQuery(
+                table, query, selection, delivery, null, ordering, identity, partitionColumns, outputs, shape);
+    }
+
+    /** Whether the order rests on values outside the key, which a cursor must not hold. */
+    public boolean isRanked() {
+        return !identity.isEmpty();
     }
 
     /** Whether the client must hold rows to put them in order. */
@@ -123,7 +135,7 @@ public record BoundQuery(
         return shape.row(values);
     }
 
-    private static boolean isInPieces(Query query) {
+    static boolean isInPieces(Query query) {
         return query.limit().isPresent() || query.offset() > 0 || query.cursor().isPresent();
     }
 

@@ -12,16 +12,21 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The text form of a row's position in a query's ordering: in URL-safe Base64, a format byte, a hash of the query, a
- * hash of the routes, the row's ordering values, and a checksum. It needs no signature, as the query alone decides
- * which rows may be read.
+ * hash of the routes, the position, and a checksum. It needs no signature, as the query alone decides which rows may be
+ * read.
+ *
+ * <p>In format 1 the position is the row's ordering values, and it is written only where those are all of the key. In
+ * format 2 it is a {@link Rank}.
  */
 public final class Cursor {
-    private static final byte FORMAT = 1;
+    private static final byte VALUES = 1;
+    private static final byte RANK = 2;
     private static final int HEADER = 9;
     private static final int LONGEST = 1 << 20;
 
@@ -30,18 +35,38 @@ public final class Cursor {
     public static String of(BoundQuery query, Routes routes, Cells row) {
         List<@Nullable ByteBuffer> values = new ArrayList<>();
         query.ordering().keys().forEach(key -> values.add(row.get(key.column())));
-        ByteBuffer packed = CqlValues.pack(values);
-        ByteBuffer bytes = ByteBuffer.allocate(HEADER + packed.remaining() + 4)
-                .put(FORMAT)
+        return encode(query, routes, VALUES, CqlValues.pack(values));
+    }
+
+    public static String of(BoundQuery query, Routes routes, Rank rank) {
+        ByteBuffer position = ByteBuffer.allocate(4 * Long.BYTES);
+        for (Rank.RowSet side : List.of(rank.before(), rank.after())) {
+            position.putLong(side.size()).putLong(side.hash());
+        }
+        return encode(query, routes, RANK, position.flip());
+    }
+
+    /** The row after which the query continues, with only its ordering values; null without a cursor of format 1. */
+    public static @Nullable Cells position(BoundQuery query, Routes routes) {
+        return decode(query, routes, VALUES, position -> row(query, CqlValues.unpack(position)));
+    }
+
+    /** The place at which the query continues; null without a cursor of format 2. */
+    public static @Nullable Rank rank(BoundQuery query, Routes routes) {
+        return decode(query, routes, RANK, position -> new Rank(rowSet(query, position), rowSet(query, position)));
+    }
+
+    private static String encode(BoundQuery query, Routes routes, byte format, ByteBuffer position) {
+        ByteBuffer bytes = ByteBuffer.allocate(HEADER + position.remaining() + 4)
+                .put(format)
                 .putInt(hashOf(query))
                 .putInt(hashOf(query, routes))
-                .put(packed);
+                .put(position);
         bytes.putInt(checksum(bytes.slice(0, bytes.position())));
         return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.array());
     }
 
-    /** The position after which the query continues, as a row with only its ordering values; null from the start. */
-    public static @Nullable Cells position(BoundQuery query, Routes routes) {
+    private static <T> @Nullable T decode(BoundQuery query, Routes routes, byte format, Function<ByteBuffer, T> parse) {
         String text = query.query().cursor().orElse(null);
         if (text == null) {
             return null;
@@ -52,7 +77,7 @@ public final class Cursor {
                             ? new byte[0]
                             : Base64.getUrlDecoder().decode(text));
             int end = bytes.limit() - 4;
-            if (end < HEADER || bytes.get(0) != FORMAT || bytes.getInt(end) != checksum(bytes.slice(0, end))) {
+            if (end < HEADER || bytes.getInt(end) != checksum(bytes.slice(0, end))) {
                 throw malformed(query);
             }
             if (bytes.getInt(1) != hashOf(query)) {
@@ -62,10 +87,21 @@ public final class Cursor {
                 throw refusal(
                         query, "is of a whole-table scan, and the routes have changed since. Start the scan again");
             }
-            return row(query, CqlValues.unpack(bytes.slice(HEADER, end - HEADER)));
+            if (bytes.get(0) != VALUES && !(bytes.get(0) == RANK && query.isRanked())) {
+                throw malformed(query);
+            }
+            return bytes.get(0) == format ? parse.apply(bytes.slice(HEADER, end - HEADER)) : null;
         } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException e) {
             throw malformed(query);
         }
+    }
+
+    private static Rank.RowSet rowSet(BoundQuery query, ByteBuffer position) {
+        long size = position.getLong();
+        if (size < 0 || size > Long.MAX_VALUE / 2) {
+            throw malformed(query);
+        }
+        return new Rank.RowSet(size, position.getLong());
     }
 
     private static Cells row(BoundQuery query, List<@Nullable ByteBuffer> values) {

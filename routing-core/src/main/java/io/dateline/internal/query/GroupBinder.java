@@ -93,6 +93,7 @@ final class GroupBinder {
         }
 
         List<Integer> partition = query.perPartitionLimit().isPresent() ? partitionTerms() : List.of();
+        List<Integer> identity = identity(order);
         return new BoundQuery(
                 table,
                 query,
@@ -100,9 +101,25 @@ final class GroupBinder {
                 new Delivery.Any(),
                 new Grouping(List.copyOf(terms), keys, having, Ordering.byKey(table, 0, reversed)),
                 new Ordering(order),
+                identity,
                 partition,
                 IntStream.range(0, names.size()).boxed().toList(),
                 shape);
+    }
+
+    /** A group that is known by other values is known to a cursor by the key of its first row. */
+    private List<Integer> identity(List<Ordering.Key> order) {
+        if (!BoundQuery.isInPieces(query) || order.stream().allMatch(key -> isOfKey(key.column()))) {
+            return List.of();
+        }
+        return !keys.isEmpty() && keys.stream().allMatch(this::isOfKey)
+                ? keys
+                : IntStream.range(0, table.keySize()).mapToObj(this::firstOf).toList();
+    }
+
+    private boolean isOfKey(int term) {
+        return !(terms.get(term) instanceof Grouping.Aggregate)
+                && terms.get(term).column() < table.keySize();
     }
 
     private boolean isClustering(Grouping.Term term) {

@@ -13,13 +13,17 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.plan.Plan;
 import io.dateline.internal.plan.Step;
 import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Cursor;
 import io.dateline.internal.query.Delivery;
 import io.dateline.internal.query.Filter;
 import io.dateline.internal.query.Grouping;
 import io.dateline.internal.query.Ordering;
+import io.dateline.internal.query.Rank;
+import io.dateline.internal.route.Routes;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +40,7 @@ final class Pipeline {
     private final Requests requests;
     private final BitSet columns;
     private final Ordering mergeOrder;
+    private @Nullable RankedSort ranking;
 
     Pipeline(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests) {
         this.supplied = supplied;
@@ -69,14 +74,31 @@ final class Pipeline {
                             cap)
                     .over(rows);
         }
-        Cells position = plan.position();
-        if (position != null && !(query.delivery() instanceof Delivery.ByToken)) {
-            rows = Sieve.filter(rows, row -> query.ordering().compare(row, position) > 0);
-        }
-        if (query.needsSort()) {
-            rows = new Sort(table, query.ordering(), query.lastRow(), List.of(), cap).over(rows);
+        if (query.isRanked()) {
+            ranking = new RankedSort(plan, cap);
+            rows = ranking.over(rows);
+        } else {
+            Cells position = plan.position();
+            if (position != null && !(query.delivery() instanceof Delivery.ByToken)) {
+                rows = Sieve.filter(rows, row -> query.ordering().compare(row, position) > 0);
+            }
+            if (query.needsSort()) {
+                rows = new Sort(table, query.ordering(), query.lastRow(), List.of(), cap).over(rows);
+            }
         }
         return Sieve.window(rows, query.query().offset(), query.query().limit().orElse(Long.MAX_VALUE));
+    }
+
+    /** The cursor after each of the first rows that the built source gave. */
+    IntFunction<String> cursors(List<Cells> given) {
+        BoundQuery asked = query;
+        Routes routes = plan.routes();
+        if (ranking == null) {
+            return index -> Cursor.of(asked, routes, given.get(index));
+        }
+        List<Rank> ranks = new ArrayList<>(List.of(ranking.start()));
+        given.forEach(row -> ranks.add(ranks.get(ranks.size() - 1).past(asked, row)));
+        return index -> Cursor.of(asked, routes, ranks.get(index + 1));
     }
 
     private Source open(Step step, boolean ahead) {

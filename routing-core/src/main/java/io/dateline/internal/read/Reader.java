@@ -73,8 +73,8 @@ public final class Reader {
             }
             Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
             Requests requests = new Requests(stores, query.query().consistency().orElse(null));
-            Source rows = new Pipeline(plan, selects, supplied, requests).build(limits);
-            return completedFuture(new Reading(plan, requests, rows, workers));
+            Pipeline pipeline = new Pipeline(plan, selects, supplied, requests);
+            return completedFuture(new Reading(plan, requests, pipeline, pipeline.build(limits), workers));
         });
     }
 }

@@ -7,24 +7,32 @@ import io.dateline.internal.store.Workers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One read under way. It is driven by one thread at a time, but any thread may close it. */
 public final class Reading implements AutoCloseable {
     private final Plan plan;
     private final Requests requests;
+    private final Pipeline pipeline;
     private final Source rows;
     private final Workers workers;
 
-    Reading(Plan plan, Requests requests, Source rows, Workers workers) {
+    Reading(Plan plan, Requests requests, Pipeline pipeline, Source rows, Workers workers) {
         this.plan = plan;
         this.requests = requests;
+        this.pipeline = pipeline;
         this.rows = rows;
         this.workers = workers;
     }
 
     public Plan plan() {
         return plan;
+    }
+
+    /** The cursor after each of these rows, which must be the first that this read gave. */
+    public IntFunction<String> cursors(List<Cells> given) {
+        return pipeline.cursors(given);
     }
 
     /** Waits for the next row, merging on this thread; null after the last. A failure closes the read. */

@@ -55,9 +55,10 @@ final class Sort implements Holder {
 
     @Override
     public Source finish() {
-        return Holder.rows(heaps.values().stream()
-                .flatMap(Collection::stream)
-                .sorted(order)
-                .toList());
+        return Holder.rows(sorted());
+    }
+
+    List<Cells> sorted() {
+        return heaps.values().stream().flatMap(Collection::stream).sorted(order).toList();
     }
 }
