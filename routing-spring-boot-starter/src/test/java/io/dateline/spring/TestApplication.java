@@ -2,6 +2,7 @@ package io.dateline.spring;
 
 import static java.util.stream.Collectors.joining;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.spring.autoconfigure.DatelineAutoConfiguration;
 import io.dateline.testkit.TestKeyspace;
@@ -45,7 +46,11 @@ final class TestApplication {
 
     /** Borrows the keyspace's session, which is quicker than connecting. */
     TestApplication legacy(TestKeyspace keyspace) {
-        builder.initializers(context -> context.getBeanFactory().registerSingleton("session", keyspace.session()));
+        return legacy(keyspace.session());
+    }
+
+    TestApplication legacy(CqlSession session) {
+        builder.initializers(context -> context.getBeanFactory().registerSingleton("session", session));
         return this;
     }
 

@@ -5,6 +5,7 @@ import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
 import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
@@ -20,6 +21,11 @@ public class DatelineAutoConfiguration {
     @Bean
     static RepositoryTakeover datelineRepositoryTakeover() {
         return new RepositoryTakeover();
+    }
+
+    @Bean
+    static UnroutedTablesCheck datelineUnroutedTablesCheck(ConfigurableListableBeanFactory beans) {
+        return new UnroutedTablesCheck(beans);
     }
 
     @Bean

@@ -1,0 +1,158 @@
+package io.dateline.spring.autoconfigure;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.AllNodesFailedException;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import io.dateline.ConfigurationException;
+import io.dateline.Dateline;
+import io.dateline.Phase;
+import io.dateline.internal.control.RecordedRoutes;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.NestedRuntimeException;
+import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.core.cql.CassandraAccessor;
+import org.springframework.data.cassandra.core.cql.SessionCallback;
+import org.springframework.data.cassandra.core.cql.session.lookup.AbstractRoutingSessionFactory;
+import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
+
+/**
+ * Stops an application that would use a table directly while its rows are past LEGACY, as it would if someone removed
+ * the annotation. It would read stale rows, and its writes would reach legacy alone.
+ */
+final class UnroutedTablesCheck implements SmartInitializingSingleton, BeanPostProcessor {
+
+    /** A repository or an entity of a table that is not routed. */
+    private record Use(String description, CassandraTemplate template, CassandraPersistentEntity<?> entity) {
+        String table() {
+            return entity.getTableName().asInternal();
+        }
+
+        Optional<CqlIdentifier> keyspace(CqlSession session) {
+            if (entity.hasKeyspace()) {
+                return Optional.of(entity.getRequiredKeyspace());
+            }
+            CqlIdentifier ofTemplate =
+                    template.getCqlOperations() instanceof CassandraAccessor accessor ? accessor.getKeyspace() : null;
+            return Optional.ofNullable(ofTemplate).or(session::getKeyspace);
+        }
+
+        /** Such a template has no session until a request chooses one, and no table of it can have been routed. */
+        boolean choosesSession() {
+            return template.getCqlOperations() instanceof CassandraAccessor accessor
+                    && accessor.getSessionFactory() instanceof AbstractRoutingSessionFactory;
+        }
+    }
+
+    private final ConfigurableListableBeanFactory beans;
+
+    /** What is left to check when the session connects, if Cassandra was down at start-up. */
+    private volatile List<Use> postponed = List.of();
+
+    UnroutedTablesCheck(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        Map<CassandraTemplate, List<Use>> byTemplate = new LinkedHashMap<>();
+        List<Use> uses = uses();
+        uses.forEach(use -> byTemplate
+                .computeIfAbsent(use.template(), template -> new ArrayList<>())
+                .add(use));
+        try {
+            byTemplate.forEach((template, itsUses) -> check(sessionOf(template), itsUses));
+        } catch (NestedRuntimeException e) {
+            // Boot connects its session on first use, so an application that routes nothing can start in an outage.
+            if (!e.contains(AllNodesFailedException.class)
+                    || beans.getBeanNamesForType(CqlSession.class, true, false).length != 1
+                    || beans.containsSingleton(beans.getBeanNamesForType(CqlSession.class, true, false)[0])) {
+                throw e;
+            }
+            postponed = uses;
+        }
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (bean instanceof CqlSession session && !postponed.isEmpty()) {
+            try {
+                check(session, postponed);
+            } catch (RuntimeException e) {
+                session.close();
+                throw e;
+            }
+        }
+        return bean;
+    }
+
+    private List<Use> uses() {
+        List<Use> uses = new ArrayList<>();
+        Set<Class<?>> withRepository = new HashSet<>();
+        CassandraTemplate usual = beans.getBeanProvider(CassandraTemplate.class).getIfUnique();
+        for (RepositoryDefinition repository : RepositoryDefinition.all(beans)) {
+            withRepository.add(repository.entity());
+            CassandraTemplate template = repository.isReactive() ? usual : repository.template(beans);
+            if (template != null && repository.annotation().isEmpty()) {
+                uses.add(new Use(
+                        "the repository " + repository.name(),
+                        template,
+                        template.getConverter().getMappingContext().getRequiredPersistentEntity(repository.entity())));
+            }
+        }
+        if (usual != null) {
+            usual.getConverter().getMappingContext().getTableEntities().stream()
+                    .filter(entity -> !withRepository.contains(entity.getType()))
+                    .forEach(entity ->
+                            uses.add(new Use("the entity " + entity.getType().getSimpleName(), usual, entity)));
+        }
+        Set<String> routed = new HashSet<>();
+        beans.getBeanProvider(Dateline.class)
+                .forEach(dateline -> dateline.tables()
+                        .forEach(table -> routed.add(table.spec().name())));
+        uses.removeIf(use -> routed.contains(use.table()) || use.choosesSession());
+        return uses;
+    }
+
+    private static CqlSession sessionOf(CassandraTemplate template) {
+        SessionCallback<@Nullable CqlSession> itself = session -> session;
+        return requireNonNull(template.getCqlOperations().execute(itself));
+    }
+
+    private static void check(CqlSession session, List<Use> uses) {
+        Map<CqlIdentifier, Map<String, Use>> byKeyspace = new LinkedHashMap<>();
+        uses.forEach(use -> use.keyspace(session)
+                .ifPresent(keyspace -> byKeyspace
+                        .computeIfAbsent(keyspace, absent -> new TreeMap<>())
+                        .putIfAbsent(use.table(), use)));
+        List<String> problems = new ArrayList<>();
+        byKeyspace.forEach((keyspace, tables) -> {
+            Map<String, Phase> moved = RecordedRoutes.pastLegacy(session, keyspace, tables.keySet());
+            tables.forEach((table, use) -> {
+                if (moved.containsKey(table)) {
+                    problems.add("Table %s: its routes take rows as far as %s, but %s is not routed."
+                            .formatted(table, moved.get(table), use.description()));
+                }
+            });
+        });
+        if (!problems.isEmpty()) {
+            throw new ConfigurationException(String.join(" ", problems)
+                    + " This application would use legacy alone, where it could read stale rows and lose writes."
+                    + " Give the table a repository with @DateRouted, and the settings that it was moved with."
+                    + " To stop routing it, first roll every row back to LEGACY from an instance that does route it."
+                    + " If the application has no use for the table, remove its repositories and entities.");
+        }
+    }
+}
