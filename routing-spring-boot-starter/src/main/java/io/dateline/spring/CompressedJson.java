@@ -15,4 +15,12 @@ import java.lang.annotation.Target;
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.FIELD, ElementType.METHOD, ElementType.ANNOTATION_TYPE})
-public @interface CompressedJson {}
+public @interface CompressedJson {
+
+    /**
+     * Whether the property's class has a {@link DocumentVersion} or may come to have one. A save then reads the row
+     * first, so that it cannot overwrite a newer release's document. False spares that read, and must be removed in a
+     * release of its own before the class is given a version.
+     */
+    boolean versioned() default true;
+}

@@ -212,6 +212,10 @@ class ActuatorTest {
                         .text("plan"))
                 .contains("limit 5", "trip_2024", "legacy");
         explain("select * from trip where account = ?").isRefusal(400, "constant");
+        explain("select * from trip where account = 'secret'").isRefusal(400, "The constant given for account is not");
+        assertThat(explain("select * from trip where account = 21 'secret'").body())
+                .contains("a constant")
+                .doesNotContain("secret");
         explain("delete from trip where account = 21").isRefusal(400, "only a SELECT");
 
         proxy.cut();

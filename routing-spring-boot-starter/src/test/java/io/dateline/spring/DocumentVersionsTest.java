@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.dateline.Dateline;
+import io.dateline.Observer;
 import io.dateline.testkit.CassandraExtension;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +19,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -120,6 +124,22 @@ class DocumentVersionsTest {
     @DateRouted(account = "id")
     interface Opens extends CassandraRepository<OpenCustomer, String> {}
 
+    private static final AtomicInteger READS = new AtomicInteger();
+
+    static class CountingReads implements DatelineCustomizer {
+        @Override
+        public void customize(Dateline.Builder builder) {
+            builder.observer(new Observer() {
+                @Override
+                public void finished(Request request, long nanos) {
+                    if (request.operation() == Operation.READ) {
+                        READS.incrementAndGet();
+                    }
+                }
+            });
+        }
+    }
+
     private static ConfigurableApplicationContext context;
     private static Customers customers;
     private static Firsts firsts;
@@ -128,7 +148,9 @@ class DocumentVersionsTest {
     @BeforeAll
     static void start() {
         cassandra.legacy().session().execute("CREATE TABLE customer (id text PRIMARY KEY, profile text)");
-        context = new TestApplication(Customers.class, Firsts.class, Seconds.class, Opens.class)
+        context = new TestApplication(
+                        Customers.class, Firsts.class, Seconds.class, Opens.class, Unreads.class, NeverVersioneds.class)
+                .with(CountingReads.class)
                 .legacy(cassandra.legacy())
                 .with(
                         "dateline.tables.customer.route.phase=LEGACY",
@@ -253,6 +275,86 @@ class DocumentVersionsTest {
         assertThatThrownBy(() -> seconds.save(new SecondCustomer("ahead", new Second("", BALANCE, List.of(), ""))))
                 .hasMessageContaining("may not replace it");
         assertThat(stored("ahead")).isEqualTo(fixture("version-3.json"));
+    }
+
+    /** No test reads through this class, as an instance that has just started has read nothing. */
+    public record Unread(String name, BigDecimal balance) {}
+
+    @Table("customer")
+    public record UnreadCustomer(
+            @Id String id, @CompressedJson Unread profile) {}
+
+    @DateRouted(account = "id")
+    interface Unreads extends RoutedRepository<UnreadCustomer, String> {
+        @Query("UPDATE customer SET profile = ?1 WHERE id = ?0")
+        void replace(String id, Unread profile);
+    }
+
+    @Table("customer")
+    public record NeverVersioned(
+            @Id String id,
+            @CompressedJson(versioned = false) Unread profile) {}
+
+    @DateRouted(account = "id")
+    interface NeverVersioneds extends CassandraRepository<NeverVersioned, String> {}
+
+    @Test
+    void anInstanceThatHasReadNoNewerDocumentTreatsItTheSame() {
+        Unreads unreads = context.getBean(Unreads.class);
+        Unread king = new Unread("Ada King", BALANCE);
+        store("unread-3", fixture("version-3.json"));
+        store("unread-2", fixture("version-2.json"));
+        List<UnreadCustomer> many = IntStream.range(0, 250)
+                .mapToObj(i -> new UnreadCustomer("unread-" + i, king))
+                .toList();
+
+        assertThatThrownBy(() -> unreads.save(many.get(3))).hasMessageContaining("may not replace it");
+        assertThatThrownBy(() -> unreads.replace("unread-3", king)).hasMessageContaining("may not replace it");
+        assertThatThrownBy(() -> unreads.saveAllAsync(many).join()).hasMessageContaining("id=unread-3");
+        assertThat(stored("unread-3")).isEqualTo(fixture("version-3.json"));
+        assertThat(unreads.existsById("unread-249")).isFalse();
+
+        unreads.deleteById("unread-3");
+        unreads.saveAll(many);
+        assertThat(stored("unread-2")).isEqualTo(fixture("version-2.json").replace("Lovelace", "King"));
+        assertThat(stored("unread-249")).contains("King").doesNotContain("@dateline");
+    }
+
+    @Test
+    void aDeleteDoesNotOvertakeASaveThatIsStillChecking() {
+        Unreads unreads = context.getBean(Unreads.class);
+        for (int i = 0; i < 10; i++) {
+            var saved = unreads.saveAllAsync(List.of(new UnreadCustomer("gone", new Unread("Ada", BALANCE))));
+            unreads.deleteById("gone");
+            saved.join();
+            assertThat(unreads.existsById("gone")).isFalse();
+        }
+    }
+
+    @Test
+    void aDamagedDocumentIsReplacedOnlyAfterItIsCleared() {
+        store("damaged", "{\"@dateline\":{\"version\":9");
+
+        assertThatThrownBy(() -> customers.save(new Customer("damaged", ADA)))
+                .hasMessageContainingAll("id=damaged", "first set the property to null");
+        customers.save(new Customer("damaged", null));
+        customers.save(new Customer("damaged", ADA));
+        assertThat(stored("damaged")).isEqualTo(fixture("version-3.json"));
+    }
+
+    @Test
+    void aSaveCostsOneReadForAHundredRowsAndNoneWhereVersionsAreOff() {
+        Unread king = new Unread("Ada King", BALANCE);
+        READS.set(0);
+        context.getBean(NeverVersioneds.class).save(new NeverVersioned("cost", king));
+        customers.save(new Customer("cost", null));
+        assertThat(READS).hasValue(0);
+
+        context.getBean(Unreads.class)
+                .saveAll(IntStream.range(0, 200)
+                        .mapToObj(i -> new UnreadCustomer("cost-" + i, king))
+                        .toList());
+        assertThat(READS).hasValue(2);
     }
 
     @Test

@@ -27,7 +27,7 @@ public record Position(
         double latitude,
         double longitude,
         int speed,
-        @CompressedJson @Nullable Telemetry telemetry) {
+        @CompressedJson(versioned = false) @Nullable Telemetry telemetry) {
 
     public record Telemetry(String firmware, Map<String, Double> sensors) {}
 }

@@ -11,6 +11,7 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.RedactedException;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.Table;
@@ -189,11 +190,9 @@ public final class SuppliedLegacy implements Topology {
         } catch (StoreException e) {
             throw e;
         } catch (RuntimeException e) {
-            throw failure(
-                    e instanceof DatelineException
-                            ? e.getMessage()
-                            : e.getClass().getName(),
-                    e);
+            throw e instanceof DatelineException
+                    ? failure(e.getMessage(), e)
+                    : failure(e.getClass().getName(), new RedactedException(e));
         }
     }
 

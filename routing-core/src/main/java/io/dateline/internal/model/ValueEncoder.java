@@ -2,7 +2,6 @@ package io.dateline.internal.model;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
-import com.datastax.oss.driver.api.core.type.codec.CodecNotFoundException;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.InvalidRequestException;
@@ -53,7 +52,7 @@ public final class ValueEncoder {
             }
             Object adapted = adapt(value);
             return CqlValues.encode(codecs.codecFor(type, adapted), adapted);
-        } catch (CodecNotFoundException | IllegalArgumentException | ArithmeticException e) {
+        } catch (RuntimeException e) {
             // The cause is left out because codecs quote the value.
             throw new InvalidRequestException(
                     table,

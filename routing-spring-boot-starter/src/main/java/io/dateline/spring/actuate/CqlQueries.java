@@ -61,16 +61,22 @@ final class CqlQueries {
                 column.name(),
                 operator,
                 relation.terms().stream()
-                        .map(term -> constant(term, Constants.operandType(column.type(), operator)))
+                        .map(term -> constant(column.name(), term, Constants.operandType(column.type(), operator)))
                         .toList());
     }
 
     private static int number(Cql.Term term) {
-        return (Integer) constant(term, DataTypes.INT);
+        return (Integer) constant("a limit", term, DataTypes.INT);
     }
 
-    private static Object constant(Cql.Term term, DataType type) {
-        Object value = term instanceof Cql.Literal literal ? Constants.parse(literal.text(), type) : null;
+    private static Object constant(String purpose, Cql.Term term, DataType type) {
+        Object value;
+        try {
+            value = term instanceof Cql.Literal literal ? Constants.parse(literal.text(), type) : null;
+        } catch (InvalidRequestException quotesTheValue) {
+            throw new InvalidRequestException(
+                    "The constant given for %s is not of type %s.".formatted(purpose, type.asCql(false, true)));
+        }
         if (value == null) {
             throw new InvalidRequestException("A query to explain needs a constant in place of each marker or null.");
         }

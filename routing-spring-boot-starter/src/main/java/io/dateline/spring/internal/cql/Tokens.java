@@ -87,8 +87,13 @@ final class Tokens {
 
     InvalidRequestException unexpected(String wanted) {
         Token found = peek();
-        return new InvalidRequestException("Expected %s at character %d of the query, but found %s."
-                .formatted(wanted, found.start() + 1, found.kind() == Kind.END ? "its end" : "'" + found.text() + "'"));
+        String shown = switch (found.kind()) {
+            case END -> "its end";
+            case STRING, CONSTANT -> "a constant";
+            default -> "'" + found.text() + "'";
+        };
+        return new InvalidRequestException(
+                "Expected %s at character %d of the query, but found %s.".formatted(wanted, found.start() + 1, shown));
     }
 
     private Token tokenAt(int start) {

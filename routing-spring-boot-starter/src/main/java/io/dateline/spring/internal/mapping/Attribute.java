@@ -1,5 +1,6 @@
 package io.dateline.spring.internal.mapping;
 
+import static io.dateline.spring.internal.mapping.ConversionErrors.converting;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -31,6 +32,7 @@ public final class Attribute implements Node {
     private final CassandraPersistentProperty property;
     private final String path;
     private final String column;
+    private final String purpose;
     private final Class<?> type;
     private final CassandraColumnType stored;
     private final Class<?> storedType;
@@ -45,6 +47,7 @@ public final class Attribute implements Node {
         this.property = property;
         this.path = path;
         this.column = column;
+        purpose = property.getOwner().getType().getSimpleName() + "." + property.getName();
         CustomConversions conversions = converter.getCustomConversions();
         type = ClassUtils.resolvePrimitiveIfNecessary(property.getType());
         valueConverter = conversions.hasValueConverter(property)
@@ -123,23 +126,31 @@ public final class Attribute implements Node {
     }
 
     Function<Row, @Nullable Object> reader(Selected selected, int index) {
+
         if (valueConverter != null) {
-            var converting = valueConverter;
-            return row -> {
+            var reader = valueConverter;
+            return selected.naming(column, type, row -> {
                 Object value = Selected.value(row, index);
                 CassandraConversionContext context = context(sibling -> Selected.value(row, sibling));
-                return value == null ? converting.readNull(context) : converting.read(value, context);
-            };
+                return value == null ? reader.readNull(context) : reader.read(value, context);
+            });
         }
         if (document != null) {
             JsonDocument json = document;
-            return row -> row.isNull(index)
-                    ? null
-                    : json.fromText(requireNonNull(row.getString(index)), () -> selected.locate(row, column));
+            return selected.naming(
+                    column,
+                    type,
+                    row -> row.isNull(index)
+                            ? null
+                            : json.fromText(requireNonNull(row.getString(index)), () -> selected.locate(row, column)));
         }
         return row -> {
             Object value = Selected.value(row, index);
-            return value == null || (scalar && type.isInstance(value)) ? value : springReader.apply(value);
+            try {
+                return value == null || (scalar && type.isInstance(value)) ? value : springReader.apply(value);
+            } catch (RuntimeException e) {
+                throw ConversionErrors.unreadable(selected.locate(row, column), type, e);
+            }
         };
     }
 
@@ -164,13 +175,18 @@ public final class Attribute implements Node {
     /** The stored form of an element of a collection, a key of a map, or a part of a text. */
     public Object element(Object value, boolean mapKey) {
         ColumnType element = stored.isMap() && !mapKey ? stored.getMapValueType() : stored.getComponentType();
-        return element == null ? converter.convertToColumnType(value) : converter.convertToColumnType(value, element);
+        return converting(
+                purpose,
+                () -> element == null
+                        ? converter.convertToColumnType(value)
+                        : converter.convertToColumnType(value, element));
     }
 
     private @Nullable Object toColumn(@Nullable Object value, @Nullable PersistentPropertyAccessor<?> owner) {
         if (valueConverter != null) {
             CassandraConversionContext context = context(sibling -> owner == null ? null : owner.getProperty(sibling));
-            return value == null ? valueConverter.writeNull(context) : valueConverter.write(value, context);
+            var writer = valueConverter;
+            return converting(purpose, () -> value == null ? writer.writeNull(context) : writer.write(value, context));
         }
         if (value == null || (storedAsIs && value.getClass() == type)) {
             return value;
@@ -179,11 +195,12 @@ public final class Attribute implements Node {
     }
 
     private @Nullable Object converted(Object value) {
-        Object assignable = storedType.isInstance(value)
-                ? value
-                : converter.getConversionService().convert(value, storedType);
-
-        return assignable == null ? null : converter.convertToColumnType(assignable, stored);
+        return converting(purpose, () -> {
+            Object assignable = storedType.isInstance(value)
+                    ? value
+                    : converter.getConversionService().convert(value, storedType);
+            return assignable == null ? null : converter.convertToColumnType(assignable, stored);
+        });
     }
 
     private static boolean isFloating(Class<?> type) {

@@ -24,9 +24,6 @@ final class DocumentHistory {
     private final VersionLabel label;
     private final NavigableMap<Integer, Method> steps = new TreeMap<>();
 
-    /** Kept by class, since a document that one repository or projection read may be saved through another. */
-    private volatile boolean superseded;
-
     /** A step that threw. It has the trace of the step's exception, but not its message, which may quote the document. */
     static final class StepFailedException extends Exception {
         private static final long serialVersionUID = 1;
@@ -70,15 +67,6 @@ final class DocumentHistory {
 
     VersionLabel label() {
         return label;
-    }
-
-    /** Whether this JVM has come across a document of a later version, and so must look before it overwrites one. */
-    boolean isSuperseded() {
-        return superseded;
-    }
-
-    void markSuperseded() {
-        superseded = true;
     }
 
     /** Brings a document up to this version, in place. */

@@ -180,7 +180,10 @@ public final class EntityMapping {
             return columns;
         }
         Map<CqlIdentifier, @Nullable Object> converted = new LinkedHashMap<>();
-        converter.write(source, converted, entity);
+        ConversionErrors.converting("a property of " + type().getSimpleName(), () -> {
+            converter.write(source, converted, entity);
+            return converted;
+        });
         Map<String, @Nullable Object> columns = new LinkedHashMap<>();
         converted.forEach((column, value) -> columns.put(column.asInternal(), value));
         return columns;

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,6 +23,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.InvalidRequestException;
+import io.dateline.internal.model.RedactedException;
+import io.dateline.spring.CompressedJson;
 import io.dateline.spring.DocumentVersion;
 import java.util.HashSet;
 import java.util.Set;
@@ -62,7 +65,7 @@ final class JsonDocument {
     private final ObjectReader reader;
     private final ObjectWriter writer;
 
-    /** Null for a collection, map or tree, all of whose content is the application's. */
+    /** Null for a collection, map or tree, all of whose content is the application's, and where versions are off. */
     private final @Nullable DocumentHistory history;
 
     private final VersionLabel own;
@@ -87,20 +90,31 @@ final class JsonDocument {
                 || type.isReferenceType()
                 || type.isJavaLangObject()
                 || type.isTypeOrSubTypeOf(JsonNode.class);
-        history = plainData ? null : DocumentHistory.of(type.getRawClass());
+        boolean versioned = property.getRequiredAnnotation(CompressedJson.class).versioned();
+        if (!versioned && type.getRawClass().isAnnotationPresent(DocumentVersion.class)) {
+            throw new ConfigurationException(
+                    name + " has versioned = false, but its class has a @DocumentVersion. Remove versioned = false.");
+        }
+        history = plainData || !versioned ? null : DocumentHistory.of(type.getRawClass());
         own = history == null ? VersionLabel.FIRST : history.label();
         opening = own.opening() + ",";
         refuseInnerVersions(type, new HashSet<>());
     }
 
-    boolean isSuperseded() {
-        return history != null && history.isSuperseded();
+    /** Whether a later release may give these documents a version. */
+    boolean hasVersions() {
+        return history != null;
+    }
+
+    /** A quick test that is false for nearly all documents of this version. */
+    boolean mayBeNewer(String stored) {
+        return !stored.startsWith(opening) && VersionLabel.mayBeIn(stored);
     }
 
     String toText(Object document) {
         refuseVersionOf(document.getClass());
         String text = write(document);
-        Origin origin = isSuperseded() ? ORIGINS.getIfPresent(document) : null;
+        Origin origin = hasVersions() ? ORIGINS.getIfPresent(document) : null;
         return origin == null ? text : over(origin.text(), text, origin::location);
     }
 
@@ -117,7 +131,6 @@ final class JsonDocument {
         if (stored.label().version() <= own.version()) {
             return read(stored, location);
         }
-        history.markSuperseded();
         Object document = read(stored, location);
         if (document != null) {
             ORIGINS.put(document, new Origin(text, location.get()));
@@ -130,7 +143,7 @@ final class JsonDocument {
      * this class does not know, or the save is refused.
      */
     String over(String current, String text, Supplier<String> location) {
-        if (!VersionLabel.mayBeIn(current)) {
+        if (!mayBeNewer(current)) {
             return text;
         }
         Stored stored = parse(current, location);
@@ -165,7 +178,12 @@ final class JsonDocument {
         try {
             text = writer.writeValueAsString(document);
         } catch (JsonProcessingException e) {
-            throw new InvalidRequestException(name + " cannot be written as JSON: " + e.getOriginalMessage(), e);
+            // Only a fault of the class itself is sure to quote no value.
+            String problem = e instanceof InvalidDefinitionException definition && definition.getCause() == null
+                    ? definition.getOriginalMessage()
+                    : e.getClass().getSimpleName();
+            throw new InvalidRequestException(
+                    name + " cannot be written as JSON: " + problem, new RedactedException(e));
         }
         if (own.version() == 1) {
             return text;

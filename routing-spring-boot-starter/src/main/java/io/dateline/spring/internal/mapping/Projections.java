@@ -17,6 +17,9 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentProperty;
@@ -32,7 +35,8 @@ public final class Projections {
     private final EntityMapping mapping;
     private final MappingCassandraConverter converter;
     private final List<Field> allColumns;
-    private final ConcurrentLruCache<Request, Projection> cache = new ConcurrentLruCache<>(256, this::create);
+    private final ConcurrentLruCache<Request, Projection> cache =
+            new ConcurrentLruCache<>(256, this::withoutValuesInErrors);
 
     public Projections(EntityMapping mapping, Schema schema) {
         this.mapping = mapping;
@@ -59,6 +63,15 @@ public final class Projections {
             return picks ? aggregate.column() : null;
         }
         return field instanceof Field.Column column ? column.column() : null;
+    }
+
+    private Projection withoutValuesInErrors(Request request) {
+        Projection plain = create(request);
+        return new Projection(
+                plain.type(),
+                plain.fields(),
+                mapping.selected(plain.fields()).naming(null, plain.type(), plain.mapper()),
+                plain.mapped());
     }
 
     private Projection create(Request request) {
@@ -130,7 +143,7 @@ public final class Projections {
                 reader = field(selected, index, getter.getPropertyType(), value -> value);
             }
             if (reader != null) {
-                readers.put(getter.getName(), reader);
+                readers.put(getter.getName(), reader.andThen(value -> parsed(value, getter.getPropertyType())));
             }
         }
         return new Projection(
@@ -142,6 +155,16 @@ public final class Projections {
                     return factory.createProjection(type, values);
                 },
                 true);
+    }
+
+    /** Converts now what could fail in an interface's getter, where Spring's error would quote the value. */
+    private static @Nullable Object parsed(@Nullable Object value, Class<?> wanted) {
+        ConversionService conversions = DefaultConversionService.getSharedInstance();
+        boolean mayFail = (value instanceof String || value instanceof Number)
+                && !ClassUtils.isAssignableValue(wanted, value)
+                && BeanUtils.isSimpleValueType(wanted)
+                && conversions.canConvert(value.getClass(), wanted);
+        return mayFail ? conversions.convert(value, wanted) : value;
     }
 
     private Projection dto(CassandraPersistentEntity<?> dto, List<Field> given) {

@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Field;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,8 +40,20 @@ record Selected(String table, List<Field> fields, List<Attribute> key) {
         return exact >= 0 ? exact : first(field -> letters(field.name()).equalsIgnoreCase(letters(name)));
     }
 
-    /** Names a cell for an error message, by as much of the key as the row holds. */
-    String locate(Row row, String column) {
+    /** The reader, with errors that name the row, and the column if one is given, but quote no value. */
+    Function<Row, @Nullable Object> naming(
+            @Nullable String column, Class<?> type, Function<Row, ? extends @Nullable Object> reader) {
+        return row -> {
+            try {
+                return reader.apply(row);
+            } catch (RuntimeException e) {
+                throw ConversionErrors.unreadable(locate(row, column), type, e);
+            }
+        };
+    }
+
+    /** Names a cell or a row for an error message, by as much of the key as the row holds. */
+    String locate(Row row, @Nullable String column) {
         return locate(
                 table,
                 column,
@@ -49,8 +62,9 @@ record Selected(String table, List<Field> fields, List<Attribute> key) {
                         .map(attribute -> attribute.column() + "=" + row.getObject(indexOf(attribute))));
     }
 
-    static String locate(String table, String column, Stream<String> key) {
-        return "Table %s: column %s of row (%s)".formatted(table, column, key.collect(joining(", ")));
+    static String locate(String table, @Nullable String column, Stream<String> key) {
+        return "Table %s: %srow (%s)"
+                .formatted(table, column == null ? "" : "column " + column + " of ", key.collect(joining(", ")));
     }
 
     private int first(Predicate<Field> test) {

@@ -1,5 +1,7 @@
 package io.dateline.spring.internal.repository;
 
+import static io.dateline.spring.internal.mapping.ConversionErrors.converting;
+
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.ListType;
 import com.datastax.oss.driver.api.core.type.SetType;
@@ -209,8 +211,9 @@ final class CqlMethods {
         Function<Object[], @Nullable Object> source =
                 term instanceof Cql.Literal ? arguments -> constant : argument(term);
         return arguments -> {
-            Integer number =
-                    DefaultConversionService.getSharedInstance().convert(source.apply(arguments), Integer.class);
+            Integer number = converting(
+                    "a LIMIT or TTL",
+                    () -> DefaultConversionService.getSharedInstance().convert(source.apply(arguments), Integer.class));
             if (number == null) {
                 throw new InvalidRequestException("A LIMIT or TTL must not be null.");
             }
@@ -228,8 +231,11 @@ final class CqlMethods {
         ValueExpression expression = expressions.parse(((Cql.Expression) term).text());
         ValueEvaluationContextProvider contexts =
                 expressions.createValueContextProvider(signature.queryMethod().getParameters());
-        return arguments ->
-                expression.evaluate(contexts.getEvaluationContext(arguments, expression.getExpressionDependencies()));
+        String purpose = "the expression " + expression.getExpressionString();
+        return arguments -> converting(
+                purpose,
+                () -> expression.evaluate(
+                        contexts.getEvaluationContext(arguments, expression.getExpressionDependencies())));
     }
 
     private void check(Field field) {

@@ -51,7 +51,7 @@ public final class EntityTable {
         return rows;
     }
 
-    /** The way for inserts and updates. */
+    /** The way for every write, so that none overtakes a save that is still checking its documents. */
     NewerDocuments writer() {
         return writer;
     }

@@ -1,5 +1,7 @@
 package io.dateline.spring.internal.repository;
 
+import static io.dateline.spring.internal.mapping.ConversionErrors.converting;
+
 import io.dateline.Condition;
 import io.dateline.Condition.Operator;
 import io.dateline.InvalidRequestException;
@@ -29,7 +31,9 @@ record Operands(
     @Nullable
     Object stored(Operator operator, @Nullable Object value) {
         if (attribute == null) {
-            return value == null ? null : mapping.converter().convertToColumnType(value);
+            return value == null
+                    ? null
+                    : converting(column, () -> mapping.converter().convertToColumnType(value));
         }
         return switch (operator) {
             case CONTAINS, CONTAINS_KEY, STARTS_WITH, ENDS_WITH ->

@@ -60,12 +60,13 @@ final class RemoveMethod extends DeclaredMethod {
         if (signature.isAsync()) {
             return later(
                     rows.listAsync(read)
-                            .thenCompose(found ->
-                                    rows.writeAsync(deletes(found), consistency).thenApply(done -> found)),
+                            .thenCompose(found -> table.writer()
+                                    .writeAsync(deletes(found), consistency)
+                                    .thenApply(done -> found)),
                     this::result);
         }
         List<Row> found = rows.list(read);
-        rows.write(deletes(found), consistency);
+        table.writer().write(deletes(found), consistency);
         return result(found);
     }
 

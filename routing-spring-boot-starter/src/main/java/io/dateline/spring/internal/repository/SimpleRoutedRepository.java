@@ -322,7 +322,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     private void remove(Supplier<List<Mutation.Delete>> plan) {
         try {
             List<Mutation.Delete> deletes = plan.get();
-            table.lifecycle().aroundDeletes(type, deletes, () -> rows.write(deletes));
+            table.lifecycle().aroundDeletes(type, deletes, () -> table.writer().write(deletes, null));
         } catch (RuntimeException e) {
             throw Failures.translate(e);
         }
