@@ -4,11 +4,8 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
 import io.dateline.internal.store.Futures;
 import io.dateline.migration.Scope;
-import io.dateline.testkit.Endpoint;
 import io.dateline.testkit.TestKeyspace;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +17,8 @@ public final class Copier {
     private Copier() {}
 
     public static void main(String[] arguments) {
-        try (CqlSession legacy = connect(arguments[0]);
-                CqlSession target = connect(arguments[1]);
+        try (CqlSession legacy = ChildJvm.connect(arguments[0]);
+                CqlSession target = ChildJvm.connect(arguments[1]);
                 Dateline dateline = Fleet.open(legacy, target, Fleet.PATIENT)) {
             Job<SyncReport> job = dateline.sync("position")
                     .with(Fleet.OPTIONS.withSplits(SPLITS).withRowsPerSecond(500))
@@ -36,18 +33,7 @@ public final class Copier {
 
     /** Starts a copier, kills it once it has read this many rows, and gives the units that were done by then. */
     static int runAndKill(TestKeyspace legacy, TestKeyspace target, int rows) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-Xmx128m",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Copier.class.getName(),
-                        address(legacy),
-                        address(target))
-                .redirectErrorStream(true)
-                .start();
+        Process process = ChildJvm.start(Copier.class, List.of(ChildJvm.address(legacy), ChildJvm.address(target)));
         try {
             List<String> output = new ArrayList<>();
             return process.inputReader()
@@ -62,19 +48,5 @@ public final class Copier {
         } finally {
             process.destroyForcibly().waitFor();
         }
-    }
-
-    private static String address(TestKeyspace keyspace) {
-        return String.join(":", keyspace.node().hostAndPort(), keyspace.node().datacenter(), keyspace.name());
-    }
-
-    private static CqlSession connect(String address) {
-        String[] parts = address.split(":");
-        return CqlSession.builder()
-                .addContactPoint(new InetSocketAddress(parts[0], Integer.parseInt(parts[1])))
-                .withLocalDatacenter(parts[2])
-                .withKeyspace(parts[3])
-                .withConfigLoader(Endpoint.driverConfig().build())
-                .build();
     }
 }

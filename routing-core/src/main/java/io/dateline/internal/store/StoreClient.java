@@ -25,6 +25,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -58,6 +59,7 @@ public final class StoreClient {
             Caffeine.newBuilder().maximumSize(20_000).executor(Runnable::run).build();
 
     private @Nullable StoreClient apart;
+    private volatile @Nullable StoreClient bulkReader;
 
     StoreClient(Role role, Store settings, CqlSession session, String keyspace, Dialect dialect) {
         this.role = role;
@@ -117,6 +119,30 @@ public final class StoreClient {
             background = new StoreClient(role, share, session, keyspace, capabilities.dialect());
         }
         return background;
+    }
+
+    /**
+     * A client like this one on a {@linkplain BulkSessions session for bulk reads}, to be asked for again before each
+     * read. Blocks while it connects, and is empty if it cannot. Other stores than Cassandra end a page at 1 MB
+     * themselves, and are read through this client.
+     */
+    public Optional<StoreClient> bulkReader() {
+        if (capabilities.dialect() != Dialect.CASSANDRA) {
+            return Optional.of(this);
+        }
+        return BulkSessions.beside(session).map(bulk -> {
+            StoreClient reader = bulkReader;
+            if (reader == null || !reader.session.equals(bulk)) {
+                reader = new StoreClient(role, settings, bulk, keyspace, capabilities.dialect());
+                bulkReader = reader;
+            }
+            return reader;
+        });
+    }
+
+    /** Gives up a {@link #bulkReader} that reaches no node. */
+    public void discard(StoreClient reader) {
+        BulkSessions.discard(session, reader.session);
     }
 
     /** The level to read data at, given the request's wish; null for the session's default. */

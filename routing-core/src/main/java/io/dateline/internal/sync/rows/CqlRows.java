@@ -1,34 +1,26 @@
 package io.dateline.internal.sync.rows;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
-import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
-import com.datastax.oss.driver.api.core.cql.Row;
-import io.dateline.Dialect;
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Capabilities;
-import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.TokenSpan;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one logical table in one CQL store. Not thread-safe: each unit has its own. */
 public final class CqlRows implements RowSource {
-    private static final Duration READ_TIME_LIMIT = Duration.ofSeconds(30);
     private static final int LOOKUPS_AT_ONCE = 32;
 
     private final Table table;
@@ -75,7 +67,7 @@ public final class CqlRows implements RowSource {
                 .findFirst()
                 .orElseThrow(() -> new StoreException(
                         "The %s store no longer has table %s".formatted(store.role(), part.table()), null));
-        return new TokenScan(format(physical, detail), part.span());
+        return new TokenScan(store, level, format(physical, detail), part.span());
     }
 
     @Override
@@ -96,86 +88,28 @@ public final class CqlRows implements RowSource {
             List<List<ByteBuffer>> keys, List<StoredRow.@Nullable Place> places, Detail detail) {
         List<Lookup> lookups =
                 Lookup.plan(table, store.capabilities(), keys, places, physical -> format(physical, detail));
-        long second = Instant.now().getEpochSecond();
-        Futures.await(Futures.forEach(lookups, LOOKUPS_AT_ONCE, lookup -> readAll(lookup, null)));
         List<@Nullable StoredRow> rows = new ArrayList<>(Collections.nCopies(keys.size(), null));
-        lookups.forEach(lookup -> lookup.deliver(rows, second));
+        if (lookups.isEmpty()) {
+            return rows;
+        }
+        BulkReader reader = new BulkReader(store, level);
+        Weight weight = new Weight(keys.size());
+        int largest = lookups.stream().mapToInt(Lookup::size).max().orElseThrow();
+        int atOnce = Math.max(1, Math.min(LOOKUPS_AT_ONCE, reader.mostRows() / largest));
+        long second = Instant.now().getEpochSecond();
+        try {
+            Futures.await(Futures.forEach(lookups, atOnce, lookup -> lookup.read(reader, weight, null)));
+        } catch (ExcessiveReadException e) {
+            if (keys.size() == 1 && e.excess() == ExcessiveReadException.Excess.TOMBSTONES) {
+                Tokens.of(store).ifPresent(tokens -> lookups.get(0).requireReadableBeside(reader, tokens));
+            }
+            throw e;
+        }
+        lookups.forEach(lookup -> lookup.deliver(rows, second, weight));
         return rows;
-    }
-
-    private CompletableFuture<Void> readAll(Lookup lookup, @Nullable ByteBuffer pagingState) {
-        return read(lookup.physical(), lookup.cql(), lookup.values(), Capabilities.IN_VALUES + 1, pagingState)
-                .thenCompose(page -> {
-                    page.currentPage().forEach(lookup::accept);
-                    ByteBuffer more = page.getExecutionInfo().getPagingState();
-                    return more == null ? Futures.done() : readAll(lookup, more);
-                });
-    }
-
-    private CompletableFuture<AsyncResultSet> read(
-            PhysicalTable physical,
-            String cql,
-            List<? extends @Nullable ByteBuffer> values,
-            int pageSize,
-            @Nullable ByteBuffer pagingState) {
-        return store.execute(
-                physical.name(),
-                () -> store.bind(cql, values)
-                        .thenApply(builder -> builder.setIdempotence(true)
-                                .setConsistencyLevel(level)
-                                .setTimeout(READ_TIME_LIMIT)
-                                .setPageSize(pageSize)
-                                .setPagingState(pagingState)
-                                .build()),
-                Deadline.in(READ_TIME_LIMIT));
     }
 
     private RowFormat format(PhysicalTable physical, Detail detail) {
         return formats.computeIfAbsent(List.of(physical, detail), absent -> new RowFormat(physical, store, detail));
-    }
-
-    private final class TokenScan implements Scan {
-        private final RowFormat format;
-        private final String cql;
-        private final List<@Nullable ByteBuffer> values = new ArrayList<>();
-        private @Nullable ByteBuffer pagingState;
-        private List<ByteBuffer> partition = List.of();
-        private boolean more = true;
-
-        TokenScan(RowFormat format, TokenSpan span) {
-            this.format = format;
-            List<String> conditions = span.conditions(format.physical().partitionCql(), values);
-            this.cql = format.select()
-                    + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions))
-                    + (store.capabilities().dialect() == Dialect.SCYLLADB ? " BYPASS CACHE" : "");
-        }
-
-        @Override
-        public boolean hasMore() {
-            return more;
-        }
-
-        @Override
-        public List<StoredRow> next(int wanted) {
-            long second = Instant.now().getEpochSecond();
-            AsyncResultSet page = Futures.await(read(format.physical(), cql, values, wanted, pagingState));
-            List<StoredRow> rows = new ArrayList<>(page.remaining());
-            for (Row row : page.currentPage()) {
-                if (format.hasStatics() && !partition.equals(format.partition(row))) {
-                    partition = format.partition(row);
-                    addIfPresent(rows, format.statics(row, second));
-                }
-                addIfPresent(rows, format.row(row, second));
-            }
-            pagingState = page.getExecutionInfo().getPagingState();
-            more = pagingState != null;
-            return rows;
-        }
-
-        private static void addIfPresent(List<StoredRow> rows, @Nullable StoredRow row) {
-            if (row != null) {
-                rows.add(row);
-            }
-        }
     }
 }

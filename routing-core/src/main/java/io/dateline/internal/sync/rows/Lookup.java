@@ -7,12 +7,14 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
+import io.dateline.internal.store.Futures;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +68,32 @@ final class Lookup {
         return lookups;
     }
 
-    PhysicalTable physical() {
+    int size() {
+        return indexes.size();
+    }
+
+    /** Its pages arrive on a driver thread, so decoding is left to {@link #deliver}. */
+    CompletableFuture<Void> read(BulkReader reader, Weight weight, @Nullable ByteBuffer pagingState) {
+        return reader.read(physical(), cql(), values(), Capabilities.IN_VALUES + 1, pagingState)
+                .thenCompose(page -> {
+                    for (Row row : page.currentPage()) {
+                        weight.addReceived(row);
+                        answer.add(row);
+                    }
+                    ByteBuffer more = page.getExecutionInfo().getPagingState();
+                    return more == null ? Futures.done() : read(reader, weight, more);
+                });
+    }
+
+    void requireReadableBeside(BulkReader reader, Tokens tokens) {
+        reader.requireReadableBeside(format, tokens, tokens.of(group.place().partition()));
+    }
+
+    private PhysicalTable physical() {
         return format.physical();
     }
 
-    String cql() {
+    private String cql() {
         List<String> equal =
                 Lists.concat(physical().partitionCql(), physical().columnsCql(table.partitionSize(), firstOfIn()));
         String cql = format.select() + " WHERE " + String.join(" = ? AND ", equal) + " = ?";
@@ -85,7 +108,7 @@ final class Lookup {
         };
     }
 
-    List<ByteBuffer> values() {
+    private List<ByteBuffer> values() {
         List<ByteBuffer> values = Lists.concat(group.place().partition(), group.prefix());
         if (!group.statics() && firstOfIn() < table.keySize()) {
             List<@Nullable ByteBuffer> choices = new ArrayList<>(indexes.size());
@@ -98,16 +121,12 @@ final class Lookup {
         return values;
     }
 
-    /** Called on a driver thread, so decoding is left to {@link #deliver}. */
-    void accept(Row row) {
-        answer.add(row);
-    }
-
     /** Puts each row that was found at the index of its key. */
-    void deliver(List<@Nullable StoredRow> rows, long second) {
+    void deliver(List<@Nullable StoredRow> rows, long second, Weight weight) {
         Map<List<ByteBuffer>, StoredRow> found = new HashMap<>();
         for (Row row : answer) {
             StoredRow stored = group.statics() ? format.statics(row, second) : format.row(row, second);
+            weight.addDecoded(stored);
             if (stored != null) {
                 found.put(canonical(stored.key()), stored);
             }

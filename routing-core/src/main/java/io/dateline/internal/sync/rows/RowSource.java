@@ -22,13 +22,21 @@ public interface RowSource {
 
     Scan scan(Part part, Detail detail);
 
-    /** The row of each key, in the keys' order, or null where there is none. */
+    /**
+     * The row of each key, in the keys' order, or null where there is none.
+     *
+     * @throws ExcessiveReadException if these are too much to read at once
+     */
     List<@Nullable StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail);
 
     interface Scan extends AutoCloseable {
         boolean hasMore();
 
-        /** Reads about this many rows afresh. An empty page is not the end. */
+        /**
+         * Reads about this many rows afresh, or fewer if they are heavy. An empty page is not the end.
+         *
+         * @throws SkippedRowsException if what came next cannot be read; the scan can go on
+         */
         List<StoredRow> next(int rows);
 
         @Override

@@ -39,9 +39,18 @@ public record SuppliedSource(Table table, SuppliedLegacy legacy) implements RowS
 
             @Override
             public List<StoredRow> next(int rows) {
-                List<Cells> page = everything.next(rows);
-                more = page.size() == rows;
-                return page.stream().map(SuppliedSource.this::stored).toList();
+                List<StoredRow> page = new ArrayList<>();
+                long bytes = 0;
+                while (more && page.size() < rows && bytes < PageSize.BYTES) {
+                    List<Cells> next = everything.next(1);
+                    more = !next.isEmpty();
+                    if (more) {
+                        StoredRow row = stored(next.get(0));
+                        page.add(row);
+                        bytes += row.bytes();
+                    }
+                }
+                return page;
             }
 
             @Override

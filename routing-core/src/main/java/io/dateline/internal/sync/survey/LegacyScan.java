@@ -7,16 +7,16 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.sync.job.Crew;
 import io.dateline.internal.sync.rows.Part;
 import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.sync.unit.Attempts;
 import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.Halt;
 import io.dateline.internal.sync.unit.Pace;
-import io.dateline.internal.sync.unit.PageSize;
 import io.dateline.internal.sync.unit.Task;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Shows all of legacy's rows to readers, at a job's pace. */
@@ -30,32 +30,43 @@ public record LegacyScan(Catalogs catalogs, Crew crew) {
         default void end() {}
     }
 
-    /** Gives the reason if some rows went unseen. */
-    Optional<String> run(RowSource.Detail detail, Supplier<Reader> readers) {
+    /** Gives the reasons why some rows went unseen, if any did. */
+    List<String> run(RowSource.Detail detail, Supplier<Reader> readers) {
         CqlStores stores = new CqlStores(catalogs);
+        Findings skipped = new Findings(Math.max(1, crew.options().examples()));
+        List<String> problems = new ArrayList<>();
         crew.progress().describe("Reading legacy");
         try {
             catalogs.refreshLegacy();
             List<Part> parts = stores.source(Role.LEGACY, Task.COPY)
                     .parts(TimeRange.ALL, crew.options().splits());
-            crew.forEach(parts, 0, part -> read(stores.source(Role.LEGACY, Task.COPY), part, detail, readers.get()));
-            return Optional.empty();
+            crew.forEach(parts, 0, part -> {
+                try (RowSource.Scan scan = stores.source(Role.LEGACY, Task.COPY).scan(part, detail)) {
+                    read(scan, readers.get(), skipped);
+                }
+            });
         } catch (Halt | StoreException e) {
-            return Optional.of("Not every row was read. " + e.getMessage());
+            problems.add("Not every row was read. " + e.getMessage());
         }
+        problems.addAll(skipped.found().examples());
+        long unlisted = skipped.found().rows() - skipped.found().examples().size();
+        if (unlisted > 0) {
+            problems.add(unlisted + " more rows or partitions cannot be read.");
+        }
+        return problems;
     }
 
-    private void read(RowSource source, Part part, RowSource.Detail detail, Reader reader) {
-        PageSize size = new PageSize(MOST_PAGE_ROWS);
+    private void read(RowSource.Scan scan, Reader reader, Findings skipped) {
         Pace pace = crew.throttle();
-        try (RowSource.Scan scan = source.scan(part, detail)) {
-            while (scan.hasMore()) {
-                int rows = pace.admit(size.rows());
-                long start = System.nanoTime();
+        while (scan.hasMore()) {
+            int rows = pace.admit(MOST_PAGE_ROWS);
+            long start = System.nanoTime();
+            try {
                 List<StoredRow> page = Attempts.persistently(pace, failed -> scan.next(rows));
-                size.observe(page);
                 reader.accept(page);
                 pace.spent(page.size(), Duration.ofNanos(System.nanoTime() - start));
+            } catch (SkippedRowsException e) {
+                skipped.add(e::getMessage);
             }
         }
         reader.end();

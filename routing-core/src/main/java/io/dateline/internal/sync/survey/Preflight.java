@@ -63,7 +63,7 @@ public final class Preflight {
         TimeRange covered = fromOldestRow ? TimeRange.before(first.covered().to()) : first.covered();
         List<String> problems = new ArrayList<>();
         scan.run(RowSource.Detail.CELLS, () -> new Reader(first.sample(), covered))
-                .ifPresent(problems::add);
+                .forEach(problems::add);
 
         boolean dated = table.time() != null && times.getCount() > 0;
         TargetPreview preview = fromOldestRow && dated ? catalogs.target().preview(times.getMin()) : first;

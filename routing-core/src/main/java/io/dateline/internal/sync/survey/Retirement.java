@@ -40,7 +40,7 @@ public record Retirement(Table table, Gatekeeper gates, LegacyScan scan) {
                             () -> page -> page.stream()
                                     .filter(row -> table.timeOf(row.key()) < cutover)
                                     .forEach(row -> served.add(() -> table.describe(row.key()))))
-                    .ifPresent(problems::add);
+                    .forEach(problems::add);
         }
         if (served.found().rows() > 0) {
             problems.add("%d rows dated before the cutover, %s, are only in legacy. Migrate them, or let them expire."

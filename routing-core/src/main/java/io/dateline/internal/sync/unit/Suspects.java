@@ -2,6 +2,7 @@ package io.dateline.internal.sync.unit;
 
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
@@ -72,7 +73,11 @@ final class Suspects {
             while (isDue(now) && batch.size() < pageSize.rows()) {
                 batch.add(waiting.remove());
             }
-            Attempts.persistently(pace, failed -> recheck(batch)).forEach(waiting::add);
+            Attempts.inBatches(
+                    batch,
+                    pageSize,
+                    some -> Attempts.persistently(pace, failed -> recheck(some)).forEach(waiting::add),
+                    (suspect, reason) -> tally.refused(suspect.key(), reason));
         }
     }
 

@@ -3,6 +3,7 @@ package io.dateline.internal.sync.unit;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.internal.model.Table;
+import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.sync.Counts;
 import io.dateline.sync.Difference;
@@ -66,6 +67,14 @@ final class Tally {
 
     void refused(List<ByteBuffer> key, String reason) {
         unresolved(Difference.Kind.REFUSED, key, new BitSet(), reason);
+    }
+
+    void skipped(SkippedRowsException rows) {
+        found.merge(Difference.Kind.REFUSED, 1L, Long::sum);
+        unresolved++;
+        if (examples.size() < mostExamples) {
+            examples.add(new Difference(Difference.Kind.REFUSED, rows.key(), List.of(), rows.reason()));
+        }
     }
 
     void misplaced(StoredRow row) {

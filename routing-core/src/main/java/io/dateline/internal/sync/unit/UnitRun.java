@@ -3,13 +3,14 @@ package io.dateline.internal.sync.unit;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.StoreException;
-import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Timestamps;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The scan of one unit, page by page. */
 final class UnitRun {
+    private static final int MOST_PAGE_ROWS = 5_000;
 
     private final Worksite site;
     private final Table table;
@@ -40,6 +43,7 @@ final class UnitRun {
     private final Suspects echoes;
     private final RowSource.Detail detail;
     private final PageSize pageSize;
+    private final PageSize lookupSize;
     private final long floor;
     private List<ByteBuffer> partition = List.of();
     private Timeline timeline = Timeline.LEGACY;
@@ -58,9 +62,9 @@ final class UnitRun {
         this.destination = site.stores().destination(unit.source().other());
         this.floor = site.stores().floor();
         this.rewrites = new Rewrites(table, destination, site.timing());
-        int most =
-                Math.min(site.rowSizes().mostRows(), destination.capabilities().bulkRows());
-        this.pageSize = site.rowSizes().pagesOf(unit, most);
+        int most = Math.min(MOST_PAGE_ROWS, destination.capabilities().bulkRows());
+        this.pageSize = PageSize.startingAt(most);
+        this.lookupSize = PageSize.startingAt(most);
         this.suspects = new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally);
         this.echoes =
                 new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally.echoes());
@@ -69,26 +73,14 @@ final class UnitRun {
     }
 
     void run() {
-        boolean ofSource = unit.scanned() == unit.source();
-        try (RowSource.Scan scan = (ofSource ? source : destination.rows()).scan(unit.part(), detail)) {
+        try (RowSource.Scan scan = (scansSource() ? source : destination.rows()).scan(unit.part(), detail)) {
             while (scan.hasMore()) {
-                int rows = pace.admit(pageSize.rows());
+                int wanted = pace.admit(pageSize.rows());
                 long start = System.nanoTime();
-                Batch page =
-                        Attempts.persistently(pace, failed -> read(() -> scan.next(Math.max(1, rows >> (2 * failed)))));
-                pageSize.observe(page.rows());
-                tally.scanned(page.rows().size());
-                List<StoredRow> mine = inScope(page.rows());
-                if (!ofSource) {
-                    seekExtras(mine, page.readAt());
-                } else if (unit.task() == Task.COPY) {
-                    copy(new Batch(sound(mine), page.readAt(), page.deadline()));
-                } else {
-                    compare(sound(mine), page.readAt());
-                }
+                int rows = nextPage(scan, wanted);
                 suspects.recheckDue();
                 echoes.recheckDue();
-                pace.spent(page.rows().size(), Duration.ofNanos(System.nanoTime() - start));
+                pace.spent(rows, Duration.ofNanos(System.nanoTime() - start));
                 suspects.makeRoom();
                 echoes.makeRoom();
             }
@@ -96,6 +88,52 @@ final class UnitRun {
         suspects.settle();
         echoes.settle();
         watch.check();
+    }
+
+    private boolean scansSource() {
+        return unit.scanned() == unit.source();
+    }
+
+    /** Deals with one page, and gives its number of rows. The page is not held while the unit waits. */
+    private int nextPage(RowSource.Scan scan, int wanted) {
+        Batch page;
+        try {
+            page = Attempts.persistently(pace, failed -> read(() -> scan.next(wanted)));
+        } catch (SkippedRowsException rows) {
+            tally.skipped(rows);
+            return 0;
+        }
+        pageSize.observe(page.rows());
+        tally.scanned(page.rows().size());
+        List<StoredRow> mine = inScope(page.rows());
+        if (!scansSource()) {
+            seekExtras(mine, page.readAt());
+        } else if (unit.task() == Task.COPY) {
+            copy(new Batch(sound(mine), page.readAt(), page.deadline()));
+        } else {
+            compare(sound(mine), page.readAt());
+        }
+        return page.rows().size();
+    }
+
+    /** Shows each row beside what the other store has at its key, or refuses it if that cannot be read. */
+    private void pairUp(
+            List<StoredRow> rows,
+            RowSource other,
+            RowSource.Detail wanted,
+            BiConsumer<StoredRow, @Nullable StoredRow> action) {
+        Attempts.inBatches(
+                rows,
+                lookupSize,
+                batch -> {
+                    List<@Nullable StoredRow> found =
+                            Attempts.persistently(pace, failed -> other.lookUp(keys(batch), wanted));
+                    lookupSize.observe(found);
+                    for (int i = 0; i < batch.size(); i++) {
+                        action.accept(batch.get(i), found.get(i));
+                    }
+                },
+                (row, reason) -> tally.refused(row.key(), reason));
     }
 
     private Batch read(Supplier<List<StoredRow>> rows) {
@@ -141,11 +179,14 @@ final class UnitRun {
         try {
             write(page);
         } catch (StoreException firstFailure) {
-            pageSize.shrink();
-            for (List<List<ByteBuffer>> keys : Lists.chunks(keys(page.rows()), pageSize.rows())) {
-                Attempts.persistently(
-                        pace, failed -> write(read(() -> sound(present(source.lookUp(keys, RowSource.Detail.CELLS))))));
-            }
+            pageSize.shrink(page.rows().size());
+            Attempts.inBatches(
+                    keys(page.rows()),
+                    pageSize,
+                    keys -> Attempts.persistently(
+                            pace,
+                            failed -> write(read(() -> sound(present(source.lookUp(keys, RowSource.Detail.CELLS)))))),
+                    tally::refused);
         }
     }
 
@@ -160,13 +201,11 @@ final class UnitRun {
     }
 
     private void compare(List<StoredRow> rows, long readAt) {
-        List<@Nullable StoredRow> copies =
-                Attempts.persistently(pace, failed -> destination.rows().lookUp(keys(rows), RowSource.Detail.CELLS));
-        for (int i = 0; i < rows.size(); i++) {
-            if (differ(rows.get(i), copies.get(i), readAt)) {
-                suspects.add(rows.get(i).key());
+        pairUp(rows, destination.rows(), RowSource.Detail.CELLS, (original, copy) -> {
+            if (differ(original, copy, readAt)) {
+                suspects.add(original.key());
             }
-        }
+        });
     }
 
     private boolean differ(@Nullable StoredRow original, @Nullable StoredRow copy, long readAt) {
@@ -184,18 +223,13 @@ final class UnitRun {
         Map<Boolean, List<StoredRow>> atHome =
                 rows.stream().collect(Collectors.partitioningBy(row -> row.stray() == null));
         dealWithStrays(requireNonNull(atHome.get(false)));
-        List<StoredRow> copies = requireNonNull(atHome.get(true));
-        List<List<ByteBuffer>> keys = keys(copies);
-        List<@Nullable StoredRow> originals = Attempts.persistently(pace, failed -> source.lookUp(keys, detail));
-        for (int i = 0; i < keys.size(); i++) {
-            if (originals.get(i) == null) {
-                suspects.add(keys.get(i));
-            } else if (unit.task() == Task.VERIFY
-                    && tally.echo() == null
-                    && differ(originals.get(i), copies.get(i), readAt)) {
-                echoes.add(keys.get(i));
+        pairUp(requireNonNull(atHome.get(true)), source, detail, (copy, original) -> {
+            if (original == null) {
+                suspects.add(copy.key());
+            } else if (unit.task() == Task.VERIFY && tally.echo() == null && differ(original, copy, readAt)) {
+                echoes.add(copy.key());
             }
-        }
+        });
     }
 
     /** A stray in legacy is the application's own row, and may be the only copy. */

@@ -20,14 +20,9 @@ import org.slf4j.LoggerFactory;
  *
  * @param routes the routes of the rows to work on; every other row is shown as in LEGACY
  * @param examples the most differences that a result lists
- * @param rowSizes what the units have learnt of each physical table's rows
  */
-public record Worksite(Table table, Stores stores, Routes routes, Timing timing, int examples, RowSizes rowSizes) {
+public record Worksite(Table table, Stores stores, Routes routes, Timing timing, int examples) {
     private static final Logger LOG = LoggerFactory.getLogger(Worksite.class);
-
-    public Worksite(Table table, Stores stores, Routes routes, Timing timing, int examples) {
-        this(table, stores, routes, timing, examples, new RowSizes(table.schema(), table::isCompressed));
-    }
 
     /** The two ends of a sync. Each call gives a new object, over the tables as they are now. */
     public interface Stores {

@@ -1,0 +1,57 @@
+package io.dateline.internal.sync.rows;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many rows to ask for next, so that they weigh about {@link #BYTES}. It is an estimate from earlier rows, and no
+ * bound: that is {@link Weight}'s job.
+ */
+public final class PageSize {
+    static final long BYTES = 1 << 20;
+
+    private static final int FIRST_ROWS = 8;
+
+    private final int most;
+    private int rows;
+    private int growth = 4;
+
+    /** Starts small, for rows of which nothing is known. */
+    public PageSize(int most) {
+        this(Math.min(FIRST_ROWS, most), most);
+    }
+
+    private PageSize(int first, int most) {
+        this.most = most;
+        this.rows = first;
+    }
+
+    public static PageSize startingAt(int most) {
+        return new PageSize(most, most);
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public void observe(List<? extends @Nullable StoredRow> page) {
+        long bytes = 0;
+        for (StoredRow row : page) {
+            bytes += row == null ? 0 : row.bytes();
+        }
+        observe(page.size(), bytes);
+    }
+
+    void observe(int count, long bytes) {
+        if (count > 0) {
+            long fitting = Math.max(1, BYTES * count / (bytes + 1));
+            rows = (int) Math.min(Math.min(most, fitting), Math.max(rows, (long) growth * count));
+        }
+    }
+
+    /** Follows a page of this many rows that could not be read or written. From then on pages grow more slowly. */
+    public void shrink(int failed) {
+        rows = Math.max(1, Math.min(rows, failed) / 8);
+        growth = 2;
+    }
+}

@@ -1,0 +1,233 @@
+package io.dateline.internal.sync.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.DriverTimeoutException;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
+import io.dateline.Dialect;
+import io.dateline.StoreException;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Deadline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.TokenSpan;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a token range of one table. A request that covers too much is made again for fewer rows, and then for fewer
+ * tokens, until it succeeds or has come down to the one row or partition that cannot be read.
+ */
+final class TokenScan implements RowSource.Scan {
+    /** A page has a deadline for being written, which runs from its first request. */
+    private static final Duration GATHERING = Duration.ofMillis(100);
+
+    private static final int PIECES = 16;
+
+    private final StoreClient store;
+    private final @Nullable ConsistencyLevel level;
+    private final RowFormat format;
+    private final PhysicalTable physical;
+    private final Table table;
+    private final PageSize requestSize = new PageSize(BulkReader.MOST_ROWS);
+
+    /** The ranges that are left, in order. The paging state is a position in the first. */
+    private final Deque<TokenSpan> spans = new ArrayDeque<>();
+
+    private @Nullable ByteBuffer pagingState;
+
+    /** The physical partition that the paging state is in. */
+    private List<ByteBuffer> position = List.of();
+
+    private List<ByteBuffer> staticsGivenOf = List.of();
+
+    TokenScan(StoreClient store, @Nullable ConsistencyLevel level, RowFormat format, TokenSpan span) {
+        this.store = store;
+        this.level = level;
+        this.format = format;
+        this.physical = format.physical();
+        this.table = physical.logical();
+        spans.add(span);
+    }
+
+    @Override
+    public boolean hasMore() {
+        return !spans.isEmpty();
+    }
+
+    @Override
+    public List<StoredRow> next(int wanted) {
+        BulkReader reader = new BulkReader(store, level);
+        Deadline enough = Deadline.in(GATHERING);
+        List<StoredRow> page = new ArrayList<>();
+        long bytes = 0;
+        int rows = 0;
+        try {
+            do {
+                rows = Math.min(Math.min(requestSize.rows(), reader.mostRows()), wanted - page.size());
+                bytes += readInto(page, reader, rows);
+            } while (hasMore() && page.size() < wanted && bytes < PageSize.BYTES && !enough.hasPassed());
+        } catch (ExcessiveReadException e) {
+            requestSize.shrink(rows);
+            if (rows == 1 && page.isEmpty()) {
+                isolate(reader, e);
+            }
+        } catch (StoreException e) {
+            if (e.getCause() instanceof ReadTimeoutException || e.getCause() instanceof DriverTimeoutException) {
+                // Deleted partitions take time to pass over, and count towards no limit.
+                requestSize.shrink(rows);
+                Tokens.of(store).ifPresent(this::divide);
+            }
+            // The scan has moved past the rows that it gathered, so they are given. The next call repeats the request.
+            if (page.isEmpty()) {
+                throw e;
+            }
+        }
+        return page;
+    }
+
+    /** Makes one request, and gives its weight. If it fails, the page and the position stay as they were. */
+    private long readInto(List<StoredRow> page, BulkReader reader, int wanted) {
+        long second = Instant.now().getEpochSecond();
+        AsyncResultSet answer = request(reader, format.select(), wanted);
+        int count = answer.remaining();
+        Weight weight = new Weight(wanted);
+        List<StoredRow> rows = new ArrayList<>(count);
+        List<ByteBuffer> partition = staticsGivenOf;
+        Row last = null;
+        for (Row row : answer.currentPage()) {
+            weight.addReceived(row);
+            if (format.hasStatics() && !partition.equals(format.partition(row))) {
+                partition = format.partition(row);
+                add(rows, format.statics(row, second), weight);
+            }
+            add(rows, format.row(row, second), weight);
+            last = row;
+        }
+        page.addAll(rows);
+        staticsGivenOf = partition;
+        requestSize.observe(count, weight.bytes());
+        advance(answer, last);
+        return weight.bytes();
+    }
+
+    private static void add(List<StoredRow> rows, @Nullable StoredRow row, Weight weight) {
+        if (row != null) {
+            weight.addDecoded(row);
+            rows.add(row);
+        }
+    }
+
+    private AsyncResultSet request(BulkReader reader, String select, int rows) {
+        List<@Nullable ByteBuffer> values = new ArrayList<>();
+        List<String> conditions = spans.element().conditions(physical.partitionCql(), values);
+        String cql = select
+                + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions))
+                + (store.capabilities().dialect() == Dialect.SCYLLADB ? " BYPASS CACHE" : "");
+        return Futures.await(reader.read(physical, cql, values, rows, pagingState));
+    }
+
+    private void advance(AsyncResultSet answer, @Nullable Row last) {
+        pagingState = answer.getExecutionInfo().getPagingState();
+        if (pagingState == null) {
+            spans.remove();
+        } else if (last != null) {
+            position = values(last, physical.partitionCql());
+        }
+    }
+
+    /** Comes closer to what a request for one row has failed on, and skips it once it is found. */
+    private void isolate(BulkReader reader, ExcessiveReadException failure) {
+        if (failure.excess() == ExcessiveReadException.Excess.BYTES) {
+            skipRow(reader, failure);
+            return;
+        }
+        Optional<Tokens> known = Tokens.of(store);
+        if (known.isEmpty()) {
+            String where = pagingState == null ? "a range of partitions" : "the range from " + describe(position);
+            throw skipSpan(where, failure);
+        }
+        Tokens tokens = known.get();
+        if (!divide(tokens)) {
+            BigInteger token = Tokens.decode(spans.element().upTo(), tokens.greatest());
+            reader.requireReadableBeside(format, tokens, token);
+            Optional<List<ByteBuffer>> key = pagingState != null
+                    ? Optional.of(position)
+                    : PartitionKeys.find(reader, physical, tokens.encode(token));
+            throw skipSpan(key.map(this::describe).orElse("the partition with token " + token), failure);
+        }
+    }
+
+    /** A paging state does not depend on the columns, so the row's key can be read in its place. */
+    private void skipRow(BulkReader reader, ExcessiveReadException failure) {
+        List<String> columns =
+                Lists.concat(physical.partitionCql(), physical.columnsCql(table.partitionSize(), table.keySize()));
+        AsyncResultSet answer = request(reader, "SELECT " + String.join(", ", columns) + " FROM " + physical.cql(), 1);
+        Row row = answer.one();
+        advance(answer, row);
+        if (row != null) {
+            throw new SkippedRowsException(
+                    table.describe(values(row, physical.columnsCql(0, table.keySize()))), failure);
+        }
+    }
+
+    private SkippedRowsException skipSpan(String key, ExcessiveReadException failure) {
+        spans.remove();
+        pagingState = null;
+        return new SkippedRowsException(key, failure);
+    }
+
+    /** Cuts what is left of the first range into pieces, unless that is one token. */
+    private boolean divide(Tokens tokens) {
+        TokenSpan span = spans.element();
+        BigInteger first = pagingState != null
+                ? tokens.of(position)
+                : Tokens.decode(span.after(), tokens.least()).add(BigInteger.ONE);
+        BigInteger last = Tokens.decode(span.upTo(), tokens.greatest());
+        if (first.compareTo(last) >= 0) {
+            return false;
+        }
+        spans.remove();
+        BigInteger step =
+                last.subtract(first).divide(BigInteger.valueOf(PIECES)).add(BigInteger.ONE);
+        ByteBuffer upTo = span.upTo();
+        // The first token is a piece of its own, since it may be the partition that the scan is in.
+        for (int piece = PIECES - 1; piece >= 0; piece--) {
+            BigInteger cut = first.add(step.multiply(BigInteger.valueOf(piece)));
+            if (cut.compareTo(last) < 0) {
+                spans.push(new TokenSpan(tokens.encode(cut), upTo));
+                upTo = tokens.encode(cut);
+            }
+        }
+        spans.push(new TokenSpan(span.after(), upTo));
+        return true;
+    }
+
+    private String describe(List<ByteBuffer> physicalPartition) {
+        return table.describe(physicalPartition.subList(0, table.partitionSize()));
+    }
+
+    /** The values of these key columns, up to the first that is null. */
+    static List<ByteBuffer> values(Row row, List<String> columnsCql) {
+        return columnsCql.stream()
+                .map(column -> row.getBytesUnsafe(CqlIdentifier.fromCql(column)))
+                .takeWhile(Objects::nonNull)
+                .map(value -> requireNonNull(value))
+                .toList();
+    }
+}
