@@ -37,10 +37,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * An instance of commit 80cf3c7 runs beside one of today's, and both write the same rows while the routes move. The old
@@ -73,14 +74,12 @@ class RollingUpgradeTest {
         release = new OldRelease();
     }
 
-    @BeforeEach
-    void createTables() {
+    private void createTables(String list) {
         CqlSession legacy = cassandra.legacy().session();
         legacy.execute("CREATE TYPE place (city text, zip int)");
         for (String table : List.of("position", "twin")) {
-            legacy.execute(
-                    "CREATE TABLE " + table + " (account int, at timestamp, speed int, doc text, stops list<text>,"
-                            + " tags set<text>, counts map<text, int>, place place, PRIMARY KEY (account, at))");
+            legacy.execute("CREATE TABLE " + table + " (account int, at timestamp, speed int, doc text, stops " + list
+                    + "," + " tags set<text>, counts map<text, int>, place place, PRIMARY KEY (account, at))");
             for (int row = 0; row < 24; row++) {
                 legacy.execute(
                         "INSERT INTO " + table
@@ -103,6 +102,7 @@ class RollingUpgradeTest {
 
     @Test
     void aMigrationThatTheOldReleaseBegan() throws Exception {
+        createTables("list<text>");
         startOld();
         writeDuring(
                 () -> assertThat(old.migrate(List.of("0", "1", "2"), JANUARY)).isTrue());
@@ -126,6 +126,7 @@ class RollingUpgradeTest {
 
     @Test
     void aMigrationThatTheNewReleaseBegins() throws Exception {
+        createTables("list<text>");
         startOld();
         startNew();
 
@@ -136,9 +137,11 @@ class RollingUpgradeTest {
         replaceTheOldInstanceAndFinish();
     }
 
-    /** As when a deployment is rolled back. The old release may refuse to start, or fail a write, but must lose none. */
-    @Test
-    void theOldReleaseStartsInAMigrationThatTheNewOneBegan() throws Exception {
+    /** As when a deployment is rolled back. The old release may refuse to start, as it does for a list that is not frozen. */
+    @ParameterizedTest
+    @ValueSource(strings = {"list<text>", "frozen<list<text>>"})
+    void theOldReleaseStartsInAMigrationThatTheNewOneBegan(String list) throws Exception {
+        createTables(list);
         startNew();
         writeDuring(() -> assertComplete(accounts("0", "1")));
         moveByNew(Move.to(Phase.SHADOW_READ, accounts("2", "3")));
@@ -146,7 +149,7 @@ class RollingUpgradeTest {
         try {
             startOld();
         } catch (RuntimeException refusal) {
-            assertThat(refusal).hasMessageContaining("Upgrade Dateline");
+            assertThat(refusal.getClass().getName()).as("%s", refusal).isEqualTo("io.dateline.ConfigurationException");
             old.close();
             old = null;
         }
@@ -240,7 +243,7 @@ class RollingUpgradeTest {
         int n = random.nextInt(1000);
         Map<String, Object> cells = new HashMap<>(Map.of("speed", n));
         Map<String, Object> others = Map.of(
-                "doc", ("{\"n\": " + n + "}").repeat(n % 30),
+                "doc", ("{\"n\": " + n + "}").repeat(n % 8 == 0 ? 15 : n % 2),
                 "stops", List.of("s" + n, "a", "s" + n).subList(0, n % 4),
                 "tags", Set.of("t" + n, "u"),
                 "counts", Map.of("c" + n % 3, n),
@@ -256,12 +259,18 @@ class RollingUpgradeTest {
 
     private void assertAllReadTheTwin() {
         List<String> expected = Twin.text(twin.rows());
-        for (RoutedTable table : tables) {
-            assertThat(Twin.text(table.list(Query.all()))).as("new").containsExactlyInAnyOrderElementsOf(expected);
-        }
+        tables.forEach(table -> assertSame("a new instance", Twin.text(table.list(Query.all())), expected));
         if (old != null) {
-            assertThat(Twin.text(old.rows())).as("old").containsExactlyInAnyOrderElementsOf(expected);
+            assertSame("the old instance", Twin.text(old.rows()), expected);
         }
+    }
+
+    /** Shows only the rows that differ. */
+    private static void assertSame(String reader, List<String> read, List<String> expected) {
+        assertThat(read.stream().filter(row -> !expected.contains(row)).toList())
+                .as("rows as %s reads them", reader)
+                .isEqualTo(expected.stream().filter(row -> !read.contains(row)).toList());
+        assertThat(read).hasSameSizeAs(expected);
     }
 
     private void startOld() throws ReflectiveOperationException {

@@ -32,7 +32,7 @@ import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity
  * Stops an application that would use a table directly while its rows are past LEGACY, as it would if someone removed
  * the annotation. It would read stale rows, and its writes would reach legacy alone.
  */
-final class UnroutedTablesCheck implements SmartInitializingSingleton, BeanPostProcessor {
+public final class UnroutedTablesCheck implements SmartInitializingSingleton, BeanPostProcessor {
 
     /** A repository or an entity of a table that is not routed. */
     private record Use(String description, CassandraTemplate template, CassandraPersistentEntity<?> entity) {
