@@ -195,7 +195,7 @@ class TablesTest {
                                 : row.getObject("stops").toString()))
                 .containsExactly("[1, 1, 2]", "null", "[1, 1, 2]", "null", "[1, 1, 2]", "null");
         assertThat(t.stores
-                        .onTarget("SELECT body FROM " + t.stores.inTarget("dateline_catalog"))
+                        .onTarget("SELECT body FROM " + t.stores.inTarget("dateline_catalog") + " WHERE name = 't'")
                         .one()
                         .getString(0))
                 .containsSubsequence(

@@ -85,7 +85,7 @@ record CatalogRecord(
                 throw new ConfigurationException(
                         table.name(),
                         ("the target's tables were laid out with %s %s, so %s would hide their rows. Restore the "
-                                        + "setting. To start afresh, roll back to LEGACY, drop those tables and delete "
+                                        + "setting, and the column's name if it was renamed. To start afresh, roll back to LEGACY, drop those tables and delete "
                                         + "the table's row from %s.")
                                 .formatted(setting, shape.get(setting), value, TABLE));
             }
@@ -93,6 +93,13 @@ record CatalogRecord(
         Set<String> texts = new TreeSet<>(compressed);
         Set<String> thawed = new TreeSet<>(multiCell);
         for (int i = 0; i < table.size(); i++) {
+            // A dropped column may have come back with another type.
+            if (!CqlValues.isText(table.column(i).type())) {
+                texts.remove(table.column(i).name());
+            }
+            if (!CqlValues.isMultiCell(table.column(i).type())) {
+                thawed.remove(table.column(i).name());
+            }
             if (table.isCompressed(i)) {
                 texts.add(table.column(i).name());
             } else if (CqlValues.isMultiCell(table.column(i).type())) {

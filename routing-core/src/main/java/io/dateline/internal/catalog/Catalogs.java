@@ -2,9 +2,14 @@ package io.dateline.internal.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import io.dateline.ConfigurationException;
 import io.dateline.Limits;
+import io.dateline.StoreException;
 import io.dateline.TableSpec;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -14,35 +19,82 @@ import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
 import java.time.Clock;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The catalogs of one logical table. It has no legacy catalog if legacy is retired, or supplied as code. */
-public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalog target) {
+public final class Catalogs {
+    private final LiveTable live;
+    private final @Nullable LegacyCatalog legacy;
+    private final TargetCatalog target;
+    private final SchemaRetries retries;
+    private final Map<Role, Remapped> remapped = new ConcurrentHashMap<>();
+
+    /** A side, as last mapped for another version of the table than its own. */
+    private record Remapped(Side from, Table table, Side to) {}
+
+    private Catalogs(LiveTable live, @Nullable LegacyCatalog legacy, TargetCatalog target, Workers workers) {
+        this.live = live;
+        this.legacy = legacy;
+        this.target = target;
+        this.retries =
+                new SchemaRetries(live, legacy == null ? target::follow : legacy::recheck, target::follow, workers);
+    }
 
     /** Reads the table's columns from legacy, which blocks. The target is not touched. */
     public static Catalogs withLegacy(
             TableSpec spec, StoreClient legacy, Connector target, Clock calendar, Limits limits, Workers workers) {
-        Table table = new Table(
+        LegacyCatalog source = new LegacyCatalog(spec, legacy, calendar, limits, workers);
+        LiveTable live = source.live();
+        return new Catalogs(live, source, new TargetCatalog(live, target, source, calendar, limits, workers), workers);
+    }
+
+    /** Reads the table's columns from the target, which blocks. */
+    public static Catalogs withoutLegacy(
+            TableSpec spec, Connector target, Clock calendar, Limits limits, Workers workers) {
+        StoreClient store = target.connect();
+        LiveTable live = new LiveTable(new Table(
                 spec,
-                Schemas.inLegacy(spec, legacy),
-                legacy.session().getContext().getCodecRegistry());
-        return new Catalogs(
-                table,
-                new LegacyCatalog(table, legacy, calendar, limits, workers),
-                new TargetCatalog(table, target, legacy, calendar, limits, workers));
+                Schemas.inTarget(spec, store),
+                store.session().getContext().getCodecRegistry()));
+        return new Catalogs(live, null, new TargetCatalog(live, target, null, calendar, limits, workers), workers);
     }
 
-    public Catalog of(Role role) {
-        return role == Role.TARGET ? target : requireNonNull(legacy, "A route names legacy, which is retired");
+    /**
+     * The table as last seen. A change of schema replaces it, and only its key columns are sure to keep their numbers,
+     * so whatever goes by the numbers of other columns keeps the table that it began with. Does not block.
+     */
+    public Table table() {
+        return legacy == null ? live.get() : legacy.current().table();
     }
 
-    /** Each store that is needed, covering its range. A store that is not needed is not touched. */
-    public CompletableFuture<Map<Role, Side>> covering(Map<Role, TimeRange> needs) {
+    public @Nullable LegacyCatalog legacy() {
+        return legacy;
+    }
+
+    public TargetCatalog target() {
+        return target;
+    }
+
+    public SchemaRetries retries() {
+        return retries;
+    }
+
+    /** A store's tables, {@linkplain Catalog#covering covering} a range, with the columns numbered as in a table. */
+    public CompletableFuture<Side> side(Role role, Table table, TimeRange times) {
+        Catalog catalog =
+                role == Role.TARGET ? target : requireNonNull(legacy, "A route names legacy, which is retired");
+        return catalog.covering(times).thenApply(side -> mapped(role, side, table));
+    }
+
+    /** Each {@linkplain #side side} that is needed. A store that is not needed is not touched. */
+    public CompletableFuture<Map<Role, Side>> covering(Table table, Map<Role, TimeRange> needs) {
         Map<Role, CompletableFuture<Side>> loading = new EnumMap<>(Role.class);
-        needs.forEach((role, times) -> loading.put(role, of(role).covering(times)));
+        needs.forEach((role, times) -> loading.put(role, side(role, table, times)));
         return Futures.all(loading.values()).thenApply(loaded -> {
             Map<Role, Side> sides = new EnumMap<>(Role.class);
             loading.forEach((role, side) -> sides.put(role, side.join()));
@@ -55,27 +107,71 @@ public record Catalogs(Table table, @Nullable LegacyCatalog legacy, TargetCatalo
         return legacy == null ? target.store() : legacy.store();
     }
 
-    /** Looks for tables that are new in legacy. Blocks. */
+    /** Takes in a change to legacy's schema, at the cost of one small query if there is none. Blocks. */
+    public void followLegacy() {
+        if (legacy != null) {
+            legacy.follow();
+        }
+    }
+
+    /**
+     * Reads legacy's present schema, for a job that is about to begin. Blocks.
+     *
+     * @throws ConfigurationException if the job would miss some of its columns
+     */
     public void refreshLegacy() {
         if (legacy != null) {
             legacy.refresh();
+            live.check();
+            legacy.checkForJobs();
         }
+    }
+
+    /** As {@link #refreshLegacy}, and then makes the target follow. */
+    public void refresh() {
+        refreshLegacy();
+        target.refresh();
+        live.check();
     }
 
     /**
      * A digest of both stores' present schema. It changes with whatever could make an earlier comparison wrong: a
      * column or UDT field that is added, dropped or renamed, or a table that is dropped or made again. A new period's
-     * table leaves it as it is. Blocks.
+     * table leaves it as it is. Afterwards {@link #table} is at least as new as it. Blocks.
      *
-     * @throws io.dateline.StoreException if a store cannot be reached
+     * @throws StoreException if a store cannot be reached
      */
     public String schemaFingerprint() {
-        String both = (legacy == null ? "" : legacy.fingerprint()) + "\n" + target.fingerprint();
-        return UUID.nameUUIDFromBytes(both.getBytes(UTF_8)).toString();
+        String ofLegacy = "";
+        if (legacy != null) {
+            legacy.refresh();
+            ofLegacy = legacy.fingerprint();
+        }
+        String ofTarget = target.fingerprint();
+        if (legacy == null) {
+            ofLegacy = table().schema().columns().stream()
+                    .map(column -> column.name() + " " + column.type().asCql(true, true))
+                    .sorted()
+                    .collect(joining(", "));
+        }
+        return UUID.nameUUIDFromBytes((ofLegacy + "\n" + ofTarget).getBytes(UTF_8))
+                .toString();
     }
 
-    /** The TTL of a write that states none. Both stores are given it, so that they cannot disagree. */
-    public int defaultTtl() {
-        return legacy == null ? table.schema().defaultTtl() : legacy.defaultTtl();
+    @SuppressWarnings("ReferenceEquality") // Sides and tables are replaced only when they change.
+    private Side mapped(Role role, Side side, Table table) {
+        List<PhysicalTable> tables = side.tables().tables();
+        if (tables.isEmpty() || tables.get(0).logical() == table) {
+            return side;
+        }
+        Remapped last = remapped.get(role);
+        if (last == null || last.from() != side || last.table() != table) {
+            PhysicalTables anew = new PhysicalTables(
+                    tables.stream().map(physical -> physical.mapping(table)).toList(),
+                    side.tables().floor());
+            last = new Remapped(side, table, new Side(side.store(), side.names(), anew));
+            remapped.put(role, last);
+        }
+        return last.to();
     }
 }

@@ -1,57 +1,98 @@
 package io.dateline.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.Metadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
+import io.dateline.ConfigurationException;
 import io.dateline.Limits;
+import io.dateline.Schema;
 import io.dateline.Split;
+import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Legacy's tables, which belong to the application: they are found in the schema, and never created or changed. A table
- * once seen is not forgotten, so that dropping one fails reads where it would have shortened them.
+ * Legacy's tables, which belong to the application: they are found in the schema, and never created or changed. The
+ * newest gives the logical table its columns. A table once seen is not forgotten until its drop is acknowledged, so
+ * that dropping one fails reads where it would have shortened them.
  */
 public final class LegacyCatalog implements Catalog {
-    private final Table table;
+    private static final Logger LOG = LoggerFactory.getLogger(LegacyCatalog.class);
+
+    private final TableSpec spec;
     private final StoreClient store;
     private final TableNames names;
     private final Clock calendar;
     private final Limits limits;
     private final Workers workers;
-    private final Map<TimeRange, PhysicalTable> known = new HashMap<>();
+    private final LiveTable live;
+    private final SchemaWatch watch = new SchemaWatch();
+    private final Object refreshing = new Object();
     private volatile Snapshot snapshot;
 
-    private record Snapshot(Metadata basis, Side side, int defaultTtl) {}
+    /**
+     * Legacy at one moment.
+     *
+     * @param basis the driver's metadata, from which the columns come
+     * @param listing as last read, which may be before that
+     */
+    record Snapshot(
+            Metadata basis,
+            SchemaListing listing,
+            LegacyRoster roster,
+            Table table,
+            Map<String, Found> found,
+            Side side) {}
 
-    public LegacyCatalog(Table table, StoreClient store, Clock calendar, Limits limits, Workers workers) {
-        this.table = table;
+    /** A table as the driver's metadata has it. */
+    private record Found(Schema schema, int buckets) {}
+
+    /** Reads legacy's schema, which blocks. */
+    LegacyCatalog(TableSpec spec, StoreClient store, Clock calendar, Limits limits, Workers workers) {
+        this.spec = spec;
         this.store = store;
-        this.names = names(table.spec());
+        this.names = names(spec);
         this.calendar = calendar;
         this.limits = limits;
         this.workers = workers;
-        this.snapshot = scan();
-        snapshot.side().tables().tables().forEach(physical -> store.schema().awaitActive(physical.name()));
+        LegacyRoster stored = storedRoster();
+        SchemaListing listing = list();
+        this.live = new LiveTable(new Table(
+                spec,
+                Schemas.inLegacy(spec, store),
+                listing.drops(),
+                store.session().getContext().getCodecRegistry()));
+        this.snapshot = scan(listing, recorded(stored, stored.seeing(listing, spec)), null);
+        snapshot.side().tables().tables().forEach(PhysicalTable::checkFit);
+        snapshot.found().keySet().forEach(store.schema()::awaitActive);
     }
 
     static TableNames names(TableSpec spec) {
@@ -65,29 +106,52 @@ public final class LegacyCatalog implements Catalog {
     @Override
     public CompletableFuture<Side> covering(TimeRange times) {
         Side side = current().side();
-        long newest = side.tables()
-                .tables()
-                .get(side.tables().tables().size() - 1)
-                .period()
-                .to();
+        List<PhysicalTable> tables = side.tables().tables();
+        long newest = tables.isEmpty()
+                ? Long.MIN_VALUE
+                : tables.get(tables.size() - 1).period().to();
         if (side.tables().covers(times.intersect(new TimeRange(newest, calendar.millis() + 1)))) {
             return completedFuture(side);
         }
-        return store.schema().tableNames().thenApplyAsync(this::catchUp, workers.blocking());
+        return store.schema().tableNames().thenApplyAsync(this::withNewTables, workers.blocking());
     }
 
-    /** Finds tables that are new, for a session that does not follow schema changes. Blocks. */
+    /** Reads the present schema, whether or not the session follows its changes. Blocks. */
     public void refresh() {
-        if (names.periods().split() != Split.NONE) {
-            catchUp(Futures.await(store.schema().tableNames()));
+        synchronized (refreshing) {
+            // Read first, so that every table in it was created before the listing was made.
+            LegacyRoster stored = storedRoster();
+            SchemaListing listing = list();
+            Snapshot before = snapshot;
+            LegacyRoster roster = recorded(stored, stored.and(before.roster()).seeing(listing, spec));
+            // The driver's metadata comes from one node, which may have been behind the one that gave the listing.
+            if (!listing.equals(before.listing()) || !agree(listing, current().found())) {
+                store.schema().refresh();
+            } else if (roster.equals(before.roster())) {
+                return;
+            }
+            install(listing, roster);
+        }
+    }
+
+    /** As {@link #refresh}, but costs one small query if nothing in the store's schema has changed. */
+    void follow() {
+        watch.ifChanged(store, this::refresh);
+    }
+
+    /** As {@link #follow}, after a refusal. Another instance may have acknowledged a drop, which changes no schema. */
+    void recheck() {
+        Snapshot current = current();
+        if (current.found().keySet().containsAll(current.roster().expected())) {
+            follow();
+        } else {
+            refresh();
         }
     }
 
     /** The materialized views of legacy's tables. */
     public Set<String> views() {
-        Set<String> bases = current().side().tables().tables().stream()
-                .map(PhysicalTable::name)
-                .collect(Collectors.toSet());
+        Set<String> bases = current().found().keySet();
         return store.schema().cached().stream()
                 .flatMap(keyspace -> keyspace.getViews().values().stream())
                 .filter(view -> bases.contains(view.getBaseTable().asInternal()))
@@ -95,66 +159,197 @@ public final class LegacyCatalog implements Catalog {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** Legacy's share of {@link Catalogs#schemaFingerprint}. */
-    String fingerprint() {
-        SchemaListing listing =
-                SchemaListing.read(store, name -> names.periodOf(name).isPresent());
-        List<String> ids = names.periods().split() == Split.NONE
-                ? listing.tables().values().stream().map(SchemaListing.Listed::id).toList()
-                : List.of();
-        return List.of(listing.shapes(), listing.types(), listing.drops(), ids).toString();
+    LiveTable live() {
+        return live;
     }
 
-    int defaultTtl() {
-        return current().defaultTtl();
-    }
-
-    private Side catchUp(Set<String> existing) {
-        PhysicalTables tables = current().side().tables();
-        if (!existing.stream().flatMap(name -> names.periodOf(name).stream()).allMatch(tables::covers)) {
-            store.schema().refresh();
-        }
-        return current().side();
-    }
-
-    private Snapshot current() {
+    /** Legacy as last seen, by this catalog or by the driver. Does not block. */
+    @SuppressWarnings("ReferenceEquality") // The driver replaces its metadata only when something has changed.
+    Snapshot current() {
         Snapshot current = snapshot;
         if (current.basis() == store.session().getMetadata()) {
             return current;
         }
         synchronized (this) {
-            snapshot = scan();
-            return snapshot;
+            return install(snapshot.listing(), snapshot.roster());
         }
     }
 
-    private Snapshot scan() {
+    /** Legacy with the drops that belong to its columns. Blocks if the driver has seen columns come or go first. */
+    Snapshot listed() {
+        Snapshot current = current();
+        if (!agree(current.listing(), current.found())) {
+            refresh();
+        }
+        return current();
+    }
+
+    /** The tables that rows of a time are copied from; the newest if there are none. */
+    List<SchemaListing.Listed> sourcesOf(Snapshot legacy, TimeRange times) {
+        NavigableMap<TimeRange, SchemaListing.Listed> all = new TreeMap<>(Comparator.comparingLong(TimeRange::from));
+        legacy.listing()
+                .tables()
+                .forEach((name, table) -> all.put(names.periodOf(name).orElseThrow(), table));
+        List<SchemaListing.Listed> sources = all.entrySet().stream()
+                .filter(table -> table.getKey().overlaps(times))
+                .map(Map.Entry::getValue)
+                .toList();
+        return sources.isEmpty() && !all.isEmpty() ? List.of(all.lastEntry().getValue()) : sources;
+    }
+
+    /** Refuses unless a job would copy and compare every column of every table. */
+    void checkForJobs() {
+        Snapshot current = current();
+        current.side().tables().tables().forEach(PhysicalTable::checkFit);
+        current.found()
+                .forEach((name, found) -> found.schema().columns().stream()
+                        .map(Schema.Column::name)
+                        .filter(column ->
+                                current.table().schema().column(column).isEmpty())
+                        .filter(column -> !PhysicalTable.isLayoutColumn(column))
+                        .findFirst()
+                        .ifPresent(column -> {
+                            throw new ConfigurationException(
+                                    spec.name(),
+                                    ("legacy table %s.%s has the column %s and the newest one does not, so its values would not "
+                                                    + "be copied. Add it to every period's table, or finish dropping it.")
+                                            .formatted(store.keyspace(), name, column));
+                        }));
+    }
+
+    /** Legacy's share of {@link Catalogs#schemaFingerprint}, as last refreshed. */
+    String fingerprint() {
+        Snapshot current = snapshot;
+        SchemaListing listing = current.listing();
+        Object replaced = isSplit()
+                ? current.roster().replaced(listing)
+                : listing.tables().values().stream()
+                        .map(SchemaListing.Listed::id)
+                        .toList();
+        return List.of(listing.shapes(), listing.types(), listing.drops(), replaced)
+                .toString();
+    }
+
+    private Side withNewTables(Set<String> existing) {
+        PhysicalTables tables = current().side().tables();
+        if (!existing.stream().flatMap(name -> names.periodOf(name).stream()).allMatch(tables::covers)) {
+            refresh();
+        }
+        return current().side();
+    }
+
+    private boolean isSplit() {
+        return names.periods().split() != Split.NONE;
+    }
+
+    private SchemaListing list() {
+        return SchemaListing.read(store, name -> names.periodOf(name).isPresent());
+    }
+
+    private static boolean agree(SchemaListing listing, Map<String, Found> found) {
+        return listing.tables().keySet().equals(found.keySet())
+                && found.entrySet().stream()
+                        .allMatch(table -> requireNonNull(listing.tables().get(table.getKey()))
+                                .describes(table.getValue().schema()));
+    }
+
+    private LegacyRoster storedRoster() {
+        SharedDocuments<LegacyRoster> documents = LegacyRoster.documents(store);
+        return isSplit() && documents.tableExists()
+                ? documents
+                        .read(LegacyRoster.key(names, spec.name()))
+                        .map(SharedDocuments.Versioned::value)
+                        .orElse(LegacyRoster.EMPTY)
+                : LegacyRoster.EMPTY;
+    }
+
+    /** Stores the roster of a split legacy. Where Dateline may create no table, no migration has begun. */
+    private LegacyRoster recorded(LegacyRoster stored, LegacyRoster seen) {
+        SharedDocuments<LegacyRoster> documents = LegacyRoster.documents(store);
+        if (!isSplit() || seen.equals(stored) || (!spec.upkeep().createTables() && !documents.tableExists())) {
+            return seen;
+        }
+        try {
+            documents.ensureTable();
+            documents.update(
+                    LegacyRoster.key(names, spec.name()),
+                    current -> current.filter(other -> !other.equals(stored))
+                            .map(other -> other.and(seen))
+                            .orElse(seen));
+        } catch (StoreException e) {
+            if (!(e.getCause() instanceof UnauthorizedException)) {
+                throw e;
+            }
+            LOG.warn("Table {}: legacy's period tables cannot be recorded: {}", spec.name(), e.getMessage());
+        }
+        return seen;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A side that has not changed is kept.
+    private synchronized Snapshot install(SchemaListing listing, LegacyRoster roster) {
+        Snapshot before = snapshot;
+        Snapshot next = scan(listing, roster, before);
+        snapshot = next;
+        if (next.side() != before.side()) {
+            live.noteChange();
+        }
+        return next;
+    }
+
+    private Snapshot scan(SchemaListing listing, LegacyRoster roster, @Nullable Snapshot before) {
         Metadata basis = store.session().getMetadata();
-        Map<TimeRange, TableMetadata> found = store.schema()
-                .cached()
+        Map<TimeRange, TableMetadata> metadata = basis.getKeyspace(CqlIdentifier.fromInternal(store.keyspace()))
                 .map(keyspace -> Schemas.matching(keyspace, names))
                 .orElse(Map.of());
-        found.forEach((period, metadata) -> known.computeIfAbsent(
-                period,
-                absent -> new PhysicalTable(
-                        table,
-                        new PhysicalTable.Address(
-                                Role.LEGACY,
-                                store.keyspace(),
-                                metadata.getName().asInternal(),
-                                period),
-                        Schemas.of(metadata),
-                        Schemas.label(metadata)
-                                .map(Ddl.Label::buckets)
-                                .orElse(table.spec().legacy().buckets()),
-                        limits)));
-        int defaultTtl = found.entrySet().stream()
-                .max(Comparator.comparingLong(entry -> entry.getKey().from()))
-                .map(entry -> Schemas.defaultTtl(entry.getValue()))
-                .orElse(table.schema().defaultTtl());
-        return new Snapshot(
-                basis,
-                new Side(store, names, new PhysicalTables(List.copyOf(known.values()), Long.MIN_VALUE)),
-                defaultTtl);
+        Table table = Schemas.ofNewest(spec, metadata)
+                .map(schema -> live.follow(schema, listing.drops()))
+                .orElseGet(live::get);
+        Map<String, Found> found = new TreeMap<>();
+        metadata.values()
+                .forEach(each -> found.put(
+                        each.getName().asInternal(),
+                        new Found(
+                                Schemas.of(each),
+                                Schemas.label(each)
+                                        .map(Ddl.Label::buckets)
+                                        .orElse(spec.legacy().buckets()))));
+        boolean same = before != null
+                && before.table().equals(table)
+                && before.found().equals(found)
+                && before.roster().equals(roster);
+        Side side = before != null && same ? before.side() : sideOf(table, found, roster);
+        return new Snapshot(basis, listing, roster, table, found, side);
+    }
+
+    private Side sideOf(Table table, Map<String, Found> found, LegacyRoster roster) {
+        Set<String> all = new TreeSet<>(found.keySet());
+        all.addAll(isSplit() ? roster.expected() : roster.ids().keySet());
+        List<PhysicalTable> tables = new ArrayList<>();
+        for (String name : all) {
+            Found actual = found.get(name);
+            names.periodOf(name)
+                    .map(period -> new PhysicalTable.Address(Role.LEGACY, store.keyspace(), name, period))
+                    .ifPresent(address -> tables.add(new PhysicalTable(
+                            table,
+                            address,
+                            actual == null ? table.schema() : actual.schema(),
+                            actual == null ? 1 : actual.buckets(),
+                            limits,
+                            new Misfits(
+                                    actual == null ? dropped(name) : null,
+                                    Map.of(),
+                                    "Make the same change to every one of legacy's period tables, or set a pattern that "
+                                            + "names other tables."))));
+        }
+        return new Side(store, names, new PhysicalTables(tables, Long.MIN_VALUE));
+    }
+
+    private String dropped(String name) {
+        String problem =
+                "Table %s: legacy table %s.%s has been dropped.".formatted(spec.name(), store.keyspace(), name);
+        return isSplit()
+                ? problem + " Restore it. If its rows are meant to be gone, list " + name
+                        + " under 'acknowledge', and the period is then empty in legacy."
+                : problem;
     }
 }

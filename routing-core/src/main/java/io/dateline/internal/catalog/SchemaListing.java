@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.uuid.Uuids;
+import io.dateline.Schema;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -26,16 +29,43 @@ import java.util.regex.Pattern;
  * metadata, works where that is switched off, and has the dropped columns, which the driver leaves out.
  *
  * @param types the definitions of the UDTs that these tables use, by name
+ * @param otherTypes those of the keyspace's other UDTs, which a new column may be about to use
  */
-record SchemaListing(SortedMap<String, Listed> tables, SortedMap<String, String> types) {
+record SchemaListing(
+        SortedMap<String, Listed> tables, SortedMap<String, String> types, Map<String, String> otherTypes) {
     /**
      * One table.
      *
      * @param id differs once the table has been dropped and made again
      * @param columns each column's definition, by name
-     * @param drops when each column that was ever dropped last was, in microseconds since the epoch
+     * @param drops the last drop of each column that was ever dropped
      */
-    record Listed(String id, int defaultTtl, SortedMap<String, String> columns, SortedMap<String, Long> drops) {}
+    record Listed(String id, int defaultTtl, SortedMap<String, String> columns, SortedMap<String, Drop> drops) {
+        /** {@link Long#MIN_VALUE} if the column never was. */
+        long droppedAt(String column) {
+            Drop drop = drops.get(column);
+            return drop == null ? Long.MIN_VALUE : drop.at();
+        }
+
+        /** False also if its id does not tell when it was created. */
+        boolean wasCreatedAfter(long micros) {
+            UUID uuid = id.length() == 36 ? UUID.fromString(id) : null;
+            return uuid != null && uuid.version() == 1 && Uuids.unixTimestamp(uuid) > micros / 1000;
+        }
+
+        /** Whether the driver's metadata has the same column names and default TTL. */
+        boolean describes(Schema schema) {
+            return defaultTtl == schema.defaultTtl()
+                    && schema.columns().stream().allMatch(column -> columns.containsKey(column.name()))
+                    && columns.entrySet().stream()
+                            .allMatch(column -> schema.column(column.getKey()).isPresent()
+                                    // The driver hides the placeholder column of a compact table.
+                                    || column.getValue().startsWith("empty "));
+        }
+    }
+
+    /** Takes the time in microseconds since the epoch, and the CQL type that the column had. */
+    record Drop(long at, String type) {}
 
     /** Lists the tables whose names pass a test. Blocks. */
     static SchemaListing read(StoreClient store, Predicate<String> names) {
@@ -47,7 +77,7 @@ record SchemaListing(SortedMap<String, Listed> tables, SortedMap<String, String>
         List<Row> dropRows = Futures.await(
                 store.capabilities().isKeyspaces()
                         ? completedFuture(List.of())
-                        : select(store, "table_name, column_name, dropped_time", "dropped_columns"));
+                        : select(store, "table_name, column_name, dropped_time, type", "dropped_columns"));
 
         SortedMap<String, Listed> tables = new TreeMap<>();
         for (Row row : Futures.await(tableRows)) {
@@ -63,24 +93,41 @@ record SchemaListing(SortedMap<String, Listed> tables, SortedMap<String, String>
             if (table != null) {
                 columnTypes.add(text(row, 2));
                 table.columns()
-                        .put(text(row, 1), text(row, 2) + " " + text(row, 3) + " " + row.getInt(4) + " " + text(row, 5));
+                        .put(
+                                text(row, 1),
+                                text(row, 2) + " " + text(row, 3) + " " + row.getInt(4) + " " + text(row, 5));
             }
         }
         for (Row row : dropRows) {
             Listed table = tables.get(text(row, 0));
             if (table != null) {
                 Instant dropped = requireNonNull(row.getInstant(2));
-                table.drops().put(text(row, 1), ChronoUnit.MILLIS.between(Instant.EPOCH, dropped) * 1000);
+                table.drops().put(text(row, 1), new Drop(dropped.toEpochMilli() * 1000, text(row, 3)));
             }
         }
-        return new SchemaListing(tables, typesIn(columnTypes, Futures.await(typeRows)));
+        Map<String, Row> unused = new HashMap<>();
+        Futures.await(typeRows).forEach(row -> unused.put(text(row, 0), row));
+        SortedMap<String, String> used = new TreeMap<>();
+        columnTypes.forEach(type -> collectTypes(type, unused, used));
+        Map<String, String> others = new HashMap<>();
+        unused.forEach((name, row) -> others.put(name, fieldsOf(row)));
+        return new SchemaListing(tables, used, others);
     }
 
     /** The latest drop of each column, in any of the tables. */
     SortedMap<String, Long> drops() {
         SortedMap<String, Long> drops = new TreeMap<>();
-        tables.values().forEach(table -> table.drops().forEach((column, at) -> drops.merge(column, at, Math::max)));
+        tables.values()
+                .forEach(table -> table.drops().forEach((column, drop) -> drops.merge(column, drop.at(), Math::max)));
         return drops;
+    }
+
+    /** Whether the driver's metadata has each of these tables as they are here. */
+    boolean describes(KeyspaceMetadata keyspace) {
+        return tables.entrySet().stream()
+                .allMatch(table -> keyspace.getTable(CqlIdentifier.fromInternal(table.getKey()))
+                        .filter(metadata -> table.getValue().describes(Schemas.of(metadata)))
+                        .isPresent());
     }
 
     /** The different sets of columns that the tables have, to which one more table like the others adds nothing. */
@@ -90,12 +137,8 @@ record SchemaListing(SortedMap<String, Listed> tables, SortedMap<String, String>
         return shapes;
     }
 
-    private static SortedMap<String, String> typesIn(Collection<String> columnTypes, List<Row> typeRows) {
-        Map<String, Row> unused = new HashMap<>();
-        typeRows.forEach(row -> unused.put(text(row, 0), row));
-        SortedMap<String, String> used = new TreeMap<>();
-        columnTypes.forEach(type -> collectTypes(type, unused, used));
-        return used;
+    private static String fieldsOf(Row type) {
+        return type.getList(1, String.class) + " " + type.getList(2, String.class);
     }
 
     private static void collectTypes(String cqlType, Map<String, Row> unused, Map<String, String> used) {
@@ -104,7 +147,7 @@ record SchemaListing(SortedMap<String, Listed> tables, SortedMap<String, String>
             Row row = named.matcher(cqlType).find() ? unused.remove(name) : null;
             if (row != null) {
                 List<String> fieldTypes = requireNonNull(row.getList(2, String.class));
-                used.put(name, row.getList(1, String.class) + " " + fieldTypes);
+                used.put(name, fieldsOf(row));
                 fieldTypes.forEach(fieldType -> collectTypes(fieldType, unused, used));
             }
         }
@@ -115,11 +158,17 @@ record SchemaListing(SortedMap<String, Listed> tables, SortedMap<String, String>
     }
 
     private static CompletableFuture<List<Row>> select(StoreClient store, String columns, String table) {
+        return local(
+                store,
+                "SELECT " + columns + " FROM system_schema." + table + " WHERE keyspace_name = ?",
+                store.keyspace());
+    }
+
+    /** Asks one node about itself. */
+    static CompletableFuture<List<Row>> local(StoreClient store, String cql, Object... values) {
         return store.control(
                 "(schema)",
-                store.controlStatement(
-                                "SELECT " + columns + " FROM system_schema." + table + " WHERE keyspace_name = ?",
-                                store.keyspace())
+                store.controlStatement(cql, values)
                         .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE)
                         .setIdempotent(true));
     }

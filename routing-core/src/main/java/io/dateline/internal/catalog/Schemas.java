@@ -19,10 +19,12 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +41,7 @@ public final class Schemas {
     public static Schema inLegacy(TableSpec spec, StoreClient legacy) {
         TableNames names = LegacyCatalog.names(spec);
         KeyspaceMetadata keyspace = legacy.schema().refresh();
-        return matching(keyspace, names).entrySet().stream()
-                .max(Comparator.comparingLong(table -> table.getKey().from()))
-                .map(table -> logical(of(table.getValue()), spec.compressed(), Set.of()))
+        return ofNewest(spec, matching(keyspace, names))
                 .orElseThrow(() -> new ConfigurationException(
                         spec.name(),
                         ("legacy keyspace %s has no table like %s. Create it or correct the name; if there is no "
@@ -49,32 +49,78 @@ public final class Schemas {
                                 .formatted(legacy.keyspace(), names.sample())));
     }
 
-    /** The columns of the target's tables, newest first, and then any more that are declared. */
-    public static Schema inTarget(TableSpec spec, StoreClient target) {
+    static Optional<Schema> ofNewest(TableSpec spec, Map<TimeRange, TableMetadata> legacy) {
+        return legacy.entrySet().stream()
+                .max(Comparator.comparingLong(table -> table.getKey().from()))
+                .map(table -> logical(of(table.getValue()), spec.compressed(), Set.of()));
+    }
+
+    /** The columns of a table that has no legacy table to take them from. Blocks. */
+    static Schema inTarget(TableSpec spec, StoreClient target) {
         KeyspaceMetadata keyspace = target.schema().refresh();
-        List<Schema> sources = new ArrayList<>();
-        CatalogRecord.read(target, spec.name()).ifPresent(versioned -> {
-            CatalogRecord record = versioned.value();
-            for (CatalogRecord.Entry entry : Lists.reversed(record.tables())) {
-                keyspace.getTable(CqlIdentifier.fromInternal(entry.name()))
-                        .ifPresent(table -> sources.add(logical(of(table), record.compressed(), record.multiCell())));
+        return CatalogRecord.read(target, spec.name())
+                .map(SharedDocuments.Versioned::value)
+                .flatMap(record -> inTarget(
+                        spec,
+                        record,
+                        SchemaRecord.read(target, spec.name(), record.id()).value(),
+                        SchemaListing.read(
+                                target,
+                                name -> record.tables().stream()
+                                        .anyMatch(entry -> entry.name().equals(name))),
+                        keyspace))
+                .or(() -> Optional.ofNullable(spec.declaredSchema()))
+                .orElseThrow(() -> new ConfigurationException(
+                        spec.name(),
+                        "it has no legacy table to take columns from, and target keyspace %s has no record of it. Check the target, or declare a schema."
+                                .formatted(target.keyspace())));
+    }
+
+    /**
+     * The columns of the target's tables, newest first, and then any more that are declared. A column is left out once
+     * one of the tables has dropped it, or legacy did.
+     */
+    static Optional<Schema> inTarget(
+            TableSpec spec,
+            CatalogRecord record,
+            SchemaRecord followed,
+            SchemaListing listing,
+            KeyspaceMetadata keyspace) {
+        Set<String> dropped = new HashSet<>();
+        listing.tables().forEach((name, table) -> {
+            table.drops().keySet().stream()
+                    .filter(column -> !table.columns().containsKey(column))
+                    .forEach(dropped::add);
+            SchemaRecord.Followed known = followed.tables().get(name);
+            if (known != null) {
+                known.owed().entrySet().stream()
+                        .filter(drop -> table.droppedAt(drop.getKey()) < drop.getValue())
+                        .forEach(drop -> dropped.add(drop.getKey()));
             }
         });
-        if (spec.declaredSchema() != null) {
-            sources.add(spec.declaredSchema());
+        List<Schema> sources = new ArrayList<>();
+        for (CatalogRecord.Entry entry : Lists.reversed(record.tables())) {
+            keyspace.getTable(CqlIdentifier.fromInternal(entry.name()))
+                    .map(table -> logical(of(table), record.compressed(), record.multiCell()))
+                    .ifPresent(schema -> sources.add(new Schema(
+                            schema.columns().stream()
+                                    .filter(column -> column.kind().isKey() || !dropped.contains(column.name()))
+                                    .toList(),
+                            schema.defaultTtl())));
         }
         if (sources.isEmpty()) {
-            throw new ConfigurationException(
-                    spec.name(),
-                    "it has no legacy table to take columns from, and target keyspace %s has no record of it. Check the target, or declare a schema."
-                            .formatted(target.keyspace()));
+            return Optional.empty();
+        }
+        if (spec.declaredSchema() != null) {
+            sources.add(spec.declaredSchema());
         }
         Map<String, Schema.Column> columns = new LinkedHashMap<>();
         sources.forEach(source -> source.columns().stream()
                 .filter(column ->
                         source.equals(sources.get(0)) || !column.kind().isKey())
                 .forEach(column -> columns.putIfAbsent(column.name(), column)));
-        return new Schema(List.copyOf(columns.values()), sources.get(0).defaultTtl());
+        return Optional.of(
+                new Schema(List.copyOf(columns.values()), sources.get(0).defaultTtl()));
     }
 
     /** A physical table's own columns. */
@@ -121,23 +167,23 @@ public final class Schemas {
             if (type.equals(DataTypes.BLOB) && compressed.contains(column.name())) {
                 type = DataTypes.TEXT;
             } else if (multiCell.contains(column.name())) {
-                type = thawed(type);
+                type = withFrozen(type, false);
             }
-            if (!Set.of(PhysicalTable.BUCKET, PhysicalTable.SLOT).contains(column.name())) {
+            if (!PhysicalTable.isLayoutColumn(column.name())) {
                 columns.add(new Schema.Column(column.name(), type, column.kind()));
             }
         }
         return new Schema(columns, physical.defaultTtl());
     }
 
-    private static DataType thawed(DataType type) {
+    static DataType withFrozen(DataType type, boolean frozen) {
         if (type instanceof ListType list) {
-            return DataTypes.listOf(list.getElementType());
+            return DataTypes.listOf(list.getElementType(), frozen);
         } else if (type instanceof SetType set) {
-            return DataTypes.setOf(set.getElementType());
+            return DataTypes.setOf(set.getElementType(), frozen);
         } else if (type instanceof MapType map) {
-            return DataTypes.mapOf(map.getKeyType(), map.getValueType());
+            return DataTypes.mapOf(map.getKeyType(), map.getValueType(), frozen);
         }
-        return type instanceof UserDefinedType udt ? udt.copy(false) : type;
+        return type instanceof UserDefinedType udt ? udt.copy(frozen) : type;
     }
 }

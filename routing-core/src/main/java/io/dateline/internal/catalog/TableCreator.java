@@ -117,7 +117,7 @@ final class TableCreator {
             statements.add(store.schema().withDialectProperties(documents.createTableCql()));
         }
         absent.forEach(period -> statements.add(createTable(period)));
-        ConfigurationException ddl = target.needsDdl(statements);
+        ConfigurationException ddl = new ConfigurationException(table.name(), TargetSchema.needsDdl(statements));
         if (!hasCatalog || absent.get(0).from() <= now) {
             throw ddl;
         }
@@ -125,7 +125,7 @@ final class TableCreator {
     }
 
     private List<CatalogRecord.Entry> create(List<TimeRange> periods) {
-        KeyspaceMetadata before = target.extend(List.of());
+        KeyspaceMetadata before = target.provideTypes();
         List<String> statements = new ArrayList<>();
         for (TimeRange period : periods) {
             if (metadata(before, period).isEmpty()) {
@@ -155,12 +155,13 @@ final class TableCreator {
     }
 
     private String createTable(TimeRange period) {
+        return createTable(period, table.spec().target().buckets());
+    }
+
+    String createTable(TimeRange period, int buckets) {
         return store.schema()
-                .withDialectProperties(Ddl.createTable(
-                        table,
-                        store.keyspace(),
-                        target.names().nameOf(period),
-                        table.spec().target().buckets()));
+                .withDialectProperties(
+                        Ddl.createTable(table, store.keyspace(), target.names().nameOf(period), buckets));
     }
 
     private CatalogRecord claim(CatalogRecord current) {

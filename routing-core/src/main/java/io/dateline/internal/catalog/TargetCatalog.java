@@ -4,14 +4,15 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Limits;
-import io.dateline.Split;
+import io.dateline.StoreException;
+import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Connector;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
@@ -34,36 +35,41 @@ import org.slf4j.LoggerFactory;
 public final class TargetCatalog implements Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(TargetCatalog.class);
 
-    private final Table table;
+    private final LiveTable live;
+    private final TableSpec spec;
     private final Connector connector;
-    private final @Nullable StoreClient legacy;
+    private final @Nullable LegacyCatalog legacy;
     private final Clock calendar;
     private final Limits limits;
-    private final Workers workers;
+    private final TargetFitter fitter;
+    private final SharedReload<Side> reloads;
+    private final SchemaWatch watch = new SchemaWatch();
     private final Object installing = new Object();
     private volatile @Nullable TargetSchema schema;
     private volatile @Nullable Snapshot snapshot;
     private volatile @Nullable String expectedId;
-    private @Nullable CompletableFuture<Side> lastReload;
-    private @Nullable CompletableFuture<Side> nextReload;
+    private volatile Custody custody = Custody.UNKNOWN;
 
-    private record Snapshot(long version, @Nullable String id, Side side) {}
+    /** Has no id and no fit if the target has no record of the table. */
+    private record Snapshot(long version, @Nullable String id, TargetFitter.@Nullable Fit fit, Side side) {}
 
-    public TargetCatalog(
-            Table table,
+    TargetCatalog(
+            LiveTable live,
             Connector connector,
-            @Nullable StoreClient legacy,
+            @Nullable LegacyCatalog legacy,
             Clock calendar,
             Limits limits,
             Workers workers) {
-        this.table = table;
+        this.live = live;
+        this.spec = live.get().spec();
         this.connector = connector;
         this.legacy = legacy;
         this.calendar = calendar;
         this.limits = limits;
-        this.workers = workers;
+        this.fitter = new TargetFitter(live, legacy, limits);
+        this.reloads = new SharedReload<>(() -> reload(Long.MAX_VALUE).side(), workers.blocking());
         // A bad pattern is reported now, even if the target cannot be reached.
-        TargetSchema.names(table.spec(), false);
+        TargetSchema.names(spec, false);
     }
 
     @Override
@@ -79,33 +85,47 @@ public final class TargetCatalog implements Catalog {
                 return completedFuture(current.side());
             }
         }
-        return reloadAfterNow();
+        return reloads.afterNow();
     }
 
     /**
-     * Connects, reads the catalog and checks it against the table. Creates no table.
+     * Connects, reads the catalog, and makes its tables follow the logical one. Creates none for a new period.
      *
      * @throws StoreException if the target cannot be reached
-     * @throws ConfigurationException if it does not fit the settings
+     * @throws ConfigurationException if it does not fit the settings, or needs a change that the operator must make
      */
     public Side refresh() {
-        return install(CatalogRecord.read(schema().store(), table.name())).side();
+        return checked(reload(Long.MAX_VALUE));
+    }
+
+    /** Follows a change of schema in either store, at the cost of one small query if there is none. */
+    public void follow() {
+        Snapshot current = snapshot;
+        if (current == null || current.fit() == null) {
+            return;
+        }
+        if (current.fit().waiting() || !current.fit().table().equals(table())) {
+            reload(Long.MAX_VALUE);
+        } else {
+            watch.ifChanged(current.side().store(), () -> reload(Long.MAX_VALUE));
+        }
+    }
+
+    /** From now on asks the routes before it discards values, or lets an empty table stand for a dropped one. */
+    public void guardWith(Custody routes) {
+        custody = routes;
     }
 
     /** What {@link #provide} would do for rows from a time on. Changes nothing. */
     public TargetPreview preview(long from) {
-        return TargetPreview.of(table, schema(), new TimeRange(from, horizon(schema().names())), limits);
+        TargetSchema target = schema();
+        return TargetPreview.of(target.table(), target, new TimeRange(from, horizon(schema().names())), limits);
     }
 
     /** The target's share of {@link Catalogs#schemaFingerprint}. Its columns follow legacy's, so only losses count. */
     String fingerprint() {
-        TableNames names = schema().names();
-        SchemaListing listing =
-                SchemaListing.read(store(), name -> names.periodOf(name).isPresent());
-        List<String> ids = names.periods().split() == Split.NONE
-                ? listing.tables().values().stream().map(SchemaListing.Listed::id).toList()
-                : List.of();
-        return List.of(listing.types(), listing.drops(), ids).toString();
+        TargetFitter.Fit fit = reload(Long.MAX_VALUE).fit();
+        return fit == null ? "" : fit.fingerprint();
     }
 
     StoreClient store() {
@@ -133,9 +153,10 @@ public final class TargetCatalog implements Catalog {
 
     /** Makes sure that the catalog exists, with a table for every period from a row time to the horizon. */
     public Side provide(long from) {
-        refresh();
+        checked(reload(from));
+        TargetSchema target = schema();
         TimeRange needed = new TimeRange(from, horizon(schema().names()));
-        new TableCreator(table, schema(), limits).provide(needed, calendar.millis());
+        new TableCreator(target.table(), target, limits).provide(needed, calendar.millis());
         return refresh();
     }
 
@@ -145,12 +166,12 @@ public final class TargetCatalog implements Catalog {
      * @return whether tables below the floor await {@link #dropExpired}
      */
     public boolean raiseFloor() {
-        Period retention = table.spec().upkeep().retention();
+        Period retention = spec.upkeep().retention();
         if (retention == null || id().isEmpty()) {
             return false;
         }
         Instant oldestKept =
-                calendar.instant().atZone(table.spec().zone()).minus(retention).toInstant();
+                calendar.instant().atZone(spec.zone()).minus(retention).toInstant();
         long floor =
                 schema().names().periods().containing(oldestKept.toEpochMilli()).from();
         CatalogRecord record = update(current -> current.withFloorAtLeast(floor));
@@ -176,72 +197,100 @@ public final class TargetCatalog implements Catalog {
 
     private CatalogRecord update(UnaryOperator<CatalogRecord> change) {
         SharedDocuments.Versioned<CatalogRecord> updated = CatalogRecord.documents(schema().store())
-                .update(table.name(), current -> change.apply(current.orElseThrow(this::wrongCatalog)));
-        install(Optional.of(updated));
+                .update(spec.name(), current -> change.apply(current.orElseThrow(this::wrongCatalog)));
+        reload(Long.MAX_VALUE);
         return updated.value();
     }
 
     private long horizon(TableNames names) {
-        return names.periods().horizon(calendar.millis(), table.spec().upkeep().ahead());
+        return names.periods().horizon(calendar.millis(), spec.upkeep().ahead());
     }
 
-    /** Callers share a reload that has yet to begin. One already under way may have read too early for them. */
-    private synchronized CompletableFuture<Side> reloadAfterNow() {
-        if (nextReload == null) {
-            CompletableFuture<?> previous = lastReload == null ? Futures.done() : lastReload;
-            nextReload = previous.handleAsync((ignored, failure) -> beginReload(), workers.blocking());
-            lastReload = nextReload;
-        }
-        return nextReload.copy();
-    }
-
-    private Side beginReload() {
-        synchronized (this) {
-            nextReload = null;
-        }
-        return refresh();
+    private Table table() {
+        return legacy == null ? live.get() : legacy.current().table();
     }
 
     private TargetSchema schema() {
         TargetSchema connected = schema;
         if (connected == null) {
-            connected = new TargetSchema(table, connector.connect(), legacy, limits);
+            connected = new TargetSchema(table(), connector.connect(), legacy == null ? null : legacy.store(), limits);
             schema = connected;
         }
-        return connected;
+        return connected.of(table());
     }
 
-    private Snapshot install(Optional<SharedDocuments.Versioned<CatalogRecord>> read) {
+    private static Side checked(Snapshot snapshot) {
+        String problem = snapshot.fit() == null ? null : snapshot.fit().problem();
+        if (problem != null) {
+            throw new ConfigurationException(problem);
+        }
+        snapshot.side().tables().tables().forEach(PhysicalTable::checkFit);
+        return snapshot.side();
+    }
+
+    /** Takes the row time from which dropped tables are made again even for rows in LEGACY. */
+    private Snapshot reload(long wantedFrom) {
         TargetSchema target = schema();
+        Optional<SharedDocuments.Versioned<CatalogRecord>> read = CatalogRecord.read(target.store(), spec.name());
         String id = read.map(versioned -> versioned.value().id()).orElse(null);
         if (expectedId != null && !expectedId.equals(id)) {
             throw wrongCatalog();
         }
         synchronized (installing) {
-            Snapshot current = snapshot;
-            long version = read.map(SharedDocuments.Versioned::version).orElse(0L);
-            boolean sameCatalog = current != null && Objects.equals(current.id(), id);
-            if (current != null && sameCatalog && current.version() >= version) {
-                return current;
+            Snapshot before = snapshot;
+            if (read.isEmpty()) {
+                return install(
+                        new Snapshot(0, null, null, new Side(target.store(), target.names(), PhysicalTables.NONE)));
             }
-            PhysicalTables loaded =
-                    current != null && sameCatalog ? current.side().tables() : PhysicalTables.NONE;
-            PhysicalTables tables = read.map(versioned -> target.load(versioned.value(), loaded))
-                    .orElse(PhysicalTables.NONE);
-            if (legacy == null && !tables.tables().isEmpty()) {
-                // With legacy retired, what came before the first table is nowhere.
-                tables = new PhysicalTables(
-                        tables.tables(), tables.tables().get(0).period().from());
+            SharedDocuments.Versioned<CatalogRecord> record = read.get();
+            if (before != null && Objects.equals(before.id(), id) && before.version() > record.version()) {
+                record = CatalogRecord.read(target.store(), spec.name()).orElseThrow(this::wrongCatalog);
             }
-            Snapshot next = new Snapshot(version, id, new Side(target.store(), target.names(), tables));
-            snapshot = next;
-            return next;
+            record = described(record, target);
+            TargetFitter.Fit fit = fitter.fit(target, record.value(), custody, wantedFrom);
+            if (before != null
+                    && before.version() == record.version()
+                    && Objects.equals(before.id(), id)
+                    && fit.equals(before.fit())) {
+                return before;
+            }
+            return install(new Snapshot(
+                    record.version(),
+                    id,
+                    fit,
+                    sideOf(target.of(fit.table()), fit, record.value().floor())));
         }
+    }
+
+    private Snapshot install(Snapshot next) {
+        snapshot = next;
+        live.noteChange();
+        return next;
+    }
+
+    /** Checks the record against the settings, and has it name the columns that are new. */
+    private SharedDocuments.Versioned<CatalogRecord> described(
+            SharedDocuments.Versioned<CatalogRecord> read, TargetSchema target) {
+        UnaryOperator<CatalogRecord> describe = record -> record.describing(target.table(), target.names());
+        return describe.apply(read.value()).equals(read.value())
+                ? read
+                : CatalogRecord.documents(target.store())
+                        .update(spec.name(), current -> describe.apply(current.orElse(read.value())));
+    }
+
+    private Side sideOf(TargetSchema target, TargetFitter.Fit fit, long floor) {
+        List<PhysicalTable> tables = fit.tables().stream()
+                .map(held -> target.map(held.entry(), held.actual(), held.misfits()))
+                .toList();
+        // With legacy retired, what came before the first table is nowhere.
+        long first =
+                legacy == null && !tables.isEmpty() ? tables.get(0).period().from() : floor;
+        return new Side(target.store(), target.names(), new PhysicalTables(tables, first));
     }
 
     private ConfigurationException wrongCatalog() {
         return new ConfigurationException(
-                table.name(),
+                spec.name(),
                 ("its routes belong to the target whose catalog is %s, and keyspace %s of the configured target does "
                                 + "not have that catalog. Check the target's contact points and keyspace.")
                         .formatted(expectedId, schema().store().keyspace()));

@@ -1,6 +1,5 @@
 package io.dateline.internal.catalog;
 
-import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
@@ -10,8 +9,8 @@ import io.dateline.Schema;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
@@ -45,6 +44,22 @@ final class TargetSchema {
         }
     }
 
+    private TargetSchema(Table table, TargetSchema connected) {
+        this.table = table;
+        this.store = connected.store;
+        this.limits = connected.limits;
+        this.names = connected.names;
+    }
+
+    /** The same target, for another version of the logical table. */
+    TargetSchema of(Table other) {
+        return new TargetSchema(other, this);
+    }
+
+    Table table() {
+        return table;
+    }
+
     static TableNames names(TableSpec spec, boolean besideLegacy) {
         return new TableNames(
                 spec.name(), spec.target(), spec.zone(), besideLegacy ? spec.name() + "_v2" : spec.name());
@@ -58,28 +73,15 @@ final class TargetSchema {
         return names;
     }
 
-    /** Maps a record's tables, first adding to them the columns and UDT fields that legacy has gained. */
-    PhysicalTables load(CatalogRecord record, PhysicalTables loaded) {
-        if (!record.describing(table, names).equals(record)) {
-            CatalogRecord.documents(store)
-                    .update(table.name(), current -> current.orElse(record).describing(table, names));
-        }
-        List<PhysicalTable> tables = new ArrayList<>(loaded.overlapping(TimeRange.since(record.floor())));
-        List<CatalogRecord.Entry> added = record.tables().stream()
-                .filter(entry -> entry.to() > record.floor() && !loaded.covers(entry.period()))
-                .toList();
-        if (!added.isEmpty()) {
-            KeyspaceMetadata keyspace =
-                    extend(added.stream().map(CatalogRecord.Entry::name).toList());
-            for (CatalogRecord.Entry entry : added) {
-                // A table that was dropped by hand stays in plans, so that reading it fails by name.
-                Schema actual = keyspace.getTable(CqlIdentifier.fromInternal(entry.name()))
-                        .map(Schemas::of)
-                        .orElseGet(() -> Ddl.targetSchema(table, entry.buckets()));
-                tables.add(map(entry, actual));
-            }
-        }
-        return new PhysicalTables(tables, record.floor());
+    /** Maps a recorded table. One that was dropped stays in plans, so that reading it fails by name. */
+    PhysicalTable map(CatalogRecord.Entry entry, Schema actual, Misfits misfits) {
+        return new PhysicalTable(
+                table,
+                new PhysicalTable.Address(Role.TARGET, store.keyspace(), entry.name(), entry.period()),
+                actual,
+                entry.buckets(),
+                limits,
+                misfits);
     }
 
     /** Checks an existing table, and gives its entry for the catalog. */
@@ -94,7 +96,8 @@ final class TargetSchema {
         }
         int buckets = label.map(Ddl.Label::buckets).orElse(table.spec().target().buckets());
         Schema actual = Schemas.of(metadata);
-        PhysicalTable physical = map(entry(name, period, buckets, actual), actual);
+        PhysicalTable physical = map(entry(name, period, buckets, actual), actual, Misfits.NONE);
+        physical.checkFit();
         return entry(name, period, physical.buckets(), actual);
     }
 
@@ -115,19 +118,19 @@ final class TargetSchema {
         return changes;
     }
 
-    /** Adds missing UDTs and fields, and the columns that the named tables lack, and gives the resulting schema. */
-    KeyspaceMetadata extend(List<String> tableNames) {
+    /** Adds missing UDTs and fields, and gives the resulting schema. */
+    KeyspaceMetadata provideTypes() {
         KeyspaceMetadata keyspace = store.schema().refresh();
-        List<String> changes = extensions(keyspace, tableNames);
+        List<String> changes = missingTypes(keyspace);
         if (!changes.isEmpty() && !table.spec().upkeep().createTables()) {
-            throw needsDdl(changes);
+            throw new ConfigurationException(table.name(), needsDdl(changes));
         }
         for (String change : changes) {
             try {
                 store.schema().apply(table.name(), List.of(change));
             } catch (StoreException e) {
                 // Another instance may have made the same change first.
-                if (extensions(store.schema().refresh(), tableNames).contains(change)) {
+                if (missingTypes(store.schema().refresh()).contains(change)) {
                     throw e;
                 }
             }
@@ -135,38 +138,12 @@ final class TargetSchema {
         return changes.isEmpty() ? keyspace : store.schema().refresh();
     }
 
-    ConfigurationException needsDdl(List<String> statements) {
-        return new ConfigurationException(
-                table.name(),
-                "create-tables is off, and the target needs these statements:\n" + String.join(";\n", statements)
-                        + ";");
-    }
-
-    private List<String> extensions(KeyspaceMetadata keyspace, List<String> tableNames) {
-        List<String> changes = missingTypes(keyspace);
-        for (String name : tableNames) {
-            keyspace.getTable(CqlIdentifier.fromInternal(name)).map(Schemas::of).ifPresent(actual -> {
-                for (Schema.Column column : Ddl.targetSchema(table, 1).columns()) {
-                    if (!column.kind().isKey() && actual.column(column.name()).isEmpty()) {
-                        changes.add(Ddl.addColumn(store.keyspace(), name, column));
-                    }
-                }
-            });
-        }
-        return changes;
+    static String needsDdl(List<String> statements) {
+        return "create-tables is off, and the target needs these statements:\n" + String.join(";\n", statements) + ";";
     }
 
     private static CatalogRecord.Entry entry(String name, TimeRange period, int buckets, Schema actual) {
         return new CatalogRecord.Entry(name, period.from(), period.to(), buckets, Ddl.formatOf(actual));
-    }
-
-    private PhysicalTable map(CatalogRecord.Entry entry, Schema actual) {
-        return new PhysicalTable(
-                table,
-                new PhysicalTable.Address(Role.TARGET, store.keyspace(), entry.name(), entry.period()),
-                actual,
-                entry.buckets(),
-                limits);
     }
 
     /** Without legacy, only the catalog can say whether an unsplit table was named to stand beside it. */

@@ -47,11 +47,12 @@ public final class ControlPlane implements AutoCloseable {
         this.shared = shared;
         this.shadowReads = shadowReads;
         this.workers = workers;
+        shared.catalogs().target().guardWith(new RouteCustody(shared));
         this.follower = new Follower(shared, workers, () -> upkeep.forEach(Chores.Chore::wake));
         Courier courier =
                 new Courier(shared.catalogs(), () -> follower.state().head().providedFrom(), workers);
         this.mirror = new TargetMirror(shared.table(), courier, shared.journal(), shared.settings(), workers);
-        this.replayer = new Replayer(shared.table(), shared.journal(), courier, follower.routes());
+        this.replayer = new Replayer(shared.catalogs()::table, shared.journal(), courier, follower.routes());
         this.journalUpkeep = new JournalUpkeep(shared, follower, replayer);
     }
 
@@ -156,6 +157,17 @@ public final class ControlPlane implements AutoCloseable {
                 polling.forEach(Chores.Chore::wake);
             }
             return wait;
+        }));
+        // Apart, so that a target that is down does not delay what is learnt from legacy.
+        upkeep.add(chores.start("watching legacy's schema" + of, poll, () -> {
+            shared.catalogs().followLegacy();
+            return poll;
+        }));
+        upkeep.add(chores.start("watching the target's schema" + of, poll, () -> {
+            if (follower.state().map().any(Stage::routed)) {
+                shared.catalogs().target().follow();
+            }
+            return poll;
         }));
         wake();
     }

@@ -114,7 +114,7 @@ final class FixedRoute {
             return true;
         }
         try {
-            Side side = Futures.await(shared.catalogs().of(role).covering(times));
+            Side side = Futures.await(shared.catalogs().side(role, shared.table(), times));
             StoreClient store = side.store();
             return side.tables().overlapping(times).stream().anyMatch(physical -> {
                 String select = "SELECT " + physical.columnCql(0) + " FROM " + physical.cql() + " LIMIT 1";

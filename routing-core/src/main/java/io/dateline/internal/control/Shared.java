@@ -31,7 +31,7 @@ record Shared(
                 new RouteStore(tables),
                 new Members(tables),
                 new CopyJobs(tables, settings, chores),
-                new Journal(catalogs.table(), store, settings.writeDeadline()));
+                new Journal(catalogs::table, store, settings.writeDeadline()));
     }
 
     Table table() {

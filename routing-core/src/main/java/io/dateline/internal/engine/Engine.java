@@ -12,8 +12,6 @@ import io.dateline.Store;
 import io.dateline.StoreHealth;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.catalog.Schemas;
-import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.internal.control.Chores;
 import io.dateline.internal.control.ControlPlane;
 import io.dateline.internal.model.Role;
@@ -26,7 +24,6 @@ import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Observation;
-import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.write.Writer;
@@ -108,12 +105,12 @@ public final class Engine implements Dateline {
                 chores);
         RouteSource routes = control.routes();
         Reader reader = new Reader(catalogs, options.calendar(), limits, workers);
-        Writer writer = new Writer(
-                catalogs, routes, control.mirror(), reader, limits, settings.writeDeadline(), observer, workers);
+        Function<Table, Writer> writers = table -> new Writer(
+                catalogs, table, routes, control.mirror(), reader, limits, settings.writeDeadline(), observer, workers);
         ShadowReads shadow = new ShadowReads(
                 options.shadowReads(), reader, routes, control.migration()::mirrorCounts, findings, workers);
         OpenTable opened = new OpenTable(
-                catalogs.table(), new Results(reader, routes, shadow, observer, workers), writer, workers);
+                catalogs, new Results(reader, catalogs.retries(), routes, shadow, observer, workers), writers, workers);
         TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
         Map<String, ServedTable> more = new LinkedHashMap<>(tables);
         more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, shadow, sync));
@@ -167,12 +164,7 @@ public final class Engine implements Dateline {
         Clock calendar = options.calendar();
         Limits limits = options.limits();
         if (spec.legacyRetired() || spec.supplied() != null) {
-            StoreClient store = target.connect();
-            Table table = new Table(
-                    spec,
-                    Schemas.inTarget(spec, store),
-                    store.session().getContext().getCodecRegistry());
-            return new Catalogs(table, null, new TargetCatalog(table, target, null, calendar, limits, workers));
+            return Catalogs.withoutLegacy(spec, target, calendar, limits, workers);
         }
         if (legacy == null) {
             throw new ConfigurationException(spec.name(), "there is no legacy store. Give one, or set legacy-retired.");

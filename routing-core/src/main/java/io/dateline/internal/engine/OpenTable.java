@@ -8,26 +8,29 @@ import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
 import io.dateline.TableSpec;
+import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
 import io.dateline.internal.write.Writer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table that is being served. */
-record OpenTable(Table table, Results results, Writer writer, Workers workers) implements RoutedTable {
+record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> writers, Workers workers)
+        implements RoutedTable {
 
     @Override
     public TableSpec spec() {
-        return table.spec();
+        return catalogs.table().spec();
     }
 
     @Override
     public Schema schema() {
-        return table.schema();
+        return catalogs.table().schema();
     }
 
     @Override
@@ -63,15 +66,22 @@ record OpenTable(Table table, Results results, Writer writer, Workers workers) i
     @Override
     public void write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
         Futures.checkMayBlock();
-        Futures.await(writer.write(mutations, consistency));
+        catalogs.retries().run(() -> Futures.await(send(mutations, consistency)));
     }
 
     @Override
     public CompletableFuture<Void> writeAsync(
             List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
         CompletableFuture<Void> result = new CompletableFuture<>();
-        Futures.attempt(() -> writer.write(mutations, consistency))
+        // The caller may reuse its list once this returns, and a second attempt reads it later.
+        List<Mutation> kept = List.copyOf(mutations);
+        catalogs.retries()
+                .runAsync(() -> send(kept, consistency))
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
+    }
+
+    private CompletableFuture<Void> send(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
+        return writers.apply(catalogs.table()).write(mutations, consistency);
     }
 }

@@ -1,10 +1,12 @@
 package io.dateline.internal.engine;
 
 import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
 import io.dateline.Observer;
 import io.dateline.Page;
 import io.dateline.Query;
+import io.dateline.internal.catalog.SchemaRetries;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
@@ -33,13 +35,21 @@ import org.jspecify.annotations.Nullable;
 /** Delivers a read as a list, a stream or a page. */
 final class Results {
     private final Reader reader;
+    private final SchemaRetries retries;
     private final RouteSource routes;
     private final ShadowReads shadow;
     private final Observer observer;
     private final Workers workers;
 
-    Results(Reader reader, RouteSource routes, ShadowReads shadow, Observer observer, Workers workers) {
+    Results(
+            Reader reader,
+            SchemaRetries retries,
+            RouteSource routes,
+            ShadowReads shadow,
+            Observer observer,
+            Workers workers) {
         this.reader = reader;
+        this.retries = retries;
         this.routes = routes;
         this.shadow = shadow;
         this.observer = observer;
@@ -47,7 +57,7 @@ final class Results {
     }
 
     List<Row> list(Query query) {
-        return read(query, Results::rows);
+        return retries.run(() -> read(query, Results::rows));
     }
 
     CompletableFuture<List<Row>> listAsync(Query query) {
@@ -55,7 +65,7 @@ final class Results {
     }
 
     Page<Row> page(Query query) {
-        return read(withLookahead(query), Results::page);
+        return retries.run(() -> read(withLookahead(query), Results::page));
     }
 
     CompletableFuture<Page<Row>> pageAsync(Query query) {
@@ -69,20 +79,81 @@ final class Results {
     }
 
     Stream<Row> stream(Query query) {
-        Begun read = begin(query, Observer.Operation.STREAM);
-        Reading reading = read.await();
-        Spliterator<Row> rows =
-                new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
-                    @Override
-                    public boolean tryAdvance(Consumer<? super Row> action) {
-                        Row row = next(reading, read.trace());
-                        if (row != null) {
-                            action.accept(row);
-                        }
-                        return row != null;
+        Streamed rows = new Streamed(query);
+        return StreamSupport.stream(rows, false).onClose(rows::close);
+    }
+
+    /** A read's rows, one by one. Until the first is given, it can begin again under a new schema. */
+    private final class Streamed extends Spliterators.AbstractSpliterator<Row> {
+        private final Query query;
+        private final long known = retries.known();
+        private volatile Opened opened;
+        private volatile boolean closed;
+        private boolean begun;
+
+        Streamed(Query query) {
+            super(Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL);
+            this.query = query;
+            this.opened = retries.run(this::open);
+        }
+
+        @Override
+        public boolean tryAdvance(Consumer<? super Row> action) {
+            Row row = begun ? opened.next() : first();
+            if (row != null) {
+                action.accept(row);
+            }
+            return row != null;
+        }
+
+        void close() {
+            closed = true;
+            opened.close();
+        }
+
+        private @Nullable Row first() {
+            begun = true;
+            try {
+                return opened.next();
+            } catch (DatelineException e) {
+                if (!Futures.await(retries.explains(e, known))) {
+                    throw e;
+                }
+                return retries.run(() -> {
+                    opened.close();
+                    opened = open();
+                    if (closed) {
+                        opened.close();
                     }
-                };
-        return StreamSupport.stream(rows, false).onClose(read.trace()::closed).onClose(reading::close);
+                    return opened.next();
+                });
+            }
+        }
+
+        private Opened open() {
+            Begun read = begin(query, Observer.Operation.STREAM);
+            return new Opened(read.await(), read.trace());
+        }
+    }
+
+    /** A read that has been planned. */
+    private record Opened(Reading reading, Trace trace) {
+        @Nullable
+        Row next() {
+            try {
+                Cells cells = reading.next();
+                Row row = cells == null ? null : reading.plan().query().present(cells);
+                trace.streamed(cells);
+                return row;
+            } catch (RuntimeException e) {
+                throw trace.failed(e);
+            }
+        }
+
+        void close() {
+            trace.closed();
+            reading.close();
+        }
     }
 
     /** A read that is being planned. */
@@ -126,7 +197,7 @@ final class Results {
 
     private <T> CompletableFuture<T> readAsync(Supplier<Query> query, BiFunction<Reading, List<Cells>, T> deliver) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        Futures.attempt(() -> {
+        retries.runAsync(() -> {
                     Begun read = begin(query.get(), Observer.Operation.READ);
                     return read.opening()
                             .thenCompose(reading -> {
@@ -139,17 +210,6 @@ final class Results {
                 })
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
-    }
-
-    private static @Nullable Row next(Reading reading, Trace trace) {
-        try {
-            Cells cells = reading.next();
-            Row row = cells == null ? null : reading.plan().query().present(cells);
-            trace.streamed(cells);
-            return row;
-        } catch (RuntimeException e) {
-            throw trace.failed(e);
-        }
     }
 
     private static List<Row> rows(Reading reading, List<Cells> rows) {

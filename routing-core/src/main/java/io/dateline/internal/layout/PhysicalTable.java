@@ -9,11 +9,13 @@ import io.dateline.Layout;
 import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.Split;
+import io.dateline.StoreException;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.SchemaMismatch;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import java.io.IOException;
@@ -21,8 +23,13 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +48,11 @@ public final class PhysicalTable implements Cells.Decoder {
 
     private final Table logical;
     private final Address address;
+    private final Schema actual;
+    private final Limits limits;
+    private final Misfits misfits;
+    private final @Nullable String[] columnRefusals;
+    private final @Nullable String keyRefusal;
     private final @Nullable Buckets buckets;
     private final Layout.Slot slot;
     private final List<List<ByteBuffer>> bucketSuffixes;
@@ -61,6 +73,15 @@ public final class PhysicalTable implements Cells.Decoder {
      * @throws ConfigurationException if they do not fit
      */
     public PhysicalTable(Table logical, Address address, Schema actual, int buckets, Limits limits) {
+        this(logical, address, actual, buckets, limits, Misfits.NONE);
+        checkFit();
+    }
+
+    /** Maps what fits. A statement that needs a column or a key that does not is refused as it is made. */
+    public PhysicalTable(Table logical, Address address, Schema actual, int buckets, Limits limits, Misfits misfits) {
+        this.actual = actual;
+        this.limits = limits;
+        this.misfits = misfits;
         this.logical = logical;
         this.address = address;
         Layout layout = address.role() == Role.LEGACY
@@ -81,42 +102,112 @@ public final class PhysicalTable implements Cells.Decoder {
         this.columnsCql = logical.schema().columns().stream()
                 .map(column -> Ddl.quote(column.name()))
                 .toList();
-        if (!Ddl.primaryKey(expected).equals(Ddl.primaryKey(actual))) {
-            throw misfit("has the key %s, but needs %s".formatted(Ddl.primaryKey(actual), Ddl.primaryKey(expected)));
-        }
+        this.columnRefusals = new String[logical.size()];
         List<DataType> stored = new ArrayList<>();
         for (Schema.Column column : logical.schema().columns()) {
-            Schema.Column found =
-                    actual.column(column.name()).orElseThrow(() -> misfit("has no column " + column.name()));
-            unfrozenLists.set(stored.size(), found.type() instanceof ListType list && !list.isFrozen());
-            stored.add(found.type());
-            formats.add(formatOf(column, found, limits));
+            Optional<Schema.Column> found = actual.column(column.name());
+            Optional<ColumnFormat> format = found.flatMap(held -> formatOf(column, held));
+            columnRefusals[stored.size()] = misfits.columns()
+                    .getOrDefault(column.name(), format.isPresent() ? null : misfit(column, found.orElse(null)));
+            DataType type = found.orElse(column).type();
+            unfrozenLists.set(stored.size(), type instanceof ListType list && !list.isFrozen());
+            stored.add(type);
+            formats.add(format.orElse(ColumnFormat.Same.INSTANCE));
         }
+        this.keyRefusal = Ddl.primaryKey(expected).equals(Ddl.primaryKey(actual))
+                ? firstRefusal(logical.keySize())
+                : misfit("has the key %s, but needs %s".formatted(Ddl.primaryKey(actual), Ddl.primaryKey(expected)));
         this.types = List.copyOf(stored);
-        this.lastingPuts = PutCql.of(logical, cql, partitionCql, columnsCql, false);
-        this.expiringPuts = PutCql.of(logical, cql, partitionCql, columnsCql, true);
+        this.lastingPuts = PutCql.of(logical, cql, partitionCql, columnsCql, this::holds, false);
+        this.expiringPuts = PutCql.of(logical, cql, partitionCql, columnsCql, this::holds, true);
         this.convertsAny = formats.stream().anyMatch(format -> format != ColumnFormat.Same.INSTANCE);
     }
 
-    private ColumnFormat formatOf(Schema.Column column, Schema.Column found, Limits limits) {
-
+    private Optional<ColumnFormat> formatOf(Schema.Column column, Schema.Column found) {
         return ColumnFormat.between(column.type(), found.type(), limits)
                 .filter(format -> found.kind() == column.kind())
-                .filter(format -> !column.kind().isKey() || format == ColumnFormat.Same.INSTANCE)
-                .orElseThrow(() -> misfit("has %s as %s %s, which cannot hold %s %s (a UDT needs every field)"
-                        .formatted(
-                                column.name(),
-                                found.kind(),
-                                found.type().asCql(true, true),
-                                column.kind(),
-                                column.type().asCql(true, true))));
+                .filter(format -> !column.kind().isKey() || format == ColumnFormat.Same.INSTANCE);
     }
 
-    private ConfigurationException misfit(String problem) {
-        return new ConfigurationException(
-                logical.name(),
-                "%s table %s.%s %s. Change that table, or set a pattern that names other tables."
-                        .formatted(address.role(), address.keyspace(), address.name(), problem));
+    private String misfit(Schema.Column column, Schema.@Nullable Column found) {
+        return misfit(
+                found == null
+                        ? "has no column " + column.name()
+                        : "has %s as %s %s, which cannot hold %s %s (a UDT needs every field)"
+                                .formatted(
+                                        column.name(),
+                                        found.kind(),
+                                        found.type().asCql(true, true),
+                                        column.kind(),
+                                        column.type().asCql(true, true)));
+    }
+
+    private String misfit(String problem) {
+        return "Table %s: %s table %s.%s %s. %s"
+                .formatted(
+                        logical.name(), address.role(), address.keyspace(), address.name(), problem, misfits.remedy());
+    }
+
+    private @Nullable String firstRefusal(int columns) {
+        return Arrays.stream(columnRefusals, 0, columns)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void refuse(@Nullable String refusal) {
+        if (refusal != null) {
+            throw new ConfigurationException(refusal, new SchemaMismatch(role()));
+        }
+    }
+
+    private void checkUsable() {
+        String lost = misfits.lost();
+        if (lost != null) {
+            throw new StoreException(lost, new SchemaMismatch(role()), role().asStores());
+        }
+        refuse(keyRefusal);
+    }
+
+    public static boolean isLayoutColumn(String name) {
+        return name.equals(SLOT) || name.equals(BUCKET);
+    }
+
+    /** Refuses if the table exists, but some column of it cannot be used. */
+    public void checkFit() {
+        if (misfits.lost() == null) {
+            refuse(keyRefusal);
+            refuse(firstRefusal(logical.size()));
+        }
+    }
+
+    /** Whether a logical column can be used here. {@link #putCql} leaves out those that cannot. */
+    public boolean holds(int column) {
+        return columnRefusals[column] == null;
+    }
+
+    /** Refuses unless the table {@link #holds} a column. */
+    public void checkHolds(int column) {
+        refuse(columnRefusals[column]);
+    }
+
+    /**
+     * The same table for another version of the logical one. A column that has been added or dropped between the two is
+     * refused, since a column of that name here may have the values of one that was dropped.
+     */
+    public PhysicalTable mapping(Table other) {
+        Map<String, String> unsure = new HashMap<>();
+        for (Schema.Column column : other.schema().columns()) {
+            String name = column.name();
+            if (!logical.schema().columns().contains(column)
+                    || !Objects.equals(logical.drops().get(name), other.drops().get(name))) {
+                unsure.put(
+                        name,
+                        "Table %s: the column %s has changed, and %s is not in step with that yet. Try again."
+                                .formatted(logical.name(), name, this));
+            }
+        }
+        return new PhysicalTable(other, address, actual, buckets(), limits, misfits.adding(unsure));
     }
 
     public Table logical() {
@@ -139,16 +230,19 @@ public final class PhysicalTable implements Cells.Decoder {
         return bucketSuffixes.size();
     }
 
-    /** The qualified name, quoted for CQL. */
+    /** The qualified name, quoted for CQL. Refuses if the table has been dropped, or its key does not fit. */
     public String cql() {
+        checkUsable();
         return cql;
     }
 
     public PutCql putCql(boolean expires) {
+        checkUsable();
         return expires ? expiringPuts : lastingPuts;
     }
 
     public String columnCql(int column) {
+        checkHolds(column);
         return columnsCql.get(column);
     }
 

@@ -5,10 +5,11 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * The statements that write one row's cells to a physical table. Cells are bound in column order, and a key is the
+ * The statements that write one row's cells to a physical table. The cells of the columns that it holds are bound in column order, and a key is the
  * physical partition key followed by the clustering key. Statements for cells that never expire take no TTL.
  *
  * @param insert takes the cells, the key, the timestamp and the TTL
@@ -19,11 +20,21 @@ import java.util.stream.IntStream;
 public record PutCql(String insert, String update, String statics) {
 
     /** Takes quoted names: the table's, those of its physical partition key, and those of the logical columns. */
-    static PutCql of(Table logical, String table, List<String> partition, List<String> columns, boolean expires) {
+    static PutCql of(
+            Table logical,
+            String table,
+            List<String> partition,
+            List<String> columns,
+            IntPredicate held,
+            boolean expires) {
         String using = "USING TIMESTAMP ? AND TTL " + (expires ? "?" : "0");
         List<String> key = Lists.concat(partition, columns.subList(logical.partitionSize(), logical.keySize()));
-        List<String> cells = columns.subList(logical.keySize(), logical.size());
+        List<String> cells = IntStream.range(logical.keySize(), logical.size())
+                .filter(held)
+                .mapToObj(columns::get)
+                .toList();
         List<String> statics = IntStream.range(logical.keySize(), logical.size())
+                .filter(held)
                 .filter(column -> logical.column(column).kind() == Schema.Kind.STATIC)
                 .mapToObj(columns::get)
                 .toList();

@@ -11,6 +11,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.time.temporal.WeekFields;
+import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -51,6 +52,15 @@ public final class TableNames {
                             .formatted(table, pattern, e.getMessage(), layout.split(), usualPattern(layout.split())),
                     e);
         }
+    }
+
+    /** Whether a table is among some names as typed, each of which may end with a star that stands for anything. */
+    public static boolean isAmong(String table, Collection<String> typed) {
+        return typed.stream()
+                .map(String::strip)
+                .anyMatch(name -> name.endsWith("*")
+                        ? table.regionMatches(true, 0, name, 0, name.length() - 1)
+                        : table.equalsIgnoreCase(name));
     }
 
     public Periods periods() {

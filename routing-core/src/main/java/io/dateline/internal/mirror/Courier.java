@@ -6,7 +6,7 @@ import io.dateline.InvalidRequestException;
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Side;
-import io.dateline.internal.catalog.TargetCatalog;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Deadline;
@@ -28,15 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one attempt to apply to the target changes that legacy took a while ago. */
 public final class Courier {
-    private final Table table;
-    private final TargetCatalog target;
+    private final Catalogs catalogs;
     private final LongSupplier providedFrom;
     private final Workers workers;
 
     /** Takes the row time from which the target is known to have been given its tables. */
     public Courier(Catalogs catalogs, LongSupplier providedFrom, Workers workers) {
-        this.table = catalogs.table();
-        this.target = catalogs.target();
+        this.catalogs = catalogs;
         this.providedFrom = providedFrom;
         this.workers = workers;
     }
@@ -46,37 +44,52 @@ public final class Courier {
      *
      * @return why the target cannot take some of them, by position, once it has the rest; fails if it is unwell
      */
-    CompletableFuture<Map<Integer, String>> deliver(List<Change> changes, Deadline deadline) {
+    CompletableFuture<Map<Integer, String>> deliver(Table table, List<Change> changes, Deadline deadline) {
         TimeRange times = Change.span(changes);
         if (times.from() < providedFrom.getAsLong()) {
             // A delete would succeed for want of a table, and leave no tombstone.
             return failedFuture(new StoreException(
                     "Table %s: the target does not have its tables yet".formatted(table.name()), null));
         }
-        return workers.then(Futures.attempt(() -> target.covering(times)), side -> send(side, changes, deadline));
+        long known = catalogs.retries().known();
+        return workers.then(
+                        Futures.attempt(() -> catalogs.side(Role.TARGET, table, times)),
+                        side -> send(table, side, changes, deadline))
+                .exceptionallyCompose(error -> catalogs.retries()
+                        .explains(error, known)
+                        .thenCompose(changed -> failedFuture(changed ? outdated(table, error) : error)));
     }
 
-    private CompletableFuture<Map<Integer, String>> send(Side side, List<Change> changes, Deadline deadline) {
+    /** Hides the target's verdict on the statement, which is not one on the changes, so that they are not parked. */
+    private static StoreException outdated(Table table, Throwable error) {
+        return new StoreException(
+                "Table %s: its schema changed while writes were on their way to the target (%s)"
+                        .formatted(table.name(), Futures.unwrap(error).getMessage()),
+                null);
+    }
+
+    private CompletableFuture<Map<Integer, String>> send(
+            Table table, Side side, List<Change> changes, Deadline deadline) {
         Map<Integer, String> refused = new HashMap<>();
         StagedWrite staged;
         try {
-            staged = stage(side, changes);
+            staged = stage(table, side, changes);
         } catch (InvalidRequestException someRefused) {
             List<Change> rest = new ArrayList<>();
             for (int i = 0; i < changes.size(); i++) {
                 try {
-                    stage(side, List.of(changes.get(i)));
+                    stage(table, side, List.of(changes.get(i)));
                     rest.add(changes.get(i));
                 } catch (InvalidRequestException e) {
                     refused.put(i, String.valueOf(e.getMessage()));
                 }
             }
-            staged = stage(side, rest);
+            staged = stage(table, side, rest);
         }
         return staged.send(null, deadline).thenApply(done -> refused);
     }
 
-    private StagedWrite stage(Side side, List<Change> changes) {
+    private StagedWrite stage(Table table, Side side, List<Change> changes) {
         long now = Timestamps.now();
         return new StagedWrite(
                 table,

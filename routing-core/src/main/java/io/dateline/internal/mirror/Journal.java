@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +40,7 @@ public final class Journal {
     private static final Duration SEGMENT_LIFE = Duration.ofSeconds(30);
     private static final int SEGMENTS_WORTH_COUNTING = 8;
 
-    private final Table table;
+    private final Supplier<Table> table;
     private final JournalTable rows;
     private final Duration timeLimit;
     private @Nullable OpenSegment open;
@@ -52,16 +53,16 @@ public final class Journal {
         int size;
     }
 
-    public Journal(Table table, StoreClient legacy, Duration timeLimit) {
+    public Journal(Supplier<Table> table, StoreClient legacy, Duration timeLimit) {
         this.table = table;
-        this.rows = new JournalTable(legacy, table.name());
+        this.rows = new JournalTable(legacy, table.get().name());
         this.timeLimit = timeLimit;
     }
 
-    CompletableFuture<Void> append(List<Change> changes, Deadline deadline) {
+    CompletableFuture<Void> append(Table written, List<Change> changes, Deadline deadline) {
         return appendBodies(
                 changes.stream()
-                        .map(change -> ChangeFormat.encode(table, change))
+                        .map(change -> ChangeFormat.encode(written, change))
                         .toList(),
                 deadline);
     }
@@ -183,7 +184,7 @@ public final class Journal {
                     if (error != null) {
                         LOG.warn(
                                 "Table {}: a journal segment was not sealed. It is replayed all the same: {}",
-                                table.name(),
+                                table.get().name(),
                                 error.toString());
                     }
                 });
@@ -208,9 +209,11 @@ public final class Journal {
     private ParkedWrite describe(Segment segment, Entry entry) {
         String reason = String.valueOf(entry.reason());
         try {
-            Change change = ChangeFormat.decode(table, entry.body());
+            Change change = ChangeFormat.decode(table.get(), entry.body());
             return new ParkedWrite(
-                    table.describe(change.key()), Instant.EPOCH.plus(change.timestamp(), ChronoUnit.MICROS), reason);
+                    table.get().describe(change.key()),
+                    Instant.EPOCH.plus(change.timestamp(), ChronoUnit.MICROS),
+                    reason);
         } catch (CorruptDataException e) {
             return new ParkedWrite("(unreadable)", segment.opened(), reason);
         }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** Empties the journal into the target. Any number of instances may do so at once, since a repeat changes nothing. */
 public final class Replayer {
@@ -34,7 +35,7 @@ public final class Replayer {
     /** Far longer than a segment is open, so that no clock is wrong by this much. */
     private static final Duration ABANDONED_AFTER = Duration.ofMinutes(15);
 
-    private final Table table;
+    private final Supplier<Table> present;
     private final Journal journal;
     private final JournalTable rows;
     private final Courier courier;
@@ -43,8 +44,8 @@ public final class Replayer {
     private final AtomicLong discarded = new AtomicLong();
     private volatile JournalDepth lastDepth = JournalDepth.EMPTY;
 
-    public Replayer(Table table, Journal journal, Courier courier, RouteSource routes) {
-        this.table = table;
+    public Replayer(Supplier<Table> present, Journal journal, Courier courier, RouteSource routes) {
+        this.present = present;
         this.journal = journal;
         this.rows = journal.rows();
         this.courier = courier;
@@ -108,6 +109,7 @@ public final class Replayer {
         List<Entry> entries = rows.entries(segment.id(), PAGE);
         // Taken after the entries, so that rows in LEGACY here have been rolled back since they were written.
         Routes current = routes.current();
+        Table table = present.get();
         long cutoff = Timestamps.now() - TimeUnit.MILLISECONDS.toMicros(oldest.toMillis());
         List<Change> changes = new ArrayList<>();
         List<Entry> sources = new ArrayList<>();
@@ -136,7 +138,7 @@ public final class Replayer {
         if (tooOld > 0) {
             beforeLoss.run();
         }
-        Map<Integer, String> refusals = changes.isEmpty() ? Map.of() : deliver(changes, deadline);
+        Map<Integer, String> refusals = changes.isEmpty() ? Map.of() : deliver(table, changes, deadline);
         refusals.forEach((i, reason) -> parked.put(sources.get(i).id(), refused(sources.get(i), reason)));
         if (!parked.isEmpty()) {
             journal.park(segment, List.copyOf(parked.values()));
@@ -149,7 +151,10 @@ public final class Replayer {
 
     /** What is left of a change once the rows that are back in LEGACY are left out. */
     private List<Change> stillRouted(Change change, Routes current) {
-        return current.of(table, change.key().subList(0, table.partitionSize())).during(change.times()).stream()
+        return current
+                .of(present.get(), change.key().subList(0, present.get().partitionSize()))
+                .during(change.times())
+                .stream()
                 .filter(segment -> segment.phase() != Phase.LEGACY)
                 .map(segment -> change instanceof Change.Delete delete
                         ? new Change.Delete(delete.key(), delete.range(), segment.times(), delete.timestamp())
@@ -158,9 +163,9 @@ public final class Replayer {
     }
 
     /** If the server itself calls a request invalid, halves the changes until it is known which. */
-    private Map<Integer, String> deliver(List<Change> changes, Deadline deadline) {
+    private Map<Integer, String> deliver(Table table, List<Change> changes, Deadline deadline) {
         try {
-            return Futures.await(courier.deliver(changes, deadline));
+            return Futures.await(courier.deliver(table, changes, deadline));
         } catch (StoreException e) {
             if (!(e.getCause() instanceof InvalidQueryException)) {
                 throw e;
@@ -168,8 +173,8 @@ public final class Replayer {
                 return Map.of(0, String.valueOf(e.getMessage()));
             }
             int half = changes.size() / 2;
-            Map<Integer, String> refusals = new HashMap<>(deliver(changes.subList(0, half), deadline));
-            deliver(changes.subList(half, changes.size()), deadline)
+            Map<Integer, String> refusals = new HashMap<>(deliver(table, changes.subList(0, half), deadline));
+            deliver(table, changes.subList(half, changes.size()), deadline)
                     .forEach((i, reason) -> refusals.put(half + i, reason));
             return refusals;
         }

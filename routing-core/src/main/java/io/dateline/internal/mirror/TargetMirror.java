@@ -66,13 +66,13 @@ public final class TargetMirror implements Mirror {
     }
 
     @Override
-    public CompletableFuture<Void> mirror(Phase phase, List<Change> changes, Deadline deadline) {
+    public CompletableFuture<Void> mirror(Table written, Phase phase, List<Change> changes, Deadline deadline) {
         if (phase == Phase.SHADOW_READ) {
-            return toTargetOrJournal(changes, deadline);
+            return toTargetOrJournal(written, changes, deadline);
         }
         if (reserve(changes)) {
             inBackground.incrementAndGet();
-            rounds.execute(() -> inBackground(changes, deadline, FIRST_BACKOFF_MILLIS));
+            rounds.execute(() -> inBackground(written, changes, deadline, FIRST_BACKOFF_MILLIS));
         } else {
             lose(changes.size(), "too many writes are waiting for it");
         }
@@ -101,12 +101,12 @@ public final class TargetMirror implements Mirror {
         }
     }
 
-    private CompletableFuture<Void> toTargetOrJournal(List<Change> changes, Deadline deadline) {
+    private CompletableFuture<Void> toTargetOrJournal(Table written, List<Change> changes, Deadline deadline) {
         if (!breaker.admits() || !reserve(changes)) {
-            return toJournal(changes, deadline);
+            return toJournal(written, changes, deadline);
         }
         CompletableFuture<Map<Integer, String>> sent = Futures.done()
-                .thenComposeAsync(begin -> courier.deliver(changes, deadline), workers.compute())
+                .thenComposeAsync(begin -> courier.deliver(written, changes, deadline), workers.compute())
                 .whenComplete((refused, error) -> release(changes));
         long wait = Math.min(
                 settings.mirrorWait().toNanos() * (1 + (changes.size() - 1) / ROWS_PER_WAIT),
@@ -117,14 +117,16 @@ public final class TargetMirror implements Mirror {
                     if (error != null) {
                         breaker.failed();
                         warn("writes go to the journal, since the target is slow or failing: " + Futures.unwrap(error));
-                        return eitherWay(toJournal(changes, deadline), sent);
+                        return eitherWay(toJournal(written, changes, deadline), sent);
                     }
                     breaker.succeeded();
                     mirrored.add(changes.size() - refused.size());
                     return refused.isEmpty()
                             ? Futures.done()
                             : toJournal(
-                                    refused.keySet().stream().map(changes::get).toList(), deadline);
+                                    written,
+                                    refused.keySet().stream().map(changes::get).toList(),
+                                    deadline);
                 })
                 .thenCompose(Function.identity());
     }
@@ -141,21 +143,26 @@ public final class TargetMirror implements Mirror {
         return Futures.all(List.of(result));
     }
 
-    private CompletableFuture<Void> toJournal(List<Change> changes, Deadline deadline) {
+    private CompletableFuture<Void> toJournal(Table written, List<Change> changes, Deadline deadline) {
         return Futures.done()
-                .thenComposeAsync(begin -> journal.append(changes, deadline), workers.compute())
+                .thenComposeAsync(begin -> journal.append(written, changes, deadline), workers.compute())
                 .thenRun(() -> journaled.add(changes.size()));
     }
 
-    private void inBackground(List<Change> changes, Deadline deadline, long backoffMillis) {
+    private void inBackground(Table written, List<Change> changes, Deadline deadline, long backoffMillis) {
         if (!breaker.admits()) {
-            retry(changes, deadline, backoffMillis, "it keeps failing");
+            retry(written, changes, deadline, backoffMillis, "it keeps failing");
             return;
         }
-        Futures.attempt(() -> courier.deliver(changes, deadline)).whenComplete((refused, error) -> {
+        Futures.attempt(() -> courier.deliver(written, changes, deadline)).whenComplete((refused, error) -> {
             if (error != null) {
                 breaker.failed();
-                retry(changes, deadline, backoffMillis, Futures.unwrap(error).toString());
+                retry(
+                        written,
+                        changes,
+                        deadline,
+                        backoffMillis,
+                        Futures.unwrap(error).toString());
                 return;
             }
             breaker.succeeded();
@@ -165,15 +172,15 @@ public final class TargetMirror implements Mirror {
         });
     }
 
-    private void retry(List<Change> changes, Deadline deadline, long backoffMillis, String reason) {
+    private void retry(Table written, List<Change> changes, Deadline deadline, long backoffMillis, String reason) {
         long pause = ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis);
         if (closing || TimeUnit.MILLISECONDS.toNanos(pause) >= deadline.remainingNanos()) {
             lose(changes.size(), reason);
             endBackground(changes);
         } else {
             CompletableFuture.delayedExecutor(pause, TimeUnit.MILLISECONDS, workers.compute())
-                    .execute(
-                            () -> inBackground(changes, deadline, Math.min(backoffMillis * 2, LONGEST_BACKOFF_MILLIS)));
+                    .execute(() -> inBackground(
+                            written, changes, deadline, Math.min(backoffMillis * 2, LONGEST_BACKOFF_MILLIS)));
         }
     }
 

@@ -19,12 +19,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A logical table, checked against its settings. Columns are numbered as in its {@link Schema}, so a key is the list of
+ * A logical table at one moment, checked against its settings. Columns are numbered as in its {@link Schema}, so a key is the list of
  * a row's first values.
  */
 public final class Table {
     private final TableSpec spec;
     private final Schema schema;
+    private final Map<String, Long> drops;
     private final CodecRegistry codecs;
     private final List<String> names;
     private final Map<String, Integer> numbers = new HashMap<>();
@@ -39,7 +40,14 @@ public final class Table {
     private final Cache<List<List<?>>, RowShape> projections =
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
+    /** A table that has never lost a column. */
     public Table(TableSpec spec, Schema schema, CodecRegistry codecs) {
+        this(spec, schema, Map.of(), codecs);
+    }
+
+    /** Takes the table's {@link #drops}. */
+    public Table(TableSpec spec, Schema schema, Map<String, Long> drops, CodecRegistry codecs) {
+        this.drops = Map.copyOf(drops);
         this.spec = spec;
         this.schema = schema;
         this.codecs = codecs;
@@ -58,7 +66,7 @@ public final class Table {
         TableRules rules = new TableRules(spec, schema, codecs);
         this.time = rules.time();
         this.accounts = rules.accounts();
-        this.compressed = rules.compressed();
+        this.compressed = rules.compressed(drops.keySet());
         rules.checkLayouts(time);
     }
 
@@ -72,6 +80,14 @@ public final class Table {
 
     public Schema schema() {
         return schema;
+    }
+
+    /**
+     * When legacy last dropped each column that it ever did, by name, in microseconds since the epoch. A cell whose
+     * timestamp is no later than that is gone, even if the column has been added again.
+     */
+    public Map<String, Long> drops() {
+        return drops;
     }
 
     public CodecRegistry codecs() {
@@ -115,7 +131,9 @@ public final class Table {
         Integer exact = numbers.get(name);
         int column = exact != null ? exact : RowShape.find(names, name);
         if (column < 0) {
-            throw new InvalidRequestException(name(), "it has no column '%s'. It has %s.".formatted(name, names));
+            throw new InvalidRequestException(
+                    "Table %s: it has no column '%s'. It has %s.".formatted(name(), name, names),
+                    new SchemaMismatch(Role.LEGACY));
         }
         return column;
     }

@@ -62,9 +62,13 @@ record TableRules(TableSpec spec, Schema schema, CodecRegistry codecs) {
         return Accounts.byColumn(spec.name(), index, partitionKey.get(index).type());
     }
 
-    Set<Integer> compressed() {
+    /** Takes the names of the columns that were ever dropped, which the settings may still list. */
+    Set<Integer> compressed(Set<String> dropped) {
         Set<Integer> compressed = new HashSet<>();
         for (String name : spec.compressed()) {
+            if (RowShape.find(names(), name) < 0 && RowShape.find(List.copyOf(dropped), name) >= 0) {
+                continue;
+            }
             int index = resolve("compressed column", name);
             Schema.Column column = schema.columns().get(index);
             if (column.kind().isKey() || !CqlValues.isText(column.type())) {
@@ -120,12 +124,17 @@ record TableRules(TableSpec spec, Schema schema, CodecRegistry codecs) {
     }
 
     private int resolve(String what, String name) {
-        List<String> names = schema.columns().stream().map(Schema.Column::name).toList();
-        int index = RowShape.find(names, name);
+        int index = RowShape.find(names(), name);
         if (index < 0) {
-            throw problem("the %s '%s' is not one of its columns, %s.", what, name, names);
+            throw problem(
+                    "the %s '%s' is not one of its columns, %s. Correct the name. If the column was renamed during a migration, rename it back.",
+                    what, name, names());
         }
         return index;
+    }
+
+    private List<String> names() {
+        return schema.columns().stream().map(Schema.Column::name).toList();
     }
 
     @FormatMethod

@@ -2,14 +2,18 @@ package io.dateline.internal.model;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.InvalidRequestException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Date;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Serializes the Java values given for one column. Numbers of another width are taken where nothing is lost. */
@@ -53,16 +57,46 @@ public final class ValueEncoder {
             Object adapted = adapt(value);
             return CqlValues.encode(codecs.codecFor(type, adapted), adapted);
         } catch (RuntimeException e) {
+            ByteBuffer earlier = inEarlierType(value);
+            if (earlier != null) {
+                return earlier;
+            }
             // The cause is left out because codecs quote the value.
-            throw new InvalidRequestException(
-                    table,
-                    "%s is %s, which cannot hold the %s given for it (%s)."
-                            .formatted(
-                                    column,
-                                    type.asCql(false, true),
-                                    value.getClass().getSimpleName(),
-                                    e.getClass().getSimpleName()));
+            String problem = "Table %s: %s is %s, which cannot hold the %s given for it (%s)."
+                    .formatted(
+                            table,
+                            column,
+                            type.asCql(false, true),
+                            value.getClass().getSimpleName(),
+                            e.getClass().getSimpleName());
+            throw CqlValues.partTypes(type).isEmpty()
+                    ? new InvalidRequestException(problem)
+                    : new InvalidRequestException(problem, new SchemaMismatch(Role.LEGACY));
         }
+    }
+
+    /** Serializes a value whose UDTs were made before they gained or renamed a field; null if it is no such value. */
+    private @Nullable ByteBuffer inEarlierType(Object value) {
+        try {
+            TypeCodec<Object> own = codecs.codecFor(value);
+            return grewInto(own.getCqlType(), type) ? CqlValues.encode(own, value) : null;
+        } catch (RuntimeException e) {
+            return null;
+        }
+    }
+
+    private static boolean grewInto(DataType earlier, DataType type) {
+        List<DataType> had = CqlValues.partTypes(earlier);
+        List<DataType> has = CqlValues.partTypes(type);
+        if (has.isEmpty() || earlier.getProtocolCode() != type.getProtocolCode()) {
+            return earlier.equals(type);
+        }
+        boolean fits = (earlier instanceof UserDefinedType was && type instanceof UserDefinedType udt)
+                ? was.getName().equals(udt.getName())
+                        && Objects.equals(was.getKeyspace(), udt.getKeyspace())
+                        && had.size() <= has.size()
+                : had.size() == has.size();
+        return fits && IntStream.range(0, had.size()).allMatch(i -> grewInto(had.get(i), has.get(i)));
     }
 
     private Object adapt(Object value) {

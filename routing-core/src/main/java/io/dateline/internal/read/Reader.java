@@ -58,7 +58,7 @@ public final class Reader {
         if (supplied != null) {
             needs.remove(Role.LEGACY);
         }
-        return workers.then(catalogs.covering(needs), sides -> {
+        return workers.then(catalogs.covering(query.table(), needs), sides -> {
             Map<Role, StoreClient> stores = new EnumMap<>(Role.class);
             Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
             Map<Role, Topology> topologies = new EnumMap<>(Role.class);

@@ -48,14 +48,13 @@ public record Assignment(
                 unit.task() == Task.VERIFY ? null : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
             Watch watch =
                     new Watch(gates, new Gatekeeper.Settled(rows, gates.routes().current(), routesVersion), kind, job);
-            CqlStores stores = new CqlStores(catalogs);
-            stores.refresh();
             if (!pass.equals(kind.ledgerName(catalogs, catalogs.schemaFingerprint(), watch.planned()))) {
                 throw new Halt("The routes or the schema of these rows changed while the job ran. Run it again.");
             }
+            CqlStores stores = new CqlStores(catalogs);
             Timing timing = new Timing(
                     gates.settings().writeDeadline(), gates.settings().grace());
-            return new Worksite(catalogs.table(), stores, watch.planned(), timing, options.examples())
+            return new Worksite(stores.table(), stores, watch.planned(), timing, options.examples())
                     .run(unit, Throttle.ofOneUnit(options), watch);
         }
     }

@@ -198,20 +198,17 @@ final class Passes {
         }
         crew.progress().describe("Running " + kind + " of " + settled.rows());
         StoreClient legacy = catalogs.home();
-        CqlStores stores = new CqlStores(catalogs);
-        stores.refresh();
+        // In this order, so that the pass works on no older a schema than the one that it is named after.
         String schema = catalogs.schemaFingerprint();
+        catalogs.refresh();
+        CqlStores stores = new CqlStores(catalogs);
         String pass = kind.ledgerName(catalogs, schema, watch.planned());
         pressure.watch(legacy.latency());
-        pressure.watch(catalogs.target().refresh().store().latency());
+        pressure.watch(catalogs.target().loaded().orElseThrow().store().latency());
         Timing timing =
                 new Timing(gates.settings().writeDeadline(), gates.settings().grace());
         Worksite site = new Worksite(
-                catalogs.table(),
-                stores,
-                watch.planned(),
-                timing,
-                crew.options().examples());
+                stores.table(), stores, watch.planned(), timing, crew.options().examples());
         Ledger ledger = kind.resumes() ? ledger(pass, settled) : null;
         Assignment assignment = Assignment.of(kind, pass, settled, watch.planned(), crew.options());
 

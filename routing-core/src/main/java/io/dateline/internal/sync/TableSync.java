@@ -13,6 +13,7 @@ import io.dateline.internal.sync.job.Jobs;
 import io.dateline.internal.sync.survey.LegacyScan;
 import io.dateline.internal.sync.survey.Preflight;
 import io.dateline.internal.sync.survey.Retirement;
+import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
@@ -154,7 +155,8 @@ public record TableSync(
 
     private LegacyScan scan(Crew crew) {
         running.pressure().watch(catalogs.home().latency());
-        return new LegacyScan(catalogs, crew);
+        catalogs.refreshLegacy();
+        return new LegacyScan(new CqlStores(catalogs), crew);
     }
 
     private Rows rows(Scope scope) {

@@ -50,6 +50,10 @@ final class Statements {
         boolean idempotent = true;
         for (int column = table.keySize(); column < table.size(); column++) {
             ByteBuffer cell = put.cells().get(column - table.keySize());
+            if (!physical.holds(column) && StoreClient.isUnset(cell)) {
+                continue;
+            }
+            physical.checkHolds(column);
             written += StoreClient.isUnset(cell) ? 0 : 1;
             if (cell != null && !StoreClient.isUnset(cell)) {
                 cell = physical.toStored(column, cell, put.key());

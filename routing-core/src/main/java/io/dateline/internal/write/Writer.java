@@ -38,7 +38,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The write path of one table. A large write goes as a series of chunks, each under its own routes, timestamps and
+ * The write path of one version of a table. A large write goes as a series of chunks, each under its own routes, timestamps and
  * deadline, so that a route change never waits long for one.
  */
 public final class Writer {
@@ -58,6 +58,7 @@ public final class Writer {
     /** Takes the time after which a chunk is neither sent nor acknowledged. */
     public Writer(
             Catalogs catalogs,
+            Table table,
             RouteSource routes,
             Mirror mirror,
             Reader reader,
@@ -66,7 +67,7 @@ public final class Writer {
             Observer observer,
             Workers workers) {
         this.catalogs = catalogs;
-        this.table = catalogs.table();
+        this.table = table;
         this.routes = routes;
         this.mirror = mirror;
         this.reader = reader;
@@ -78,7 +79,7 @@ public final class Writer {
 
     /** Begins on the caller's thread, so timestamps follow the order of calls. May complete on a driver thread. */
     public CompletableFuture<Void> write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel level) {
-        MutationBinder binder = new MutationBinder(table, limits, catalogs.defaultTtl());
+        MutationBinder binder = new MutationBinder(table, limits, table.schema().defaultTtl());
         List<MutationBinder.Run> runs = binder.bind(mutations, false);
         List<Change> all = runs.size() == 1
                 ? runs.get(0).changes()
@@ -96,7 +97,9 @@ public final class Writer {
                     .forEach(search -> checkWritable(search, current));
         }
         return workers.then(
-                catalogs.covering(RoutedChanges.of(table, current, all, 0).needs()), sides -> {
+                catalogs.covering(
+                        table, RoutedChanges.of(table, current, all, 0).needs()),
+                sides -> {
                     List<Capabilities> stores = sides.values().stream()
                             .map(side -> side.store().capabilities())
                             .toList();
@@ -161,7 +164,7 @@ public final class Writer {
                     observation.set(Observation.begin(
                             observer, table.name(), Observer.Operation.WRITE, routed.byPhase()::keySet));
                     return workers.then(
-                            catalogs.covering(routed.needs()),
+                            catalogs.covering(table, routed.needs()),
                             sides -> Futures.all(stage(routed, sides).stream()
                                     .map(staged -> send(staged, level, deadline))
                                     .toList()));
@@ -210,7 +213,7 @@ public final class Writer {
             return primary.thenCompose(done -> secondary.send(level, deadline));
         }
         return staged.phase() == Phase.DUAL_WRITE || staged.phase() == Phase.SHADOW_READ
-                ? primary.thenCompose(done -> mirror.mirror(staged.phase(), staged.changes(), deadline))
+                ? primary.thenCompose(done -> mirror.mirror(table, staged.phase(), staged.changes(), deadline))
                 : primary;
     }
 

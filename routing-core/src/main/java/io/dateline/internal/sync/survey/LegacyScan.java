@@ -1,7 +1,6 @@
 package io.dateline.internal.sync.survey;
 
 import io.dateline.StoreException;
-import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.sync.job.Crew;
@@ -20,7 +19,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Shows all of legacy's rows to readers, at a job's pace. */
-public record LegacyScan(Catalogs catalogs, Crew crew) {
+public record LegacyScan(CqlStores stores, Crew crew) {
     private static final int MOST_PAGE_ROWS = 2_500;
 
     /** Sees the rows of one part in order, on one thread. */
@@ -32,12 +31,10 @@ public record LegacyScan(Catalogs catalogs, Crew crew) {
 
     /** Gives the reasons why some rows went unseen, if any did. */
     List<String> run(RowSource.Detail detail, Supplier<Reader> readers) {
-        CqlStores stores = new CqlStores(catalogs);
         Findings skipped = new Findings(Math.max(1, crew.options().examples()));
         List<String> problems = new ArrayList<>();
         crew.progress().describe("Reading legacy");
         try {
-            catalogs.refreshLegacy();
             List<Part> parts = stores.source(Role.LEGACY, Task.COPY)
                     .parts(TimeRange.ALL, crew.options().splits());
             crew.forEach(parts, 0, part -> {

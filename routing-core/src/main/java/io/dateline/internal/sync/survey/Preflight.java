@@ -46,7 +46,7 @@ public final class Preflight {
 
     public Preflight(Catalogs catalogs, Rows scope, LegacyScan scan) {
         this.catalogs = catalogs;
-        this.table = catalogs.table();
+        this.table = scan.stores().table();
         this.scope = scope;
         this.scan = scan;
         this.tooLarge = new Findings(scan.crew().options().examples());

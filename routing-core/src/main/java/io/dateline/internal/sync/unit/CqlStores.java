@@ -5,6 +5,7 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.CqlRows;
@@ -14,25 +15,28 @@ import io.dateline.internal.sync.rows.SuppliedSource;
 import java.util.Optional;
 
 /** A table's two stores. Those that are CQL are reached through their background clients. */
-public record CqlStores(Catalogs catalogs) implements Worksite.Stores {
+public record CqlStores(Catalogs catalogs, Table table) implements Worksite.Stores {
+
+    /** Keeps the table as it is now, however its schema changes later. */
+    public CqlStores(Catalogs catalogs) {
+        this(catalogs, catalogs.table());
+    }
 
     /** A comparison asks every replica: one that lags would pass for a delete, and repair would carry it out. */
     @Override
     public RowSource source(Role role, Task task) {
-        Optional<SuppliedLegacy> supplied = SuppliedLegacy.of(catalogs.table());
+        Optional<SuppliedLegacy> supplied = SuppliedLegacy.of(table);
         if (role == Role.LEGACY && supplied.isPresent()) {
-            return new SuppliedSource(catalogs.table(), supplied.get());
+            return new SuppliedSource(table, supplied.get());
         }
         Side side = side(role);
         return new CqlRows(
-                catalogs.table(),
-                side,
-                task == Task.COPY ? side.store().capabilities().quorum() : ConsistencyLevel.ALL);
+                table, side, task == Task.COPY ? side.store().capabilities().quorum() : ConsistencyLevel.ALL);
     }
 
     @Override
     public Destination destination(Role role) {
-        return new Destination(catalogs.table(), side(role));
+        return new Destination(table, side(role));
     }
 
     @Override
@@ -40,15 +44,9 @@ public record CqlStores(Catalogs catalogs) implements Worksite.Stores {
         return side(Role.TARGET).tables().floor();
     }
 
-    /** Reads which tables exist, so that a pass planned after this misses none. */
-    public void refresh() {
-        catalogs.refreshLegacy();
-        catalogs.target().refresh();
-    }
-
     /** Asks for no time, since that never reloads the catalog. */
     private Side side(Role role) {
-        Side side = Futures.await(catalogs.of(role).covering(new TimeRange(0, 0)));
+        Side side = Futures.await(catalogs.side(role, table, new TimeRange(0, 0)));
         return new Side(side.store().background(), side.names(), side.tables());
     }
 }

@@ -1,16 +1,12 @@
 package io.dateline.internal.sync.unit;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.Limits;
 import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.catalog.LegacyCatalog;
-import io.dateline.internal.catalog.Schemas;
-import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -62,17 +58,16 @@ final class Bench {
         Workers workers = new Workers();
         Connector connector = new Connector(Role.LEGACY, Store.of(legacySession), null);
         StoreClient legacy = connector.connect();
-        table = new Table(spec, Schemas.inLegacy(spec, legacy), CodecRegistry.DEFAULT);
-        TargetCatalog target = new TargetCatalog(
-                table,
-                new Connector(Role.TARGET, Store.of(targetSession), connector),
+        Catalogs catalogs = Catalogs.withLegacy(
+                spec,
                 legacy,
+                new Connector(Role.TARGET, Store.of(targetSession), connector),
                 calendar,
                 Limits.DEFAULT,
                 workers);
-        target.provide(cutover.toEpochMilli());
-        stores = new CqlStores(
-                new Catalogs(table, new LegacyCatalog(table, legacy, calendar, Limits.DEFAULT, workers), target));
+        catalogs.target().provide(cutover.toEpochMilli());
+        table = catalogs.table();
+        stores = new CqlStores(catalogs);
     }
 
     Bench(CqlSession legacy, CqlSession target, TableSpec spec) {

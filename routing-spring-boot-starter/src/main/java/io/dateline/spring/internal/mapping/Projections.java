@@ -77,15 +77,14 @@ public final class Projections {
     private Projection create(Request request) {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(request.type());
         List<Field> given = request.fields();
-        List<Field> fields = given.isEmpty() ? allColumns : given;
         if (type.isAssignableFrom(mapping.type()) && !(type == Object.class && given.size() == 1)) {
             return entity(given);
         }
         if (type == Row.class) {
-            return new Projection(type, fields, row -> row, false);
+            return new Projection(type, given, row -> row, false);
         }
         if (type == Map.class && !(given.size() == 1 && holdsMap(given.get(0)))) {
-            return new Projection(type, fields, row -> asMap(row, fields), false);
+            return new Projection(type, given, Projections::asMap, false);
         }
         if (isScalar(type, given)) {
             if (given.isEmpty()) {
@@ -102,7 +101,7 @@ public final class Projections {
         }
         if (mapping.hasRowConverter(type)
                 || !Assembler.takesOnlyProperties(converter.getMappingContext().getRequiredPersistentEntity(type))) {
-            return new Projection(type, fields, row -> converter.read(type, row), true);
+            return new Projection(type, given, row -> converter.read(type, row), true);
         }
         return dto(converter.getMappingContext().getRequiredPersistentEntity(type), given);
     }
@@ -110,7 +109,7 @@ public final class Projections {
     private Projection entity(List<Field> given) {
         Class<?> type = mapping.type();
         if (!mapping.readsByIndex()) {
-            return new Projection(type, given.isEmpty() ? allColumns : given, row -> converter.read(type, row), true);
+            return new Projection(type, given, row -> converter.read(type, row), true);
         }
         List<Field> fields = given.isEmpty() ? columns(mapping.attributes().stream()) : given;
         return new Projection(type, fields, mapping.root().reader(mapping.selected(fields)), true);
@@ -266,10 +265,10 @@ public final class Projections {
         return fields.isEmpty() ? allColumns.subList(0, 1) : fields;
     }
 
-    private static Map<String, @Nullable Object> asMap(Row row, List<Field> fields) {
+    private static Map<String, @Nullable Object> asMap(Row row) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        for (int i = 0; i < fields.size(); i++) {
-            values.put(fields.get(i).name(), row.getObject(i));
+        for (int i = 0; i < row.size(); i++) {
+            values.put(row.getColumnDefinitions().get(i).getName().asInternal(), row.getObject(i));
         }
         return values;
     }

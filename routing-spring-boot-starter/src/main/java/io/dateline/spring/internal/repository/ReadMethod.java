@@ -116,8 +116,14 @@ final class ReadMethod extends DeclaredMethod {
     }
 
     private Query query(Object[] arguments, Projection projection) {
-        Query query =
-                request.query().apply(arguments).select(projection.fields().toArray(Field[]::new));
+        Query query = request.query().apply(arguments);
+        // An aggregation that selects nothing gives only what it groups by.
+        List<Field> fields = projection.fields().isEmpty() && query.isAggregation()
+                ? table.rows().schema().columns().stream()
+                        .map(column -> Field.column(column.name()))
+                        .toList()
+                : projection.fields();
+        query = query.select(fields.toArray(Field[]::new));
         Sort sort = signature.sort(arguments);
         if (sort.isSorted()) {
             query = query.orderBy(table.orders(sort));

@@ -72,7 +72,7 @@ final class RemoveMethod extends DeclaredMethod {
 
     private List<Mutation.Delete> deletes(List<Row> found) {
         int[] indexes = key.stream()
-                .mapToInt(column -> fields.indexOf(Field.column(column)))
+                .mapToInt(column -> fields.isEmpty() ? key.indexOf(column) : fields.indexOf(Field.column(column)))
                 .toArray();
         return found.stream()
                 .map(row -> new Mutation.Delete(IntStream.range(0, indexes.length)

@@ -1,0 +1,31 @@
+package io.dateline.internal.catalog;
+
+import io.dateline.internal.model.TimeRange;
+
+/** What the routes allow the catalog to do with the target's rows. Methods block. */
+public interface Custody {
+    /** Allows nothing, for a process that has not read the routes. */
+    Custody UNKNOWN = new Custody() {
+        @Override
+        public boolean legacyHasEveryWrite(TimeRange times) {
+            return false;
+        }
+
+        @Override
+        public boolean startAfresh(TimeRange times, boolean evenInLegacy, String reason) {
+            return false;
+        }
+    };
+
+    /** Whether the target has taken no write to rows of these times that legacy did not. */
+    boolean legacyHasEveryWrite(TimeRange times);
+
+    /**
+     * Voids the verification of the rows of these times, provided that none is read from the target or can come to be
+     * without another.
+     *
+     * @param evenInLegacy whether to agree when all of them are in LEGACY, where the target is not needed
+     * @return whether an empty table may now stand for them
+     */
+    boolean startAfresh(TimeRange times, boolean evenInLegacy, String reason);
+}

@@ -1,0 +1,95 @@
+package io.dateline.internal.catalog;
+
+import io.dateline.ConfigurationException;
+import io.dateline.Schema;
+import io.dateline.internal.model.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The logical table as this process last saw it. A change of schema replaces the {@link Table}, whose other columns may
+ * then have new numbers, but whose key columns never move. A request or a job keeps the one that it began with.
+ */
+final class LiveTable {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveTable.class);
+
+    private final AtomicLong changes = new AtomicLong();
+    private volatile Table table;
+    private volatile @Nullable String problem;
+
+    LiveTable(Table first) {
+        this.table = first;
+    }
+
+    Table get() {
+        return table;
+    }
+
+    /** Grows whenever the table, or the way that a store holds it, is found to have changed. */
+    long changes() {
+        return changes.get();
+    }
+
+    /** Called once the change is in use. */
+    void noteChange() {
+        changes.incrementAndGet();
+    }
+
+    /** Takes in the store's columns. Where they cannot be routed, it keeps what can, and {@link #check} says why. */
+    synchronized Table follow(Schema schema, Map<String, Long> drops) {
+        String refusal = null;
+        if (!keyOf(schema).equals(keyOf(table.schema()))) {
+            refusal = "Table %s: it was made again with another primary key. Restart the application."
+                    .formatted(table.name());
+        } else {
+            try {
+                take(schema, drops);
+            } catch (ConfigurationException e) {
+                refusal = e.getMessage() + " Until then, the change of schema that led to this is not carried over.";
+                take(withoutNewColumns(schema), drops);
+            }
+        }
+        if (refusal != null && !refusal.equals(problem)) {
+            LOG.error("{}", refusal);
+        }
+        problem = refusal;
+        return table;
+    }
+
+    /** Refuses if the store has a schema that could not be taken in. */
+    void check() {
+        String reason = problem;
+        if (reason != null) {
+            throw new ConfigurationException(reason);
+        }
+    }
+
+    private void take(Schema schema, Map<String, Long> drops) {
+        if (!schema.equals(table.schema()) || !drops.equals(table.drops())) {
+            table = new Table(table.spec(), schema, drops, table.codecs());
+        }
+    }
+
+    /** The old key, and the other columns that have stayed as they were. */
+    private Schema withoutNewColumns(Schema schema) {
+        return new Schema(
+                table.schema().columns().stream()
+                        .filter(column -> column.kind().isKey()
+                                || schema.columns().contains(column)
+                                || table.isCompressed(table.indexOf(column.name())))
+                        .toList(),
+                schema.defaultTtl());
+    }
+
+    /** Names are left out, since they can be changed, and so are the fields of UDTs. */
+    private static List<String> keyOf(Schema schema) {
+        return schema.columns().stream()
+                .filter(column -> column.kind().isKey())
+                .map(column -> column.kind() + " " + column.type().asCql(false, true))
+                .toList();
+    }
+}

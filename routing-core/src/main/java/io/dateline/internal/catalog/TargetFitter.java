@@ -1,0 +1,332 @@
+package io.dateline.internal.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
+import io.dateline.Limits;
+import io.dateline.Schema;
+import io.dateline.StoreException;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.Misfits;
+import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.store.SharedDocuments;
+import io.dateline.internal.store.StoreClient;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings the target's recorded tables into line with the logical table, and says what of them cannot be used until the
+ * operator has acted. Any number of instances may do so at once: each change is planned from the schema as it is, and
+ * making one twice loses nothing. Methods block, and are called by one thread at a time.
+ */
+final class TargetFitter {
+    private static final Logger LOG = LoggerFactory.getLogger(TargetFitter.class);
+    private static final int MOST_ROUNDS = 10;
+
+    private final LiveTable live;
+    private final @Nullable LegacyCatalog legacy;
+    private final Limits limits;
+    private final Set<String> advised = new HashSet<>();
+    private @Nullable SchemaListing lastListing;
+    private @Nullable KeyspaceMetadata lastMetadata;
+
+    /** One table's real columns, and what of it is refused. */
+    record Held(CatalogRecord.Entry entry, Schema actual, Misfits misfits) {}
+
+    /**
+     * The target, once all that could be changed has been.
+     *
+     * @param problem what the operator must do before a job can run
+     * @param waiting whether something awaits the operator or the routes
+     * @param fingerprint the target's share of {@link Catalogs#schemaFingerprint}
+     */
+    record Fit(Table table, List<Held> tables, @Nullable String problem, boolean waiting, String fingerprint) {}
+
+    TargetFitter(LiveTable live, @Nullable LegacyCatalog legacy, Limits limits) {
+        this.live = live;
+        this.legacy = legacy;
+        this.limits = limits;
+    }
+
+    /** Takes the row time from which dropped tables are wanted even for rows in LEGACY. */
+    Fit fit(TargetSchema connected, CatalogRecord record, Custody custody, long wantedFrom) {
+        List<List<String>> tried = List.of();
+        StoreException refusal = null;
+        for (int round = 0; round < MOST_ROUNDS; round++) {
+            Plan plan = new Plan(connected, record, custody, wantedFrom);
+            if (!plan.isRecorded()) {
+                continue;
+            }
+            if (plan.stages.isEmpty()
+                    || !plan.table.spec().upkeep().createTables()
+                    || (refusal != null && plan.stages.equals(tried))) {
+                return plan.fit(refusal);
+            }
+            if (legacy != null) {
+                // What looks like a change to make may be one that another instance has made, knowing better.
+                legacy.refresh();
+                if (!legacy.current().table().equals(plan.table)) {
+                    continue;
+                }
+            }
+            tried = plan.stages;
+            refusal = apply(connected.store(), plan.stages);
+        }
+        throw new StoreException(
+                "Table %s: the target's schema keeps changing, and is tried again"
+                        .formatted(live.get().name()),
+                refusal,
+                Role.TARGET.asStores());
+    }
+
+    /** Gives the store's refusal of a statement, which another instance may only have run first. */
+    private @Nullable StoreException apply(StoreClient store, List<List<String>> stages) {
+        String name = live.get().name();
+        try {
+            for (List<String> stage : stages) {
+                stage.forEach(statement -> LOG.info("Table {}: changing the target: {}", name, statement));
+                store.schema().apply(name, stage);
+            }
+            return null;
+        } catch (StoreException e) {
+            if (e.getCause() instanceof QueryValidationException) {
+                return e;
+            }
+            throw e;
+        }
+    }
+
+    /** The driver's metadata, which is refreshed only if the listing shows that it is out of date. */
+    private KeyspaceMetadata metadata(StoreClient store, SchemaListing listing) {
+        KeyspaceMetadata known = lastMetadata;
+        if (known == null || !listing.equals(lastListing) || !listing.describes(known)) {
+            known = store.schema().refresh();
+            lastMetadata = known;
+            lastListing = listing;
+        }
+        return known;
+    }
+
+    /** One look at both stores, and the statements that follow from it. */
+    private final class Plan {
+        final Table table;
+        /** The statements of a stage are independent, and need those of the stages before. */
+        final List<List<String>> stages = new ArrayList<>();
+
+        private final TargetSchema target;
+        private final StoreClient store;
+        private final Custody custody;
+        private final LegacyCatalog.@Nullable Snapshot source;
+        private final SchemaListing listing;
+        private final KeyspaceMetadata keyspace;
+        private final SharedDocuments.Versioned<SchemaRecord> stored;
+        private final TypeChanges types;
+        private final List<CatalogRecord.Entry> entries;
+        private final Map<String, SchemaRecord.Followed> followed = new TreeMap<>();
+        private final Map<String, TableChanges> changes = new TreeMap<>();
+        private final Map<String, String> lost = new TreeMap<>();
+        private final List<String> creations = new ArrayList<>();
+        private int replaced;
+
+        Plan(TargetSchema connected, CatalogRecord record, Custody custody, long wantedFrom) {
+            this.store = connected.store();
+            this.custody = custody;
+            this.source = legacy == null ? null : legacy.listed();
+            this.entries = record.tables().stream()
+                    .filter(entry -> entry.to() > record.floor())
+                    .toList();
+            Set<String> names = entries.stream().map(CatalogRecord.Entry::name).collect(Collectors.toSet());
+            this.stored = SchemaRecord.read(store, live.get().name(), record.id());
+            this.listing = SchemaListing.read(store, names::contains);
+            this.keyspace = metadata(store, listing);
+            this.table = source != null
+                    ? source.table()
+                    : Schemas.inTarget(live.get().spec(), record, stored.value(), listing, keyspace)
+                            .map(schema -> live.follow(schema, Map.of()))
+                            .orElseGet(live::get);
+            this.target = connected.of(table);
+            this.replaced = stored.value().replaced();
+            this.types = new TypeChanges(
+                    source == null ? new Schema(List.of(), 0) : table.schema(),
+                    keyspace,
+                    stored.value().fields());
+            entries.forEach(entry -> plan(entry, entry.to() > wantedFrom));
+            arrange();
+        }
+
+        /** Stores what was learnt, before any change is made. False if another instance stored something first. */
+        boolean isRecorded() {
+            SchemaRecord before = stored.value();
+            // Another instance may know of a table that this one's catalog does not have yet.
+            before.tables().forEach((name, known) -> {
+                if (keyspace.getTable(CqlIdentifier.fromInternal(name)).isPresent() || lost.containsKey(name)) {
+                    followed.putIfAbsent(name, known);
+                }
+            });
+            SchemaRecord next = new SchemaRecord(before.catalog(), followed, types.positions(), replaced);
+            return next.equals(before)
+                    || SchemaRecord.documents(store)
+                            .compareAndSet(SchemaRecord.key(table.name()), stored.version(), next);
+        }
+
+        Fit fit(@Nullable StoreException refusal) {
+            List<String> statements = stages.stream().flatMap(List::stream).toList();
+            String needs = types.doubt()
+                    .orElse(
+                            statements.isEmpty()
+                                    ? null
+                                    : refusal == null
+                                            ? TargetSchema.needsDdl(statements)
+                                            : "the target refused a change (%s). It needs these statements:\n%s;\nIf it cannot take them, rebuild the table. %s"
+                                                    .formatted(
+                                                            refusal.getCause(),
+                                                            String.join(";\n", statements),
+                                                            TableChanges.REBUILD));
+            String problem = needs == null ? null : "Table " + table.name() + ": " + needs;
+            List<Held> held =
+                    entries.stream().map(entry -> held(entry, problem)).toList();
+            List<String> advice = changes.values().stream()
+                    .flatMap(each -> each.advice().stream())
+                    .toList();
+            advice.stream().filter(advised::add).forEach(LOG::warn);
+            // A store that has refused is not asked again until the schema changes.
+            boolean waiting = !lost.isEmpty()
+                    || followed.values().stream().anyMatch(each -> !each.owed().isEmpty());
+            return new Fit(
+                    table,
+                    held,
+                    problem,
+                    waiting && refusal == null,
+                    List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
+                            .toString());
+        }
+
+        private void plan(CatalogRecord.Entry entry, boolean wanted) {
+            String name = entry.name();
+            SchemaRecord.Followed before = stored.value().tables().get(name);
+            SchemaListing.Listed listed = listing.tables().get(name);
+            Optional<TableMetadata> metadata = keyspace.getTable(CqlIdentifier.fromInternal(name));
+            if (listed == null && metadata.isEmpty()) {
+                planDropped(entry, before, wanted);
+                return;
+            } else if (listed == null || metadata.isEmpty()) {
+                throw new StoreException(
+                        "The target's nodes do not yet agree on table %s.%s".formatted(store.keyspace(), name),
+                        null,
+                        Role.TARGET.asStores());
+            }
+            if (before != null && !before.id().equals(listed.id())) {
+                if (!TableNames.isAmong("target." + name, table.spec().acknowledged())
+                        && !mayStartAfresh(entry, wanted)) {
+                    lose(
+                            entry,
+                            "was dropped and made again, so it may lack rows",
+                            "If you have restored it, list target." + name + " under 'acknowledge'.");
+                    return;
+                }
+                replaced++;
+                before = null;
+            }
+            TableChanges needed = new TableChanges(table, store, name, Schemas.of(metadata.get()), listed);
+            if (source != null) {
+                needed.renameKeys();
+            }
+            needed.dropColumns(
+                    before,
+                    legacy == null || source == null ? List.of() : legacy.sourcesOf(source, entry.period()),
+                    () -> custody.legacyHasEveryWrite(entry.period()));
+            needed.addColumns();
+            if (source != null) {
+                needed.setDefaultTtl();
+            }
+            changes.put(name, needed);
+            followed.put(name, needed.followed());
+        }
+
+        private void planDropped(CatalogRecord.Entry entry, SchemaRecord.@Nullable Followed before, boolean wanted) {
+            lose(entry, "has been dropped", "Or restore it, and list target." + entry.name() + " under 'acknowledge'.");
+            if (before == null) {
+                // No table has this id, so the one that takes its place is known for a replacement.
+                followed.put(entry.name(), new SchemaRecord.Followed("", Map.of(), Map.of()));
+            }
+            boolean retained = CatalogRecord.read(store, table.name())
+                    .filter(now -> entry.to() > now.value().floor())
+                    .isPresent();
+            if (retained && mayStartAfresh(entry, wanted)) {
+                creations.add(new TableCreator(table, target, limits).createTable(entry.period(), entry.buckets()));
+            }
+        }
+
+        private boolean mayStartAfresh(CatalogRecord.Entry entry, boolean wanted) {
+            return !table.spec().legacyRetired()
+                    && custody.startAfresh(entry.period(), wanted, "target table " + entry.name() + " was dropped");
+        }
+
+        private void lose(CatalogRecord.Entry entry, String what, String otherwise) {
+            String rollBack = table.spec().legacyRetired()
+                    ? "Legacy is retired, so it cannot be filled again."
+                    : "Roll its rows back to SHADOW_READ or further, and migrate again, which makes and fills it anew.";
+            lost.put(
+                    entry.name(),
+                    "Table %s: target table %s.%s %s. %s %s"
+                            .formatted(table.name(), store.keyspace(), entry.name(), what, rollBack, otherwise));
+        }
+
+        /** Types come first, one by one. The tables then take their statements side by side. */
+        private void arrange() {
+            if (types.doubt().isPresent()) {
+                return;
+            }
+            // Which fields are missing can be told only once they have their new names.
+            List<String> ofTypes = types.renames().isEmpty() ? target.missingTypes(keyspace) : types.renames();
+            ofTypes.forEach(statement -> stages.add(List.of(statement)));
+            if (!types.renames().isEmpty()) {
+                return;
+            }
+            for (int i = 0; ; i++) {
+                int position = i;
+                List<String> stage = changes.values().stream()
+                        .flatMap(each ->
+                                each.statements().stream().skip(position).limit(1))
+                        .toList();
+                if (stage.isEmpty()) {
+                    break;
+                }
+                stages.add(stage);
+            }
+            if (!creations.isEmpty()) {
+                stages.add(creations);
+            }
+        }
+
+        private Held held(CatalogRecord.Entry entry, @Nullable String problem) {
+            String gone = lost.get(entry.name());
+            String remedy = problem != null ? problem : "Change that table, or rebuild it. " + TableChanges.REBUILD;
+            if (gone != null) {
+                return new Held(entry, Ddl.targetSchema(table, entry.buckets()), new Misfits(gone, Map.of(), remedy));
+            }
+            Map<String, String> refused =
+                    new TreeMap<>(requireNonNull(changes.get(entry.name())).stale());
+            table.schema().columns().stream()
+                    .filter(column -> types.affects(column.type()))
+                    .forEach(column -> refused.put(column.name(), remedy));
+            Schema actual = Schemas.of(
+                    keyspace.getTable(CqlIdentifier.fromInternal(entry.name())).orElseThrow());
+            return new Held(entry, actual, new Misfits(null, refused, remedy));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.dateline.internal.control;
+
+import io.dateline.Phase;
+import io.dateline.internal.catalog.Custody;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
+import io.dateline.migration.Scope;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Answers from the record as it is now, since this instance's routes may be a poll behind. */
+record RouteCustody(Shared shared) implements Custody {
+
+    @Override
+    public boolean legacyHasEveryWrite(TimeRange times) {
+        return shared.records().read().map().stages(rowsOf(times)).stream()
+                .noneMatch(stage -> stage.wasTarget() || stage.phase() == Phase.TARGET);
+    }
+
+    @Override
+    public boolean startAfresh(TimeRange times, boolean evenInLegacy, String reason) {
+        Rows rows = rowsOf(times);
+        Predicate<State> allows = state -> {
+            List<Stage> stages = state.map().stages(rows);
+            return (evenInLegacy || stages.stream().anyMatch(Stage::routed))
+                    && stages.stream().noneMatch(RouteCustody::reliesOnTarget);
+        };
+        State state = shared.records().read();
+        if (allows.test(state) && state.map().any(Stage::routed)) {
+            state = shared.records()
+                    .update(current -> allows.test(current) ? current.voiding(rows, "upkeep", reason) : current);
+        }
+        return allows.test(state);
+    }
+
+    private static boolean reliesOnTarget(Stage stage) {
+        return stage.phase().isAtLeast(Phase.HANDOVER)
+                || (stage.forced() && stage.goal().isAtLeast(Phase.HANDOVER));
+    }
+
+    private static Rows rowsOf(TimeRange times) {
+        Scope scope = times.from() == Long.MIN_VALUE
+                ? Scope.all()
+                : new Scope(
+                        100,
+                        List.of(),
+                        List.of(),
+                        Instant.ofEpochMilli(times.from()),
+                        Instant.ofEpochMilli(times.to()));
+        return new Rows(scope, Routes.COHORTS, Set.of(), Set.of(), times, false);
+    }
+}
