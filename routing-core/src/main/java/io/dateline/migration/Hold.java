@@ -14,6 +14,8 @@ public record Hold(Gate gate, String reason) {
         CONFLICT,
         /** A materialized view or bypassing code would go stale, and is not acknowledged. */
         BYPASS,
+        /** An instance of the first release is registered, which does not keep the gates as this one does. */
+        UPGRADE,
         /** The rows are not in a phase in which they can be verified. */
         PHASE,
         /** An instance has yet to take the last step. */
@@ -27,6 +29,7 @@ public record Hold(Gate gate, String reason) {
         JOURNAL,
         /** The journal has entries that the target refused. */
         PARKED,
+        /** No recent verification stands, or the stores have been seen to differ since. */
         VERIFICATION;
 
         /** Whether a forced move skips this gate. The others pass by themselves, or need a decision of their own. */

@@ -23,7 +23,7 @@ public interface Migration {
      * Records a move and returns. The instances walk its steps, whether or not this one lives.
      *
      * @throws InvalidRequestException if the move is malformed
-     * @throws MoveHeldException if a gate refuses it, in which case nothing has changed
+     * @throws MoveHeldException if a gate refuses it, in which case no row has moved
      */
     MovePlan move(Move move);
 
@@ -49,7 +49,8 @@ public interface Migration {
     String planEviction(String instance);
 
     /**
-     * Stops waiting for a silent instance. This asserts that it is dead: one that still serves can lose writes.
+     * Stops waiting for a silent instance. This asserts that it is dead: one that still serves can lose writes. It
+     * voids the table's verification, since the instance may have left a write in one store.
      *
      * @throws InvalidRequestException if no instance has this id, or it is not silent
      */

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param upkeep how often tables are created ahead and retention is applied
  * @param journalEntries past which SHADOW_READ falls to DUAL_WRITE
  * @param journalAge past which an entry is not replayed, and SHADOW_READ falls; well below {@code gc_grace_seconds}
+ * @param verificationAge for how long after its end a verification opens the gates to HANDOVER and TARGET
  */
 public record MigrationSettings(
         Duration poll,
@@ -25,7 +26,8 @@ public record MigrationSettings(
         Duration startupWait,
         Duration upkeep,
         long journalEntries,
-        Duration journalAge) {
+        Duration journalAge,
+        Duration verificationAge) {
 
     public static final MigrationSettings DEFAULT = new MigrationSettings(
             Duration.ofSeconds(1),
@@ -35,11 +37,12 @@ public record MigrationSettings(
             Duration.ofSeconds(30),
             Duration.ofMinutes(1),
             1_000_000,
+            Duration.ofHours(24),
             Duration.ofHours(24));
 
     public MigrationSettings {
         if (journalEntries < 1
-                || Stream.of(poll, writeDeadline, grace, mirrorWait, startupWait, upkeep, journalAge)
+                || Stream.of(poll, writeDeadline, grace, mirrorWait, startupWait, upkeep, journalAge, verificationAge)
                         .anyMatch(time -> time.toMillis() < 1)) {
             throw new ConfigurationException(
                     "Every migration timing must be at least 1 ms, and the journal's cap at least 1.");
@@ -53,29 +56,53 @@ public record MigrationSettings(
 
     public MigrationSettings withPoll(Duration time) {
         return new MigrationSettings(
-                time, writeDeadline, grace, mirrorWait, startupWait, upkeep, journalEntries, journalAge);
+                time,
+                writeDeadline,
+                grace,
+                mirrorWait,
+                startupWait,
+                upkeep,
+                journalEntries,
+                journalAge,
+                verificationAge);
     }
 
     /** Sets both at once, since the grace period must stay the longer. */
     public MigrationSettings withDeadlineAndGrace(Duration deadline, Duration gracePeriod) {
         return new MigrationSettings(
-                poll, deadline, gracePeriod, mirrorWait, startupWait, upkeep, journalEntries, journalAge);
+                poll,
+                deadline,
+                gracePeriod,
+                mirrorWait,
+                startupWait,
+                upkeep,
+                journalEntries,
+                journalAge,
+                verificationAge);
     }
 
     public MigrationSettings withMirrorWait(Duration time) {
-        return new MigrationSettings(poll, writeDeadline, grace, time, startupWait, upkeep, journalEntries, journalAge);
+        return new MigrationSettings(
+                poll, writeDeadline, grace, time, startupWait, upkeep, journalEntries, journalAge, verificationAge);
     }
 
     public MigrationSettings withStartupWait(Duration time) {
-        return new MigrationSettings(poll, writeDeadline, grace, mirrorWait, time, upkeep, journalEntries, journalAge);
+        return new MigrationSettings(
+                poll, writeDeadline, grace, mirrorWait, time, upkeep, journalEntries, journalAge, verificationAge);
     }
 
     public MigrationSettings withUpkeep(Duration time) {
         return new MigrationSettings(
-                poll, writeDeadline, grace, mirrorWait, startupWait, time, journalEntries, journalAge);
+                poll, writeDeadline, grace, mirrorWait, startupWait, time, journalEntries, journalAge, verificationAge);
     }
 
     public MigrationSettings withJournalCaps(long entries, Duration age) {
-        return new MigrationSettings(poll, writeDeadline, grace, mirrorWait, startupWait, upkeep, entries, age);
+        return new MigrationSettings(
+                poll, writeDeadline, grace, mirrorWait, startupWait, upkeep, entries, age, verificationAge);
+    }
+
+    public MigrationSettings withVerificationAge(Duration age) {
+        return new MigrationSettings(
+                poll, writeDeadline, grace, mirrorWait, startupWait, upkeep, journalEntries, journalAge, age);
     }
 }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param settled whether every instance serves by this version alone
  * @param fixed whether the settings fix the routes
  * @param moving whether a move has steps left
- * @param hold what the move waits for or, with none under way, what keeps rows in SHADOW_READ from going on
+ * @param hold what the move waits for or, with none under way, what keeps rows in SHADOW_READ from going on, or
+ *     that a sampled read has found the stores to differ
  * @param copyJobs the names of those running, in any process
  * @param mirror the counts of the instance that answered
  * @param shadow the shadow reads of the instance that answered
@@ -46,7 +47,7 @@ public record MigrationStatus(
      * @param from null for the beginning
      * @param to null for no end
      * @param movingTo null if the rows are where they are meant to be
-     * @param verified whether a clean verification stands
+     * @param verified whether a clean verification stands, and is recent enough to open a gate
      */
     public record Stretch(
             @Nullable Instant from,

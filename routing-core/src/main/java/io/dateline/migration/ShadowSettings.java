@@ -4,7 +4,7 @@ import io.dateline.ConfigurationException;
 import java.time.Duration;
 
 /**
- * How reads in SHADOW_READ are replayed on the target.
+ * How reads from SHADOW_READ to READ_TARGET are replayed on the store that did not serve them.
  *
  * @param samplePercent of the reads, from 0 to 100
  * @param concurrency the most replays of one table at once; further samples are shed

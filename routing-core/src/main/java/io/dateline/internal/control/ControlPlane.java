@@ -75,7 +75,7 @@ public final class ControlPlane implements AutoCloseable {
             StartUp startUp = new StartUp(plane.shared, plane.follower, workers);
             startUp.run(hasTarget);
             plane.startChores(chores, new TargetUpkeep(plane.shared, plane.follower, startUp.provided()));
-            startUp.awaitFixedRoute();
+            startUp.awaitFixedRoute(plane::wake);
             return plane;
         } catch (RuntimeException e) {
             plane.close();
@@ -112,11 +112,16 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Migration migration() {
-        return new Operator(shared, follower, () -> mirror.counts(replayer), shadowReads, this::wake);
+        return migration(SpotCheck.NONE);
+    }
+
+    /** Takes what samples the stores before a move through a gate. */
+    public Migration migration(SpotCheck spotCheck) {
+        return new Operator(shared, follower, spotCheck, () -> mirror.counts(replayer), shadowReads, this::wake);
     }
 
     public Gatekeeper gatekeeper() {
-        return new Verifications(shared, new SyncRoutes(follower));
+        return new Verifications(shared, follower);
     }
 
     /** Finishes the writes under way, their mirrors and what it can of the journal, and then deregisters. */

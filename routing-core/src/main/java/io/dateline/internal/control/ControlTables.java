@@ -12,6 +12,7 @@ import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.StoredJson;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ final class ControlTables {
     static final String ROUTES = "dateline_routes";
     static final String LISTS = "dateline_control";
     static final int FORMAT = 1;
+    private static final int AGE_TTL = (int) Duration.ofDays(365).toSeconds();
 
     private final Table table;
     private final StoreClient store;
@@ -33,6 +35,7 @@ final class ControlTables {
     private final String cql;
     private final SharedDocuments<RouteStore.Document> documents;
     private volatile boolean exist;
+    private volatile long foundAt;
 
     ControlTables(Table table, StoreClient store) {
         this.table = table;
@@ -55,9 +58,29 @@ final class ControlTables {
     /** Looks in the schema until they are found. */
     boolean exist() {
         if (!exist) {
-            exist = Futures.await(store.schema().tableNames()).containsAll(List.of(ROUTES, LISTS, JournalTable.NAME));
+            boolean all =
+                    Futures.await(store.schema().tableNames()).containsAll(List.of(ROUTES, LISTS, JournalTable.NAME));
+            if (all) {
+                found();
+            }
         }
         return exist;
+    }
+
+    /**
+     * For at least how long the tables have existed. What an earlier process knew of that is kept in a row's TTL, which
+     * no skew between clocks can shorten.
+     */
+    Duration age() {
+        Duration own = Duration.ofNanos(System.nanoTime() - foundAt);
+        String where = " WHERE name = '/' AND list = 'age' AND id = 'tables'";
+        List<Row> rows = run("SELECT TTL(format) FROM " + cql + where);
+        if (rows.isEmpty()) {
+            run("UPDATE " + cql + " USING TTL ? SET format = ?" + where, AGE_TTL, FORMAT);
+            return own;
+        }
+        return Collections.max(
+                List.of(own, Duration.ofSeconds(AGE_TTL - rows.get(0).getInt(0) - 1L)));
     }
 
     void create() {
@@ -83,7 +106,7 @@ final class ControlTables {
         }
         store.schema().apply(ROUTES, missing);
         ddl.keySet().forEach(store.schema()::awaitActive);
-        exist = true;
+        found();
     }
 
     /** The first items of a list, with the columns id, body, beat and data. */
@@ -148,6 +171,13 @@ final class ControlTables {
                 "Table %s: a row of %s table %s.%s is missing or cannot be read"
                         .formatted(table.name(), store.role(), store.keyspace(), LISTS),
                 cause);
+    }
+
+    private synchronized void found() {
+        if (!exist) {
+            foundAt = System.nanoTime();
+            exist = true;
+        }
     }
 
     private List<Row> run(String statement, Object... values) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.ConfigurationException;
+import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Side;
@@ -23,9 +24,13 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Applies the routes in a table's settings to its record. No gate stands in their way, so a token does. */
 final class FixedRoute {
+    private static final Logger LOG = LoggerFactory.getLogger(FixedRoute.class);
+
     private final Shared shared;
     private final Table table;
     private final Routes routes;
@@ -49,27 +54,40 @@ final class FixedRoute {
     }
 
     /**
-     * Records the move, if the routes differ.
+     * Records the move, if the routes differ. Where only an empty legacy table allows it, the move goes no further than
+     * SHADOW_READ: until then another instance may write a row to legacy alone. {@link #finish} takes it from there.
      *
      * @param targetReached whether the target can be asked if it is empty
      * @throws ConfigurationException if the move could hide rows, and is not confirmed
      */
     State apply(State state, boolean targetReached, String by) {
-        State moved = state.shapedBy(table).withMap(aim(state));
-        if (moved.version() == state.version()) {
+        State shaped = state.shapedBy(table);
+        RouteMap aimed = aim(state);
+        if (aimed.equals(state.map())) {
             return state;
         }
-        List<String> hidden = hidden(moved.map(), targetReached);
-        String token = token(state.map(), moved.map());
+        String token = token(state.map(), aimed);
+        boolean confirmed = confirm.equalsIgnoreCase(token);
+        List<String> hidden = hidden(aimed, targetReached, confirmed);
         if (hidden.isEmpty()) {
+            aimed = aimed.withStages(stage -> {
+                if (!leavesLegacy(stage)) {
+                    return stage;
+                }
+                // Verified rows take the gates, which find out whether the verification still holds.
+                return isProven(stage)
+                        ? stage.headingFor(stage.goal(), false)
+                        : stage.headingFor(Phase.SHADOW_READ, true);
+            });
             // Instances that have yet to register can do no harm to such a move, so it need not wait for them.
-            moved = moved.with(head -> head.withQuietUntil(0));
-        } else if (!confirm.equalsIgnoreCase(token)) {
+            shaped = shaped.with(head -> head.withQuietUntil(0));
+        } else if (!confirmed) {
             throw new ConfigurationException(
                     table.name(),
                     ("its fixed route takes reads off a store whose table is not empty, and nothing has checked that the other "
-                                    + "store has these rows:\n%s\nIf it has them, or they may be hidden, set confirm: %s%s. "
-                                    + "Otherwise remove the fixed route and move at run time, where a verification guards the step.")
+                                    + "store has these rows:\n%s\nRemove the fixed route and move at run time, where a "
+                                    + "verification guards the step. Or, if you have checked that the other store has them, or no "
+                                    + "one will read them again, set confirm: %s%s.")
                             .formatted(
                                     String.join("\n", hidden),
                                     token,
@@ -81,11 +99,44 @@ final class FixedRoute {
                         : ", and %d accounts with their own"
                                 .formatted(routes.overrides().size()))
                 + (hidden.isEmpty() ? "" : ", confirmed by " + token);
-        return moved.noting(by, AuditEntry.Action.FIXED_ROUTE, detail);
+        return shaped.changing(aimed, by, AuditEntry.Action.FIXED_ROUTE, detail);
+    }
+
+    /** Whether the record's goals are short of these routes, for rows whose reads they take off legacy. */
+    boolean isUnfinished(State state) {
+        RouteMap aimed = aim(state);
+        return !aimed.equals(state.map()) && aimed.any(FixedRoute::leavesLegacy);
+    }
+
+    /**
+     * Records the rest of the move, if legacy is still empty. Call it once the rows have settled in SHADOW_READ on every
+     * instance, registered or not: any row that legacy takes from then on reaches the target too.
+     */
+    State finish(State state, String by) {
+        if (!isUnfinished(state)) {
+            return state;
+        }
+        RouteMap aimed = aim(state);
+        if (hidden(aimed, true, false).isEmpty()) {
+            return state.changing(aimed, by, AuditEntry.Action.FIXED_ROUTE, "It goes on, since legacy is still empty");
+        }
+        String detail =
+                "Its fixed route stops in SHADOW_READ, since another instance has written rows that only legacy "
+                        + "may have. Backfill and verify them, and the next start-up goes on. Until then no instance with this route starts.";
+        LOG.warn("Table {}: {}", table.name(), detail);
+        return state.noting(by, AuditEntry.Action.MOVE_ENDED, detail);
+    }
+
+    private static boolean leavesLegacy(Stage stage) {
+        return Role.primaryIn(stage.phase()) == Role.LEGACY && Role.primaryIn(stage.goal()) == Role.TARGET;
+    }
+
+    private boolean isProven(Stage stage) {
+        return shared.aged(stage).proof() != null;
     }
 
     /** A line for each run of rows whose reads would leave a store that may be the only one to have them. */
-    private List<String> hidden(RouteMap aimed, boolean targetReached) {
+    private List<String> hidden(RouteMap aimed, boolean targetReached, boolean evenIfProven) {
         Map<List<Object>, Boolean> occupied = new HashMap<>();
         List<String> lines = new ArrayList<>();
         for (RouteMap.Group group : aimed.groups()) {
@@ -93,7 +144,7 @@ final class FixedRoute {
                 Stage stage = span.stage();
                 Role from = Role.primaryIn(stage.phase());
                 boolean atRisk = from != Role.primaryIn(stage.goal())
-                        && (from == Role.LEGACY || (stage.wasTarget() && !stage.verified()));
+                        && (from == Role.LEGACY ? evenIfProven || !isProven(stage) : stage.wasTarget());
                 if (atRisk
                         && occupied.computeIfAbsent(
                                 List.of(from, span.times()),

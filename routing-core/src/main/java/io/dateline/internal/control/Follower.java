@@ -25,6 +25,7 @@ final class Follower {
     private final Shared shared;
     private final Workers workers;
     private final LiveRoutes routes;
+    private final SyncRoutes syncRoutes;
     private final Duration poll;
     private final Runnable onNewRoutes;
     private final Object looking = new Object();
@@ -58,6 +59,7 @@ final class Follower {
         this.poll = shared.settings().poll();
         this.onNewRoutes = onNewRoutes;
         this.routes = new LiveRoutes(shared.table().name(), shared.settings().writeDeadline(), this::vouch);
+        this.syncRoutes = new SyncRoutes(routes);
     }
 
     String id() {
@@ -66,6 +68,10 @@ final class Follower {
 
     LiveRoutes routes() {
         return routes;
+    }
+
+    SyncRoutes syncRoutes() {
+        return syncRoutes;
     }
 
     /** The record as last read. */
@@ -115,7 +121,7 @@ final class Follower {
     synchronized Duration poll() {
         join();
         if (standing != Standing.REGISTERED) {
-            return poll;
+            return shared.unregisteredPoll();
         }
         follow(shared.records().read());
         Gates gates = new Gates(shared, state);
@@ -151,8 +157,9 @@ final class Follower {
 
     void evict(Members.Member member, String by, String reason) {
         shared.records()
-                .update(current ->
-                        current.noting(by, AuditEntry.Action.EVICTION, "Instance " + member.id() + ": " + reason));
+                .update(current -> current.noting(
+                                by, AuditEntry.Action.EVICTION, "Instance " + member.id() + ": " + reason)
+                        .voiding(Rows.ROUTED, by, "the evicted instance may have left a write in one store"));
         shared.members().remove(member.id());
     }
 
@@ -213,6 +220,7 @@ final class Follower {
         boolean news = read.version() != state.version()
                 || !Objects.equals(named, state.head().target());
         shared.catalogs().target().expect(named == null ? null : named.catalog());
+        syncRoutes.follow(read.map());
         state = read;
         if (news) {
             onNewRoutes.run();

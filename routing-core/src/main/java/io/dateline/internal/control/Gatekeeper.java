@@ -5,6 +5,7 @@ import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.migration.Hold;
 import io.dateline.migration.MigrationSettings;
+import java.util.OptionalLong;
 
 /**
  * What copying and verifying need from a table's routes. Methods block on the legacy store, and throw
@@ -47,16 +48,48 @@ public interface Gatekeeper {
      */
     boolean targetHasEveryRow(Rows rows);
 
-    /** Whether the rows have neither taken a step nor had their verification voided since they were found so. */
-    boolean isUnchanged(Settled since);
+    /**
+     * Looks for tables that were truncated, dropped or made again, and for changes of schema. What it finds voids
+     * verifications, and may change the rows' source. Call it before asking whether rows are ready.
+     */
+    void review();
 
     /**
-     * Records that the stores were found equal, which opens the gate, unless the rows have changed since.
+     * Whether the rows have neither taken a step, nor had their verification voided, nor lost a table since they were
+     * found so. It asks both stores.
+     */
+    boolean isUnchanged(Settled since);
+
+    /** As {@link #isUnchanged}, and no sampled read has found the stores to differ either. */
+    boolean isUndisputed(Settled since);
+
+    /** Whether a verification stands for all of the rows that are in SHADOW_READ or later with legacy as their source. */
+    boolean isProven(Rows rows);
+
+    /** Call as a verification begins, so that a sampled read which differs meanwhile keeps it from counting. */
+    void beginVerification(Settled ready);
+
+    /**
+     * Records that the stores were found equal, which opens the gate, unless the rows are no longer {@linkplain
+     * #isUndisputed undisputed}.
      *
      * @param ready from {@link #readyToVerify}, before the comparison began
+     * @param schema its fingerprint, from before the comparison began
      * @return whether it was recorded
      */
-    boolean recordClean(Settled ready, String by);
+    boolean recordClean(Settled ready, String schema, String by);
+
+    /**
+     * Records that a sampled read of some of these rows has found a lasting difference. If they were verified, that
+     * voids every verification of the table. Jobs go on, but no verification that is under way counts.
+     */
+    void recordMismatch(Rows rows, String description);
+
+    /**
+     * The millisecond since which every write that Dateline made to these rows has reached both stores. Empty if there is
+     * none, because the rows are not settled, the journal has entries or an instance is silent.
+     */
+    OptionalLong mirroredSince(Rows rows);
 
     /** Shuts the gate again, as when a later comparison finds a difference. Comparisons under way come to nothing. */
     void voidVerification(Rows rows, String by, String reason);

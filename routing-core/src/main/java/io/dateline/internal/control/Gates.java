@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.dateline.Phase;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.route.Rows;
+import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.JournalDepth;
@@ -49,17 +50,16 @@ final class Gates {
     Optional<Hold> beforeStep(Stage stage) {
         Optional<Hold> hold = settling(List.of(stage));
         if (stage.advances()) {
-            hold = hold.or(this::discovery).or(this::silence);
+            hold = hold.or(this::discovery).or(this::silence).or(this::upgrade);
         }
-        if (!stage.atGate()) {
+        if (stage.atGate() && !stage.forced()) {
+            hold = hold.or(() -> verification(List.of(stage)));
+        }
+        if (!stage.advances() || !stage.next().isAtLeast(Phase.HANDOVER)) {
             return hold;
         }
-        hold = hold.or(() -> stage.forced() ? Optional.empty() : verification(List.of(stage)));
-        if (!stage.advances() || stage.next() == Phase.TARGET) {
-            return hold;
-        }
-        // The journal is looked at before HANDOVER, to keep that short, and again once nothing more can enter it.
-        return hold.or(() -> stage.next() == Phase.HANDOVER ? target() : Optional.empty())
+        // The journal is looked at before HANDOVER, to keep that short, and again before each later step.
+        return hold.or(() -> stage.awaitsPreparation() ? target() : Optional.empty())
                 .or(this::journal)
                 .or(() -> stage.forced() ? Optional.empty() : parked());
     }
@@ -74,15 +74,20 @@ final class Gates {
     /** What keeps rows from the goals that they would be given. What a verified move can wait out is left out. */
     List<Hold> beforeMove(Rows rows, List<Stage> stages) {
         List<Stage> gated = stages.stream().filter(Stage::crossesGate).toList();
-        List<Stage> unproven = gated.stream().filter(stage -> !stage.verified()).toList();
+        List<Stage> unproven = gated.stream().filter(stage -> !isProven(stage)).toList();
         if (gated.isEmpty()) {
             return List.of();
         } else if (unproven.isEmpty()) {
             return Stream.concat(copyJobs(rows).stream(), parked().stream()).toList();
         } else if (unproven.stream().allMatch(Stage::verifiable)) {
-            return Lists.concat(
-                    beforeVerifying(rows, unproven),
-                    verification(unproven).stream().toList());
+            List<Hold> before = beforeVerifying(rows, unproven);
+            List<Hold> verification = verification(unproven).stream().toList();
+            // What has shut the gate says more than the wait that follows from it.
+            boolean shut = justVoided().isPresent()
+                    || unproven.stream().allMatch(stage -> stage.advances() && stage.phase() != Phase.SHADOW_READ);
+            return shut && before.stream().allMatch(hold -> hold.gate() == Gate.SETTLING || hold.gate() == Gate.GRACE)
+                    ? Lists.concat(verification, before)
+                    : Lists.concat(before, verification);
         }
         return verification(unproven).stream().toList();
     }
@@ -96,6 +101,28 @@ final class Gates {
                 Gate.SETTLING,
                 "Version %d has yet to settle on %s."
                         .formatted(awaited, names(member -> member.beat().version() < awaited)));
+    }
+
+    /** The first release verifies less than this one, and drops from the record what it does not know. */
+    Optional<Hold> upgrade() {
+        String outdated = names(Members.Member::isOutdated);
+        return outdated.isEmpty()
+                ? Optional.empty()
+                : hold(
+                        Gate.UPGRADE,
+                        ("An earlier release of Dateline runs in %s. Rows move forward once every instance has been "
+                                        + "upgraded. A rollback is possible meanwhile.")
+                                .formatted(outdated));
+    }
+
+    /** What a sampled read has found, if no verification has begun since. */
+    Optional<Hold> dispute() {
+        return verification(state.map().stages(Stage::disputed));
+    }
+
+    /** Whether every write that an instance has begun is known to be in both stores, or on its way there. */
+    boolean accountsForEveryWrite() {
+        return silence().or(this::journal).or(this::parked).isEmpty();
     }
 
     private Optional<Hold> discovery() {
@@ -161,23 +188,56 @@ final class Gates {
                 ? Optional.empty()
                 : hold(
                         Gate.PARKED,
-                        "The target refused %d writes, which are parked. Retry them once the cause is put right, or discard them."
+                        "The target refused %d writes, which are parked. Retry them once the cause is put right. Or discard them, which leaves the rows to repair."
                                 .formatted(depth().parked()));
     }
 
-    private static Optional<Hold> verification(List<Stage> stages) {
+    private boolean isProven(Stage stage) {
+        return shared.aged(stage).proof() != null;
+    }
+
+    private Optional<Hold> verification(List<Stage> stages) {
         return stages.stream()
-                .filter(stage -> !stage.verified())
+                .filter(stage -> !isProven(stage))
                 .min(Comparator.comparing(Stage::verifiable))
                 .map(stage -> new Hold(
                         Gate.VERIFICATION,
-                        stage.wasTarget()
-                                ? "Rows that have been in TARGET may be missing from legacy. In READ_TARGET, sync them back and verify them; or force the move."
-                                : "No clean verification shows that the target has these rows. %s them; or force the move."
-                                        .formatted(
-                                                stage.verifiable()
-                                                        ? "Backfill and verify"
-                                                        : "Move them to SHADOW_READ, then backfill and verify")));
+                        whyUnproven(stage)
+                                + justVoided()
+                                        .map(" The latest audit entry says: %s."::formatted)
+                                        .orElse("")));
+    }
+
+    private Optional<String> justVoided() {
+        return state.head().notes().stream()
+                .reduce((earlier, later) -> later)
+                .filter(note -> note.action() == AuditEntry.Action.VOIDED)
+                .map(Head.Note::detail);
+    }
+
+    private String whyUnproven(Stage stage) {
+        Stage.Proof aged = stage.proof();
+        if (stage.wasTarget()) {
+            return stage.advances()
+                    ? "The target may lack rows that legacy has, as the audit log shows. Run a reverse sync, which then deletes nothing."
+                    : "The target may have writes that legacy lacks, as rows that have been in TARGET do. In READ_TARGET, sync them back with reverse.";
+        } else if (aged != null) {
+            return "These rows were last verified at %s, and a verification counts for %s. Verify them again."
+                    .formatted(
+                            Instant.ofEpochMilli(aged.at()), shared.settings().verificationAge());
+        } else if (stage.verified()) {
+            return "These rows were verified, or their record rewritten, by an earlier release of Dateline. Verify them again.";
+        } else if (stage.disputed()) {
+            return "A sampled read found that the stores differ, as the audit log shows. Backfill or repair these rows, "
+                    + "and verify them. If differences return, another program writes to legacy.";
+        } else if (stage.phase().isAtLeast(Phase.HANDOVER)) {
+            return "No clean verification shows that the target still has these rows. Verify them, and repair what differs.";
+        }
+        return "No clean verification shows that the target has these rows. %s them."
+                .formatted(
+                        stage.verifiable()
+                                ? "Backfill and verify"
+                                : "Move them to SHADOW_READ, then backfill and verify");
     }
 
     private JournalDepth depth() {

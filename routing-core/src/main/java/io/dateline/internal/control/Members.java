@@ -22,6 +22,7 @@ final class Members {
     static final String HOST = ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
 
     private static final String PID_SPACE = pidSpace();
+    private static final int PROTOCOL = 2;
     private static final String LIST = "instances";
     private static final Duration BEAT_LIFE = Duration.ofDays(7);
     private static final long SHORTEST_SILENCE_MILLIS = 2000;
@@ -35,8 +36,10 @@ final class Members {
      * @param space within which the pid means something; empty if that is not known
      * @param started when its process did; 0 if that is not known
      * @param silence how long a gap in its heartbeat makes it silent
+     * @param protocol the rules that it keeps; 0 for the first release, which does not write it
      */
-    record Registration(String host, String space, long pid, long started, boolean fixed, long silence, long at) {}
+    record Registration(
+            String host, String space, long pid, long started, boolean fixed, long silence, long at, int protocol) {}
 
     /**
      * What an instance says of itself again and again. Stored as JSON.
@@ -59,6 +62,10 @@ final class Members {
     record Member(String id, Registration registration, Beat beat) {
         boolean isSilent() {
             return System.currentTimeMillis() - beat.at() > registration.silence();
+        }
+
+        boolean isOutdated() {
+            return registration.protocol() < PROTOCOL;
         }
 
         /** Whether it ran on this host, in a process that is no more: what kill -9 and a restart leave behind. */
@@ -103,7 +110,8 @@ final class Members {
                 startOf(process),
                 fixed,
                 Math.max(5 * poll.toMillis(), SHORTEST_SILENCE_MILLIS),
-                System.currentTimeMillis());
+                System.currentTimeMillis(),
+                PROTOCOL);
         tables.write(LIST, id, "body", ControlTables.toJson(registration), Duration.ZERO);
     }
 

@@ -6,6 +6,7 @@ import io.dateline.Route;
 import io.dateline.StoreException;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
@@ -35,6 +36,7 @@ final class Operator implements Migration {
     private final Shared shared;
     private final Table table;
     private final Follower follower;
+    private final SpotCheck spotCheck;
     private final Supplier<MirrorCounts> counts;
     private final Supplier<ShadowReport> shadowReads;
     private final Runnable wake;
@@ -43,12 +45,14 @@ final class Operator implements Migration {
     Operator(
             Shared shared,
             Follower follower,
+            SpotCheck spotCheck,
             Supplier<MirrorCounts> counts,
             Supplier<ShadowReport> shadowReads,
             Runnable wake) {
         this.shared = shared;
         this.table = shared.table();
         this.follower = follower;
+        this.spotCheck = spotCheck;
         this.counts = counts;
         this.shadowReads = shadowReads;
         this.wake = wake;
@@ -61,14 +65,12 @@ final class Operator implements Migration {
 
     @Override
     public MovePlan plan(Move move) {
-        Rows rows = Rows.of(table, move.scope());
-        Gates gates = new Gates(shared, shared.records().read());
-        return assess(gates, rows, new Proposal(table, move, rows, gates.state().map()), true);
+        return rehearse(move, false);
     }
 
     @Override
     public MovePlan move(Move move) {
-        MovePlan rehearsed = refuseIfHeld(plan(move));
+        MovePlan rehearsed = refuseIfHeld(rehearse(move, true));
         Rows rows = Rows.of(table, move.scope());
         State read = shared.records().read();
         Proposal first = new Proposal(table, move, rows, read.map());
@@ -79,10 +81,14 @@ final class Operator implements Migration {
         follower.join();
         Head.Target provided =
                 first.advances() ? shared.provide(first.map().routedFrom().orElseThrow()) : null;
+        if (provided != null) {
+            // Notes the tables that were just made, so that it shows if they are made again.
+            Review.ofTables(shared).record(follower.id());
+        }
         shared.records().update(current -> {
             Gates gates = new Gates(shared, current);
             Proposal proposal = new Proposal(table, move, rows, current.map());
-            MovePlan plan = refuseIfHeld(assess(gates, rows, proposal, false));
+            MovePlan plan = refuseIfHeld(assess(gates, rows, proposal, Optional.empty()));
             State moved = shared.recorded(current).shapedBy(table).withMap(proposal.map());
             if (moved.version() == current.version()) {
                 return current;
@@ -149,8 +155,9 @@ final class Operator implements Migration {
                 progress(gates, state.map().stages(stage -> true))
                         .or(() ->
                                 gates.beforeMove(Rows.ROUTED, shadowed).stream().findFirst())
+                        .or(gates::dispute)
                         .orElse(null),
-                StatusView.groups(state.map()),
+                StatusView.groups(state.map().withStages(shared::aged)),
                 StatusView.instances(gates.members(), follower.id()),
                 shared.copyJobs().list().stream().map(CopyJobs.Job::name).toList(),
                 shared.tables().exist() ? shared.journal().depth() : JournalDepth.EMPTY,
@@ -160,7 +167,11 @@ final class Operator implements Migration {
 
     @Override
     public List<MigrationStatus.Stretch> routeOf(String account) {
-        return follower.state().map().of(table.accounts().parse(account)).stretches();
+        return follower.state()
+                .map()
+                .of(table.accounts().parse(account))
+                .with(TimeRange.ALL, shared::aged)
+                .stretches();
     }
 
     @Override
@@ -225,16 +236,69 @@ final class Operator implements Migration {
                 .or(() -> gates.settling(stages));
     }
 
-    private MovePlan assess(Gates gates, Rows rows, Proposal proposal, boolean askTarget) {
+    /**
+     * Plans a move by the stores as they are now.
+     *
+     * @param recording whether to record what is found there, which stays true even if the move is refused
+     */
+    private MovePlan rehearse(Move move, boolean recording) {
+        Rows rows = Rows.of(table, move.scope());
+        State state = shared.records().read();
+        Proposal proposal = new Proposal(table, move, rows, state.map());
+        Optional<Hold> targetDown = Optional.empty();
+        Review review = null;
+        if (proposal.advances()) {
+            try {
+                shared.catalogs().target().refresh();
+                review = Review.ofEverything(shared, state);
+            } catch (StoreException e) {
+                targetDown = Optional.of(new Hold(Gate.TARGET, String.valueOf(e.getMessage())));
+            }
+        } else if (!move.force() && !proposal.changed().isEmpty()) {
+            review = Review.ofLegacy(shared);
+        }
+        if (review != null) {
+            state = recording ? review.record(follower.id()) : review.applyTo(state, follower.id());
+            proposal = new Proposal(table, move, rows, state.map());
+        }
+        MovePlan plan = assess(new Gates(shared, state), rows, proposal, targetDown);
+        if (plan.hold() != null
+                || move.force()
+                || proposal.changed().stream().noneMatch(stage -> stage.advances() && stage.crossesGate())) {
+            return plan;
+        }
+        return proposal.plan(sample(rows, state, recording), List.of());
+    }
+
+    private Optional<Hold> sample(Rows rows, State state, boolean recording) {
+        // Other rows of the scope, which are past the gate or not heading for it, may differ for a reason.
+        Routes proven = state.map().routes(stage -> stage.proof() == null ? Phase.LEGACY : stage.syncPhase());
+        Optional<String> difference;
+        try {
+            difference = spotCheck.difference(rows, proven);
+        } catch (StoreException e) {
+            return Optional.of(new Hold(Gate.TARGET, "A sample of the rows could not be compared. " + e.getMessage()));
+        }
+        if (difference.isPresent() && recording) {
+            voiding(follower.id(), "a sample taken for a move found " + difference.get())
+                    .run();
+        }
+        return difference.map(found -> new Hold(
+                Gate.VERIFICATION,
+                ("The stores differ, although these rows were verified: a sample found %s. Stop any program that writes "
+                                + "to either store without Dateline, then repair and verify.")
+                        .formatted(found)));
+    }
+
+    private MovePlan assess(Gates gates, Rows rows, Proposal proposal, Optional<Hold> targetDown) {
         Optional<Hold> refusal = fixed(gates).or(proposal::conflict);
         if (proposal.advances()) {
             refusal = refusal.or(() -> shared.unacknowledged().map(reason -> new Hold(Gate.BYPASS, reason)))
-                    .or(() -> askTarget ? targetDown() : Optional.empty());
+                    .or(gates::upgrade)
+                    .or(() -> targetDown);
         }
         // A later cutover moves the rows before it.
-        Rows touched = proposal.changed().stream().allMatch(Stage::advances)
-                ? rows
-                : new Rows(rows.scope(), rows.cohorts(), rows.accounts(), rows.except(), TimeRange.ALL, false);
+        Rows touched = proposal.changed().stream().allMatch(Stage::advances) ? rows : rows.during(TimeRange.ALL);
         return proposal.plan(refusal, gates.beforeMove(touched, proposal.changed()));
     }
 
@@ -251,18 +315,9 @@ final class Operator implements Migration {
                         .formatted(id)));
     }
 
-    private Optional<Hold> targetDown() {
-        try {
-            shared.catalogs().target().refresh();
-            return Optional.empty();
-        } catch (StoreException e) {
-            return Optional.of(new Hold(Gate.TARGET, String.valueOf(e.getMessage())));
-        }
-    }
-
     private MovePlan refuseIfHeld(MovePlan plan) {
         if (plan.hold() != null) {
-            throw new MoveHeldException(table.name(), "the move is refused, and nothing has changed", plan.hold());
+            throw new MoveHeldException(table.name(), "the move is refused, and no row has moved", plan.hold());
         }
         return plan;
     }
@@ -278,7 +333,8 @@ final class Operator implements Migration {
             Hold overtaken = new Hold(Gate.CONFLICT, "Another change overtook it, as the audit log shows.");
             Hold hold = again == null
                     ? null
-                    : assess(new Gates(shared, state), rows, again, false).hold();
+                    : assess(new Gates(shared, state), rows, again, Optional.empty())
+                            .hold();
             throw new MoveHeldException(
                     table.name(), "the move ended short of its goal", hold == null ? overtaken : hold);
         }

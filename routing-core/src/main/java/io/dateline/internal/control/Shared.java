@@ -8,6 +8,8 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -38,15 +40,30 @@ record Shared(
         return catalogs.table();
     }
 
+    long now() {
+        return System.currentTimeMillis();
+    }
+
+    /** The stage without a verification that is too old to open a gate. */
+    Stage aged(Stage stage) {
+        return stage.lapsedIf(
+                proof -> now() - proof.at() > settings.verificationAge().toMillis());
+    }
+
     /** How long an instance that found no control tables may acknowledge writes without looking again. */
     Duration unregisteredLease() {
-        return settings.poll().multipliedBy(2);
+        return unregisteredPoll().multipliedBy(2);
+    }
+
+    /** How often such an instance looks. It is kept short, since a first start-up may have to wait out the lease. */
+    Duration unregisteredPoll() {
+        return Collections.min(List.of(settings.poll(), Duration.ofSeconds(1)));
     }
 
     /** Gives the table a record if it has none. The first step waits until the leases of unregistered instances end. */
     State recorded(State state) {
-        long quietUntil = System.currentTimeMillis()
-                + unregisteredLease().plus(settings.poll()).toMillis();
+        long quietUntil =
+                System.currentTimeMillis() + settings.poll().multipliedBy(3).toMillis();
         return state.head().shape().isEmpty()
                 ? state.shapedBy(table()).with(head -> head.withQuietUntil(quietUntil))
                 : state;

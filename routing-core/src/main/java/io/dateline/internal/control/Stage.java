@@ -2,21 +2,44 @@ package io.dateline.internal.control;
 
 import io.dateline.Phase;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where some rows are in their migration. A move is nothing more than a goal that differs from the phase, so any
- * instance can carry it on. Stored as JSON.
+ * instance can carry it on. Stored as JSON. The first release drops the last two fields, so null must prove nothing.
  *
  * @param forced whether the way to the goal skips the gates that can be skipped
  * @param since the version that brought the rows to this phase, changed their source, or voided their verification
- * @param verified whether both stores are known to hold the same rows
+ * @param verified whether a verification found the stores equal. Only one with a {@code proof} opens a gate
  * @param wasTarget whether the target may have writes that legacy lacks, which ends when they are verified equal
  * @param unchecked whether the target may lack rows that legacy has, as after a forced move, until they are verified
+ * @param mismatch the latest sampled read on which the stores disagreed, since the rows were last verified
  */
 record Stage(
-        Phase phase, Phase goal, boolean forced, long since, boolean verified, boolean wasTarget, boolean unchecked) {
-    static final Stage LEGACY = new Stage(Phase.LEGACY, Phase.LEGACY, false, 0, false, false, false);
+        Phase phase,
+        Phase goal,
+        boolean forced,
+        long since,
+        boolean verified,
+        boolean wasTarget,
+        boolean unchecked,
+        @Nullable Proof proof,
+        @Nullable Mismatch mismatch) {
+    static final Stage LEGACY = new Stage(Phase.LEGACY, Phase.LEGACY, false, 0, false, false, false, null, null);
+    static final Stage RETIRED = new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false, null, null);
+
+    /** The millisecond at which a clean verification ended, and the fingerprint of the schema that it saw. */
+    record Proof(long at, String schema) {}
+
+    /**
+     * A verification that began before this version does not count.
+     *
+     * @param standing whether no verification has begun since, so that further mismatches need not be recorded
+     */
+    record Mismatch(long version, boolean standing) {}
 
     boolean moves() {
         return phase != goal;
@@ -46,7 +69,7 @@ record Stage(
     /** Whether the way to the goal comes to rely on a store that may lack rows. */
     boolean crossesGate() {
         return advances()
-                ? goal.isAtLeast(Phase.HANDOVER) && !wasTarget
+                ? goal.isAtLeast(Phase.HANDOVER) && (!wasTarget || unchecked)
                 : wasTarget && !goal.isAtLeast(Phase.READ_TARGET);
     }
 
@@ -60,33 +83,90 @@ record Stage(
         return headingFor(next(), forced).crossesGate();
     }
 
+    /** Whether the next step waits until every instance has just read the target's catalog and reviewed the stores. */
+    boolean awaitsPreparation() {
+        return advances() && (next() == Phase.HANDOVER || (next() == Phase.TARGET && !forced));
+    }
+
+    boolean disputed() {
+        return mismatch != null && mismatch.standing();
+    }
+
     Stage headingFor(Phase newGoal, boolean force) {
-        return new Stage(phase, newGoal, force && newGoal != phase, since, verified, wasTarget, unchecked);
+        return new Stage(
+                phase, newGoal, force && newGoal != phase, since, verified, wasTarget, unchecked, proof, mismatch);
     }
 
     Stage stepped(long version) {
         Phase next = next();
+        boolean inBoth = next.isAtLeast(Phase.SHADOW_READ) && next != Phase.TARGET;
         return new Stage(
                 next,
                 goal,
                 forced && next != goal,
                 version,
-                verified && next.isAtLeast(Phase.SHADOW_READ) && next != Phase.TARGET,
+                verified && inBoth,
                 next == Phase.TARGET || (wasTarget && next == Phase.READ_TARGET),
-                next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)));
+                next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)),
+                inBoth ? proof : null,
+                inBoth ? mismatch : null);
     }
 
     /** Stores that are equal both hold every write, so legacy is the source again. */
-    Stage proven(long version) {
-        return verifiable() ? new Stage(phase, goal, forced, wasTarget ? version : since, true, false, false) : this;
+    Stage proven(long version, Proof found) {
+        return verifiable()
+                ? new Stage(phase, goal, forced, wasTarget ? version : since, true, false, false, found, null)
+                : this;
     }
 
+    /** Without its verification. The jobs under way on these rows come to nothing too. */
     Stage voided(long version) {
-        return verifiable() ? new Stage(phase, goal, forced, version, false, wasTarget, unchecked) : this;
+        return verifiable()
+                ? new Stage(phase, goal, forced, version, false, wasTarget, unchecked, null, mismatch)
+                : this;
+    }
+
+    /** Without a proof that has gone stale. Jobs go on, since one of them may be bringing a fresh one. */
+    Stage lapsedIf(Predicate<Proof> stale) {
+        return proof != null && stale.test(proof) ? unproven(mismatch) : this;
+    }
+
+    Stage disputedAt(long version) {
+        return unproven(new Mismatch(version, true));
+    }
+
+    /** As a verification begins, so that the next mismatch is recorded again. */
+    Stage underVerification() {
+        return mismatch == null || !mismatch.standing() ? this : unproven(new Mismatch(mismatch.version(), false));
+    }
+
+    /** After a store has lost these rows. The other may now have their only copy, and is no longer made equal to it. */
+    Stage emptiedIn(Role store, long version) {
+        return new Stage(
+                        phase,
+                        goal,
+                        forced,
+                        since,
+                        verified,
+                        wasTarget || (store == Role.LEGACY && phase == Phase.READ_TARGET),
+                        unchecked || (store == Role.TARGET && phase.isAtLeast(Phase.HANDOVER)),
+                        proof,
+                        mismatch)
+                .voided(version);
+    }
+
+    /** Without what an operator does not see. */
+    Stage visible() {
+        Proof any = proof == null ? null : new Proof(0, "");
+        return new Stage(phase, goal, false, 0, any != null, false, false, any, null);
     }
 
     /** Every phase from this one to the goal. */
     List<Phase> path() {
         return moves() ? Lists.concat(List.of(phase), stepped(since).path()) : List.of(phase);
+    }
+
+    private Stage unproven(@Nullable Mismatch latest) {
+        return new Stage(phase, goal, forced, since, false, wasTarget, unchecked, null, latest);
     }
 }

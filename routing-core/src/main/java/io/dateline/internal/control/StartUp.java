@@ -59,24 +59,61 @@ final class StartUp {
     }
 
     /** Waits for the steps of a fixed route. Every phase on the way is safe to serve in, so it never fails. */
-    void awaitFixedRoute() {
+    void awaitFixedRoute(Runnable wake) {
+        if (fixed == null) {
+            return;
+        }
         Deadline deadline = Deadline.in(shared.settings().startupWait());
-        while (fixed != null && follower.state().map().any(follower.state()::isUnderWay)) {
+        if (awaitSteps(deadline) && fixed.isUnfinished(follower.state())) {
+            // An instance that began without control tables writes to legacy alone until its lease ends.
+            Duration left = shared.unregisteredLease().minus(shared.tables().age());
+            Futures.pause(left.isNegative() ? Duration.ZERO : left);
+            // One that registered meanwhile was not there when the step settled.
+            while (!isServedEverywhere()) {
+                if (deadline.hasPassed()) {
+                    LOG.warn(
+                            "Table {}: serving in SHADOW_READ, since an instance has yet to take that step. The next start-up applies the fixed route again.",
+                            table.name());
+                    return;
+                }
+                Futures.pause(shared.unregisteredPoll().dividedBy(20));
+            }
+            shared.records().update(current -> fixed.finish(current, follower.id()));
+            follower.poll();
+            wake.run();
+            awaitSteps(deadline);
+        }
+    }
+
+    private boolean isServedEverywhere() {
+        State state = shared.records().read();
+        long awaited = state.map()
+                .spans()
+                .mapToLong(span -> span.stage().since())
+                .max()
+                .orElse(0);
+        return shared.members().list().stream().allMatch(member -> member.beat().version() >= awaited);
+    }
+
+    /** Gives whether the rows came to rest. */
+    private boolean awaitSteps(Deadline deadline) {
+        while (follower.state().map().any(follower.state()::isUnderWay)) {
             if (deadline.hasPassed() || follower.isHeldBySilence()) {
                 Gates gates = new Gates(shared, shared.records().update(this::gated));
                 Operator.progress(gates, gates.state().map().stages(stage -> true))
                         .ifPresent(hold -> LOG.warn(
-                                "Table {}: serving before its fixed route is reached, which the instances go on to do. {}",
+                                "Table {}: serving before its fixed route is reached. The instances go on with the steps that are recorded. {}",
                                 table.name(),
                                 hold.reason()));
-                return;
+                return false;
             }
             Futures.pause(Duration.ofMillis(5));
         }
+        return true;
     }
 
     /**
-     * An empty table or a token vouched for the rows as they were. Writes that now reach only the store which the route
+     * A token vouched for the rows as they were. Writes that now reach only the store which the route
      * leaves would be hidden when it goes on, perhaps days later, so those rows must pass the gate after all.
      */
     private State gated(State state) {
@@ -139,8 +176,7 @@ final class StartUp {
                 .catalog();
         Head.Target whole = new Head.Target(catalog, Long.MIN_VALUE);
         provided = whole;
-        RouteMap onlyTarget =
-                RouteMap.of(Track.of(new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false)));
+        RouteMap onlyTarget = RouteMap.of(Track.of(Stage.RETIRED));
         shared.records().update(current -> current.withMap(onlyTarget).provided(table, whole));
         follower.poll();
     }

@@ -49,9 +49,17 @@ record State(Head head, RouteMap map) {
         return new State(head.withNotes(Lists.concat(notes, List.of(note))), map);
     }
 
+    /** Takes new routes and says why in the audit log, if they differ. */
+    State changing(RouteMap changed, String by, AuditEntry.Action action, String detail) {
+        return changed.equals(map) ? this : withMap(changed).noting(by, action, detail);
+    }
+
     State voiding(Rows rows, String by, String reason) {
-        State voided = withMap(map.withStages(rows, stage -> stage.voided(version() + 1)));
-        return voided.version() == version() ? this : voided.noting(by, AuditEntry.Action.VOIDED, rows + ": " + reason);
+        return changing(
+                map.withStages(rows, stage -> stage.voided(version() + 1)),
+                by,
+                AuditEntry.Action.VOIDED,
+                rows + ": " + reason);
     }
 
     /** Records that a catalog has tables from a row time on. */

@@ -5,35 +5,40 @@ import io.dateline.internal.route.Routes;
 
 /** This instance's routes as sync must see them, with each stage in its {@linkplain Stage#syncPhase phase for sync}. */
 final class SyncRoutes implements RouteSource {
-    private final Follower follower;
-    private volatile Seen last = new Seen(RouteMap.LEGACY, Routes.LEGACY);
+    private final RouteSource served;
+    private volatile Seen latest = new Seen(RouteMap.LEGACY, Routes.LEGACY);
 
     private record Seen(RouteMap map, Routes routes) {}
 
-    SyncRoutes(Follower follower) {
-        this.follower = follower;
+    SyncRoutes(RouteSource served) {
+        this.served = served;
     }
 
     @Override
     public Routes current() {
         // This throws if the instance no longer serves.
-        follower.routes().current();
-        return of(follower.state().map());
+        served.current();
+        return latest.routes();
     }
 
     /** The lease has the routes as they are served. */
     @Override
     public Lease beginWrite() {
-        return follower.routes().beginWrite();
+        return served.beginWrite();
+    }
+
+    /** Takes the instance's new routes. It visits every account, so it is not for a request's thread. */
+    void follow(RouteMap map) {
+        latest = seen(map);
+    }
+
+    Routes of(RouteMap map) {
+        return seen(map).routes();
     }
 
     @SuppressWarnings("ReferenceEquality") // a map is replaced only when the routes change
-    Routes of(RouteMap map) {
-        Seen seen = last;
-        if (seen.map() != map) {
-            seen = new Seen(map, map.routes(Stage::syncPhase));
-            last = seen;
-        }
-        return seen.routes();
+    private Seen seen(RouteMap map) {
+        Seen known = latest;
+        return known.map() == map ? known : new Seen(map, map.routes(Stage::syncPhase));
     }
 }

@@ -1,7 +1,6 @@
 package io.dateline.internal.control;
 
 import io.dateline.DatelineException;
-import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.LegacyCatalog;
 import io.dateline.internal.catalog.Side;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the catalogs fresh, creates tables ahead of need, and applies retention, all off the request path. */
+/** Keeps the catalogs fresh, creates tables ahead of need, applies retention and reviews the stores, off the request path. */
 final class TargetUpkeep {
     private static final Logger LOG = LoggerFactory.getLogger(TargetUpkeep.class);
 
@@ -57,6 +56,9 @@ final class TargetUpkeep {
         }
         if (isDue) {
             due = Deadline.in(shared.settings().upkeep());
+            if (state.head().target() != null && !shared.table().spec().legacyRetired()) {
+                Review.ofEverything(shared, state).record(follower.id());
+            }
         }
         return Duration.ofNanos(Math.max(0, due.remainingNanos()));
     }
@@ -66,7 +68,7 @@ final class TargetUpkeep {
         return routedFrom < state.head().providedFrom()
                 || !Objects.equals(loaded, state.head().target())
                 || (follower.target().prepared() < state.version()
-                        && state.map().any(stage -> stage.advances() && stage.next() == Phase.HANDOVER));
+                        && state.map().any(Stage::awaitsPreparation));
     }
 
     private void prepare(State state, long routedFrom, boolean isDue) {
@@ -84,6 +86,10 @@ final class TargetUpkeep {
         boolean expiring = isDue && target.raiseFloor();
         if (isDue) {
             side = target.provide(routedFrom);
+        }
+        if (state.map().any(stage -> stage.awaitsPreparation() && !stage.forced())) {
+            // The move may have been recorded long ago.
+            Review.ofEverything(shared, state).record(follower.id());
         }
         loaded = state.head().target();
         follower.report(new Follower.TargetView(state.version(), side.tables().floor(), null));

@@ -64,9 +64,7 @@ record Track(List<Span> spans) {
 
     /** The track without what an operator does not see. */
     Track visible() {
-        return with(
-                TimeRange.ALL,
-                stage -> new Stage(stage.phase(), stage.goal(), false, 0, stage.verified(), false, false));
+        return with(TimeRange.ALL, Stage::visible);
     }
 
     List<MigrationStatus.Stretch> stretches() {

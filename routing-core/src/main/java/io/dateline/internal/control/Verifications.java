@@ -9,13 +9,19 @@ import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.MigrationSettings;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The gate's side of copying and verifying. */
-record Verifications(Shared shared, SyncRoutes routes) implements Gatekeeper {
+record Verifications(Shared shared, Follower follower) implements Gatekeeper {
+    @Override
+    public SyncRoutes routes() {
+        return follower.syncRoutes();
+    }
+
     @Override
     public Routes readRoutes() {
-        return routes.of(shared.records().read().map());
+        return routes().of(shared.records().read().map());
     }
 
     @Override
@@ -59,24 +65,86 @@ record Verifications(Shared shared, SyncRoutes routes) implements Gatekeeper {
     }
 
     @Override
-    public boolean isUnchanged(Settled since) {
-        return isUnchanged(shared.records().read(), since);
+    public void review() {
+        Review.ofEverything(shared, shared.records().read()).record(follower.id());
     }
 
     @Override
-    public boolean recordClean(Settled ready, String by) {
+    public boolean isUnchanged(Settled since) {
+        return isUnchanged(Review.ofTables(shared).record(follower.id()), since);
+    }
+
+    @Override
+    public boolean isUndisputed(Settled since) {
+        return isUndisputed(Review.ofTables(shared).record(follower.id()), since);
+    }
+
+    @Override
+    public boolean isProven(Rows rows) {
+        return shared.records().read().map().stages(rows).stream()
+                .filter(Verifications::isCompared)
+                .allMatch(stage -> shared.aged(stage).proof() != null);
+    }
+
+    @Override
+    public void beginVerification(Settled ready) {
+        shared.records()
+                .update(current -> current.withMap(current.map().withStages(ready.rows(), Stage::underVerification)));
+    }
+
+    @Override
+    public boolean recordClean(Settled ready, String schema, String by) {
+        Review.ofTables(shared).record(follower.id());
+        Stage.Proof proof = new Stage.Proof(shared.now(), schema);
         AtomicBoolean recorded = new AtomicBoolean();
         shared.records().update(current -> {
-            recorded.set(isUnchanged(current, ready));
-            State proven = recorded.get()
-                    ? current.withMap(
-                            current.map().withStages(ready.rows(), stage -> stage.proven(current.version() + 1)))
-                    : current;
-            return proven.version() == current.version()
+            // An update that is repeated on its own result finds the proof there.
+            recorded.set(isUndisputed(current, ready) || current.map().any(stage -> proof.equals(stage.proof())));
+            return !recorded.get()
                     ? current
-                    : proven.noting(by, AuditEntry.Action.VERIFIED, ready.rows().toString());
+                    : current.changing(
+                            current.map().withStages(ready.rows(), stage -> stage.proven(current.version() + 1, proof)),
+                            by,
+                            AuditEntry.Action.VERIFIED,
+                            ready.rows().toString());
         });
         return recorded.get();
+    }
+
+    @Override
+    public void recordMismatch(Rows rows, String description) {
+        // A supplied legacy is ahead of the target between any two loads. And before a backfill nearly every read
+        // differs, of which only the first is worth a request.
+        if (shared.table().spec().supplied() == null
+                && !undisputed(follower.state(), rows).isEmpty()) {
+            shared.records().update(current -> {
+                List<Stage> atFault = undisputed(current, rows);
+                boolean refutes = !atFault.isEmpty()
+                        && current.map().stages(rows).stream()
+                                .filter(Verifications::isCompared)
+                                .allMatch(stage -> stage.proof() != null);
+                return current.changing(
+                        current.map()
+                                .withStages(stage -> (stage.proof() == null ? atFault.contains(stage) : refutes)
+                                        ? stage.disputedAt(current.version() + 1)
+                                        : stage),
+                        follower.id(),
+                        AuditEntry.Action.VOIDED,
+                        "A sampled read found that the stores differ: " + description);
+            });
+        }
+    }
+
+    @Override
+    public OptionalLong mirroredSince(Rows rows) {
+        Gates gates = new Gates(shared, shared.records().read());
+        OptionalLong since = gates.state().map().stages(rows).stream()
+                .filter(Verifications::isCompared)
+                .mapToLong(Stage::since)
+                .max();
+        return since.isPresent() && gates.accountsForEveryWrite()
+                ? gates.state().head().settledAt(since.getAsLong())
+                : OptionalLong.empty();
     }
 
     @Override
@@ -95,6 +163,24 @@ record Verifications(Shared shared, SyncRoutes routes) implements Gatekeeper {
     private static boolean isUnchanged(State state, Settled since) {
         return state.version() == since.version()
                 || state.map().stages(since.rows()).stream().allMatch(stage -> stage.since() <= since.version());
+    }
+
+    private static boolean isUndisputed(State state, Settled since) {
+        return isUnchanged(state, since)
+                && state.map().stages(since.rows()).stream()
+                        .allMatch(stage ->
+                                stage.mismatch() == null || stage.mismatch().version() <= since.version());
+    }
+
+    private static List<Stage> undisputed(State state, Rows rows) {
+        return state.map().stages(rows).stream()
+                .filter(stage -> isCompared(stage) && !stage.disputed())
+                .toList();
+    }
+
+    /** Whether the target should have all that legacy has, and no more. */
+    private static boolean isCompared(Stage stage) {
+        return stage.verifiable() && !stage.wasTarget();
     }
 
     private static Optional<Hold> underWay(Gates gates, Rows rows) {
@@ -131,12 +217,11 @@ record Verifications(Shared shared, SyncRoutes routes) implements Gatekeeper {
         }
         if (shared.table().spec().supplied() != null
                 && state.map().stages(rows).stream().anyMatch(stage -> stage.syncPhase() == Phase.READ_TARGET)) {
-            return new Held(
-                    new Hold(
-                            Gate.PHASE,
-                            "Some of these rows have been in TARGET, and a sync from the supplied legacy would undo their writes. "
-                                    + "Move them to TARGET again, or give those writes up by a forced rollback to SHADOW_READ."));
+            return new Held(new Hold(
+                    Gate.PHASE,
+                    "Some of these rows have been in TARGET, and a sync from the supplied legacy would undo their writes. "
+                            + "Only the target has those writes, so move the rows to TARGET again."));
         }
-        return new Settled(rows, routes.of(state.map()), state.version());
+        return new Settled(rows, routes().of(state.map()), state.version());
     }
 }

@@ -25,6 +25,7 @@ import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.Workers;
+import io.dateline.internal.sync.Sampler;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
@@ -108,7 +109,12 @@ public final class Engine implements Dateline {
         Function<Table, Writer> writers = table -> new Writer(
                 catalogs, table, routes, control.mirror(), reader, limits, settings.writeDeadline(), observer, workers);
         ShadowReads shadow = new ShadowReads(
-                options.shadowReads(), reader, routes, control.migration()::mirrorCounts, findings, workers);
+                options.shadowReads(),
+                reader,
+                control.gatekeeper(),
+                control.migration()::mirrorCounts,
+                findings,
+                workers);
         OpenTable opened = new OpenTable(
                 catalogs, new Results(reader, catalogs.retries(), routes, shadow, observer, workers), writers, workers);
         TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
@@ -126,7 +132,8 @@ public final class Engine implements Dateline {
 
     @Override
     public Migration migration(String table) {
-        return served(table).control().migration();
+        ServedTable served = served(table);
+        return served.control().migration(new Sampler(served.catalogs(), options.migration()));
     }
 
     @Override

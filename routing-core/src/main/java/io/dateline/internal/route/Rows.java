@@ -44,6 +44,11 @@ public record Rows(
                 scope.from() == null && table.time() != null);
     }
 
+    /** The same accounts, at other times. */
+    public Rows during(TimeRange other) {
+        return new Rows(scope, cohorts, accounts, except, other, routedOnly);
+    }
+
     /** Whether a canonical account is among these. */
     public boolean hasAccount(String account) {
         return !except.contains(account)

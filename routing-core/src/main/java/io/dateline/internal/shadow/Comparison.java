@@ -5,13 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.dateline.Condition;
 import io.dateline.Field;
 import io.dateline.Query;
+import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Delivery;
+import io.dateline.internal.query.Selection;
+import io.dateline.internal.route.Rows;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
+import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowReport.Outcome;
 import io.dateline.migration.ShadowSettings;
 import java.nio.ByteBuffer;
@@ -19,7 +25,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -47,20 +56,28 @@ final class Comparison {
         this.query = taken.isEmpty() || byKey ? asked : replayer.bind(limit(asked.query(), taken.getAsLong()));
     }
 
-    /** Asks the target once, and records both stores' times. */
+    /** Asks the store that the caller did not, and records both stores' times. */
     boolean agreesAtOnce(Findings findings) {
         Shape shape = new Shape(query);
         List<BoundQuery> reads = byKey ? lookups() : List.of(query);
-        Answer legacy = sample.answer().orElseGet(() -> legacy(reads, shape, Focus.ALL));
-        Answer target = target(reads, shape, Focus.ALL, legacy);
+        Answer legacy = sample.answerFrom(Role.LEGACY).orElseGet(() -> legacy(reads, shape, Focus.ALL));
+        Answer target = sample.answerFrom(Role.TARGET).orElseGet(() -> target(reads, shape, Focus.ALL, legacy));
         if (!byKey) {
             findings.timed(legacy.nanos(), target.nanos());
         }
         return legacy.hasRowsOf(target) && legacy.sequence() == target.sequence();
     }
 
-    /** Reads both stores again and again, until the difference goes away, changes, or has lasted. */
-    Outcome recheck(ShadowSettings settings, BooleanSupplier comparable, Findings findings) {
+    /**
+     * Reads both stores again and again, until the difference goes away, changes, or has lasted.
+     *
+     * @param onMismatch takes rows among which is one that differs, and its description
+     */
+    Outcome recheck(
+            ShadowSettings settings,
+            BooleanSupplier comparable,
+            Findings findings,
+            BiConsumer<Rows, String> onMismatch) {
         BoundQuery wide = byKey ? query : replayer.bind(widened());
         Shape shape = new Shape(wide, FloatingSums.measured(wide));
         List<BoundQuery> reads = byKey ? lookups() : List.of(wide);
@@ -95,7 +112,29 @@ final class Comparison {
             }
         }
         findings.mismatched(partitions(), lasting.values());
+        Difference first = lasting.values().iterator().next();
+        onMismatch.accept(rowsOf(first), first.kind() + " " + (first.key().isEmpty() ? partitions() : first.key()));
         return Outcome.MISMATCHED;
+    }
+
+    /** The row's account at its time or, for a group or an order, all that the query selects. */
+    private Rows rowsOf(Difference difference) {
+        Table table = query.table();
+        Cells row = difference.legacy() != null ? difference.legacy() : difference.target();
+        if (row != null && query.grouping() == null) {
+            List<ByteBuffer> key = row.key(table.keySize());
+            return rowsOf(List.of(key.subList(0, table.partitionSize())), TimeRange.at(table.timeOf(key)));
+        }
+        Selection selection = query.selection();
+        return selection.isScan()
+                ? Rows.ROUTED.during(selection.times())
+                : rowsOf(selection.partitions(), selection.times());
+    }
+
+    private Rows rowsOf(List<List<ByteBuffer>> partitions, TimeRange times) {
+        Set<String> accounts =
+                partitions.stream().map(query.table().accounts()::of).collect(Collectors.toSet());
+        return new Rows(Scope.all(), 0, accounts, Set.of(), times, true);
     }
 
     private Answer legacy(List<BoundQuery> reads, Shape shape, Focus focus) {

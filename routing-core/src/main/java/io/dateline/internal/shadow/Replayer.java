@@ -39,19 +39,19 @@ final class Replayer {
         return reader.bind(query);
     }
 
-    /** Reads as callers are served today. A query too long to repeat within the time limit is shed. */
+    /** Reads as callers are served in SHADOW_READ. A query too long to repeat within the time limit is shed. */
     Answer legacy(List<BoundQuery> reads, ShadowRoutes routes, Answer into, Shape shape) {
         try {
-            return read(reads, routes.today(), into, shape, timeout);
+            return read(reads, routes.fromLegacy(), into, shape, timeout);
         } catch (TimeoutException e) {
             throw new Shed();
         }
     }
 
-    /** Reads as callers will be served in READ_TARGET. */
+    /** Reads as callers are served in READ_TARGET. */
     Answer target(List<BoundQuery> reads, ShadowRoutes routes, Answer into, Shape shape, long legacyNanos) {
         try {
-            return read(reads, routes.afterMove(), into, shape, timeout.plusNanos(legacyNanos));
+            return read(reads, routes.fromTarget(), into, shape, timeout.plusNanos(legacyNanos));
         } catch (TimeoutException e) {
             throw new StoreException(
                     "The target store took over %d ms longer than legacy.".formatted(timeout.toMillis()), e);

@@ -1,16 +1,22 @@
 package io.dateline.internal.shadow;
 
 import io.dateline.CorruptDataException;
+import io.dateline.Phase;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.route.Routes;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A read that is to be replayed, with the first rows that its caller got. One thread at a time uses it. */
 public final class Sample {
     private final BoundQuery query;
+    private final Routes served;
     private final ShadowRoutes routes;
     private final Consumer<Sample> replay;
     private final Shape shape;
@@ -21,8 +27,9 @@ public final class Sample {
     private boolean cutShort;
     private boolean intact = true;
 
-    Sample(BoundQuery query, ShadowRoutes routes, Consumer<Sample> replay) {
+    Sample(BoundQuery query, Routes served, ShadowRoutes routes, Consumer<Sample> replay) {
         this.query = query;
+        this.served = served;
         this.routes = routes;
         this.replay = replay;
         this.shape = new Shape(query);
@@ -77,9 +84,16 @@ public final class Sample {
         return cutShort ? OptionalLong.of(rows) : OptionalLong.empty();
     }
 
-    /** The caller's whole answer; empty if it was too large to hold, or was timed by its consumer, as a stream is. */
-    Optional<Answer> answer() {
-        if (nanos < 0 || !keeps()) {
+    /**
+     * The caller's whole answer, if it had all the compared rows from this store. Empty too if it was too large to hold,
+     * or was timed by its consumer, as a stream is.
+     */
+    Optional<Answer> answerFrom(Role store) {
+        Set<Phase> phases = new Router(query, served).phases();
+        boolean fromOther = store == Role.LEGACY
+                ? phases.contains(Phase.READ_TARGET)
+                : phases.stream().anyMatch(ShadowRoutes::isCompared);
+        if (fromOther || nanos < 0 || !keeps()) {
             return Optional.empty();
         }
         Answer answer = new Answer(shape, Focus.ALL);

@@ -2,6 +2,7 @@ package io.dateline.internal.shadow;
 
 import io.dateline.DatelineException;
 import io.dateline.Phase;
+import io.dateline.internal.control.Gatekeeper;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.read.Reader;
@@ -15,6 +16,7 @@ import io.dateline.migration.ShadowSettings;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ public final class ShadowReads implements AutoCloseable {
     private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
 
     private final ShadowSettings settings;
+    private final Gatekeeper gates;
     private final RouteSource routes;
     private final Supplier<MirrorCounts> mirror;
     private final Workers workers;
@@ -40,12 +43,13 @@ public final class ShadowReads implements AutoCloseable {
     public ShadowReads(
             ShadowSettings settings,
             Reader reader,
-            RouteSource routes,
+            Gatekeeper gates,
             Supplier<MirrorCounts> mirror,
             Findings findings,
             Workers workers) {
         this.settings = settings;
-        this.routes = routes;
+        this.gates = gates;
+        this.routes = gates.routes();
         this.mirror = mirror;
         this.workers = workers;
         this.replayer = new Replayer(reader, settings.timeout());
@@ -57,16 +61,20 @@ public final class ShadowReads implements AutoCloseable {
 
     /** Draws the sample as a read begins; null if the read is not in it. */
     @SuppressWarnings("ReferenceEquality") // Routes are snapshots, and may have a million accounts to compare.
-    public @Nullable Sample sample(BoundQuery query, Routes current) {
+    public @Nullable Sample sample(BoundQuery query, Routes served) {
+        Routes current = routes.current();
         ShadowRoutes shadowed = latest;
-        if (shadowed.today() != current) {
+        if (shadowed.fromLegacy() != current) {
             shadowed = new ShadowRoutes(current);
             latest = shadowed;
         }
+        // A supplied legacy is moved in order to take reads off it, so only SHADOW_READ asks it.
+        Predicate<Phase> sampled =
+                query.table().spec().supplied() == null ? ShadowRoutes::isCompared : Phase.SHADOW_READ::equals;
         return shadowed.any()
                         && ThreadLocalRandom.current().nextDouble(100) < settings.samplePercent()
-                        && new Router(query, current).phases().contains(Phase.SHADOW_READ)
-                ? new Sample(query, shadowed, this::offer)
+                        && new Router(query, current).phases().stream().anyMatch(sampled)
+                ? new Sample(query, served, shadowed, this::offer)
                 : null;
     }
 
@@ -104,7 +112,7 @@ public final class ShadowReads implements AutoCloseable {
             return Outcome.UNCONFIRMED;
         }
         try {
-            return comparison.recheck(settings, () -> isComparable(sample), findings);
+            return comparison.recheck(settings, () -> isComparable(sample), findings, gates::recordMismatch);
         } catch (Replayer.Shed e) {
             return Outcome.UNCONFIRMED;
         } finally {
@@ -120,8 +128,8 @@ public final class ShadowReads implements AutoCloseable {
             Routes current = routes.current();
             return counts.journal().entries() == 0
                     && !counts.breakerOpen()
-                    && (current == sample.routes().today()
-                            || current.equals(sample.routes().today()));
+                    && (current == sample.routes().fromLegacy()
+                            || current.equals(sample.routes().fromLegacy()));
         } catch (DatelineException notServing) {
             return false;
         }

@@ -10,43 +10,48 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot of the routes, beside what they will be once the rows in SHADOW_READ are read from the target. */
+/** A snapshot of the routes, twice: with the rows that both stores should have read from legacy, and from the target. */
 final class ShadowRoutes {
-    private final Routes today;
+    private final Routes fromLegacy;
     private final boolean any;
-    private @Nullable Routes afterMove;
+    private @Nullable Routes fromTarget;
 
-    ShadowRoutes(Routes today) {
-        this.today = today;
-        this.any = today.span(phase -> phase == Phase.SHADOW_READ).isPresent();
+    /** Takes the routes as sync sees them, which show rows in READ_TARGET as in HANDOVER if legacy has every write. */
+    ShadowRoutes(Routes fromLegacy) {
+        this.fromLegacy = fromLegacy;
+        this.any = fromLegacy.span(ShadowRoutes::isCompared).isPresent();
     }
 
-    Routes today() {
-        return today;
+    static boolean isCompared(Phase phase) {
+        return phase == Phase.SHADOW_READ || phase == Phase.HANDOVER;
     }
 
-    /** Whether any row is in SHADOW_READ. */
+    Routes fromLegacy() {
+        return fromLegacy;
+    }
+
+    /** Whether any row is compared. */
     boolean any() {
         return any;
     }
 
     /** The first call visits every account, so it is not for a caller's thread. */
-    synchronized Routes afterMove() {
-        if (afterMove == null) {
+    synchronized Routes fromTarget() {
+        if (fromTarget == null) {
             Map<Timeline, Timeline> moved = new HashMap<>();
-            today.distinct()
+            fromLegacy
+                    .distinct()
                     .forEach(timeline -> moved.put(
                             timeline,
-                            timeline.with(
-                                    TimeRange.ALL, phase -> phase == Phase.SHADOW_READ ? Phase.READ_TARGET : phase)));
-            Map<String, Timeline> overrides = new HashMap<>(today.overrides());
+                            timeline.with(TimeRange.ALL, phase -> isCompared(phase) ? Phase.READ_TARGET : phase)));
+            Map<String, Timeline> overrides = new HashMap<>(fromLegacy.overrides());
             overrides.replaceAll((account, timeline) -> requireNonNull(moved.get(timeline)));
-            afterMove = new Routes(
-                    today.cohorts().stream()
+            fromTarget = new Routes(
+                    fromLegacy.cohorts().stream()
                             .map(timeline -> requireNonNull(moved.get(timeline)))
                             .toList(),
                     overrides);
         }
-        return afterMove;
+        return fromTarget;
     }
 }

@@ -16,7 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 
 /**
  * The finished units of one pass, shared by every process. A head row names the pass's current run, and the run's
@@ -33,16 +33,16 @@ public final class Ledger {
     private final String pass;
     private final String run;
 
-    /** A run, and the version of the routes when it began. A stored format. */
-    record Head(String run, long routes) {}
+    /** A run, and the version of the routes and the millisecond at which it began. A stored format. */
+    record Head(String run, long routes, long at) {}
 
     /**
      * Joins the pass's unfinished run, or begins one.
      *
      * @param pass equal for passes that do the same to the same rows
-     * @param stillHolds whether work done since a version of the routes still counts
+     * @param stillHolds whether the work of an earlier run still counts
      */
-    public Ledger(StoreClient store, String pass, long routesVersion, LongPredicate stillHolds) {
+    Ledger(StoreClient store, String pass, long routesVersion, long now, Predicate<Head> stillHolds) {
         this.store = store;
         this.tableCql = Ddl.qualified(store.keyspace(), TABLE);
         this.pass = pass;
@@ -52,8 +52,8 @@ public final class Ledger {
                         "CREATE TABLE IF NOT EXISTS " + tableCql + " (name text, entry text, format int, body text, "
                                 + "PRIMARY KEY (name, entry)) WITH comment = 'dateline'");
         Head head = read(pass, Head.class).get(HEAD);
-        if (head == null || !stillHolds.test(head.routes())) {
-            head = new Head(UUID.randomUUID().toString(), routesVersion);
+        if (head == null || !stillHolds.test(head)) {
+            head = new Head(UUID.randomUUID().toString(), routesVersion, now);
             write(pass, HEAD, head);
         }
         this.run = head.run();

@@ -88,6 +88,13 @@ public final class Outcome {
         return new SyncReport(verdict, counts, differences, problems, units, resumed, false);
     }
 
+    /** A difference as a message quotes it. Its detail, if it has one, often says what to do. */
+    static String describe(Difference difference) {
+        return difference.kind() + " " + difference.key()
+                + (difference.columns().isEmpty() ? "" : " in " + String.join(", ", difference.columns()))
+                + (difference.detail() == null ? "" : ": " + difference.detail().replaceFirst("\\.$", ""));
+    }
+
     private static List<Object> tableOf(Unit unit) {
         return List.of(unit.scanned(), unit.part().table());
     }

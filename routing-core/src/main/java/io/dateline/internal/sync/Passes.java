@@ -127,11 +127,13 @@ final class Passes {
     }
 
     SyncReport verify(Gatekeeper.Settled ready) {
+        String schema = catalogs.schemaFingerprint();
+        gates.beginVerification(ready);
         SyncReport report = compare(ready, PassKind.VERIFY);
         if (report.verdict() != Verdict.CLEAN) {
             return report;
         }
-        return gates.recordClean(ready, by) ? amended(report, null, true) : halted(Watch.CHANGED);
+        return gates.recordClean(ready, schema, by) ? amended(report, null, true) : halted(Watch.CHANGED);
     }
 
     Gatekeeper.Readiness awaitReadyToVerify(Rows rows) {
@@ -194,7 +196,8 @@ final class Passes {
     private SyncReport run(PassKind kind, Gatekeeper.Settled settled, Gatekeeper.@Nullable CopyJob job) {
         Watch watch = new Watch(gates, settled, kind, job);
         if (watch.planned().equals(Routes.LEGACY)) {
-            return halted("The rows are no longer in a phase that this job works on.");
+            return halted(
+                    "The rows are no longer in a phase that this job works on, or its source has lost them. The audit log shows which.");
         }
         crew.progress().describe("Running " + kind + " of " + settled.rows());
         StoreClient legacy = catalogs.home();
@@ -209,7 +212,7 @@ final class Passes {
                 new Timing(gates.settings().writeDeadline(), gates.settings().grace());
         Worksite site = new Worksite(
                 stores.table(), stores, watch.planned(), timing, crew.options().examples());
-        Ledger ledger = kind.resumes() ? ledger(pass, settled) : null;
+        Ledger ledger = kind.resumes() ? ledger(kind, pass, settled) : null;
         Assignment assignment = Assignment.of(kind, pass, settled, watch.planned(), crew.options());
 
         List<Unit> units = site.plan(kind.task(), kind.sources(), crew.options().splits());
@@ -246,12 +249,15 @@ final class Passes {
         return report;
     }
 
-    private Ledger ledger(String pass, Gatekeeper.Settled settled) {
-        return new Ledger(
-                catalogs.home(),
-                pass,
-                settled.version(),
-                version -> gates.isUnchanged(new Gatekeeper.Settled(settled.rows(), settled.routes(), version)));
+    /** A verification takes up no work that is older than it could itself count for, or that a read has disputed. */
+    private Ledger ledger(PassKind kind, String pass, Gatekeeper.Settled settled) {
+        long now = System.currentTimeMillis();
+        return new Ledger(catalogs.home(), pass, settled.version(), now, run -> {
+            Gatekeeper.Settled then = new Gatekeeper.Settled(settled.rows(), settled.routes(), run.routes());
+            return kind.task() == Task.VERIFY
+                    ? now - run.at() <= gates.settings().verificationAge().toMillis() && gates.isUndisputed(then)
+                    : gates.isUnchanged(then);
+        });
     }
 
     private UnitResult dispatch(Dispatcher elsewhere, Assignment assignment, Unit unit, Watch watch) {
@@ -275,6 +281,7 @@ final class Passes {
 
     /** Asks until the answer is yes, or one gate has held for too long, or one holds that waiting does not open. */
     private Gatekeeper.Readiness await(Supplier<Gatekeeper.Readiness> question) {
+        gates.review();
         Map<Hold.Gate, Deadline> deadlines = new EnumMap<>(Hold.Gate.class);
         while (true) {
             Gatekeeper.Readiness readiness = question.get();

@@ -101,6 +101,8 @@ public record TableSync(
             throw new InvalidRequestException(
                     catalogs.table().name(), "its legacy is supplied as code, and cannot be written to.");
         }
+        // Legacy may just have lost its rows, which makes the target their source.
+        gates.review();
         Rows rows = rowsFrom(Role.TARGET, scope);
         return running.start(
                 JobStatus.Kind.REVERSE, scope, options, crew -> passes(crew).reverse(rows));
@@ -182,12 +184,11 @@ public record TableSync(
                                 + "rollback needs no sync, and repair restores the target.");
     }
 
-    /** Rows on their way count too: this instance may not have seen a move that another has just recorded. */
+    /** While a move is under way, the job itself finds out where the rows come to rest. */
     private Rows rowsIn(Set<Phase> wanted, Scope scope, String described, String remedy) {
         Rows rows = rows(scope);
-        if (Collections.disjoint(Masks.phases(gates.routes().current(), rows), wanted)
-                && gates.settled(rows) instanceof Gatekeeper.Settled settled
-                && Collections.disjoint(Masks.phases(settled.routes(), rows), wanted)) {
+        if (Collections.disjoint(Masks.phases(gates.readRoutes(), rows), wanted)
+                && !migration.status().moving()) {
             Set<Phase> phases = Masks.phases(gates.readServedRoutes(), rows);
             throw new InvalidRequestException(
                     catalogs.table().name(),

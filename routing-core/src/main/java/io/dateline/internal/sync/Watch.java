@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Ends a pass when its rows change source, or when its job no longer holds the gate. */
 final class Watch implements RouteWatch {
-    static final String CHANGED = "The routes of these rows changed while the job ran. Run it again.";
+    static final String CHANGED =
+            "The routes of these rows changed while the job ran, or their verification was voided, as the audit log shows. Run it again.";
 
     private final Gatekeeper gates;
     private final Gatekeeper.Settled settled;

@@ -4,6 +4,7 @@ import static io.dateline.internal.engine.Fleet.AFTER;
 import static io.dateline.internal.engine.Fleet.ALL;
 import static io.dateline.internal.engine.Fleet.BEFORE;
 import static io.dateline.internal.engine.Fleet.QUICK;
+import static io.dateline.internal.engine.Fleet.SHORT_GRACE;
 import static io.dateline.internal.engine.Fleet.assertHeld;
 import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +21,7 @@ import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
+import io.dateline.internal.control.Chores;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Futures;
 import io.dateline.migration.AuditEntry;
@@ -27,6 +29,8 @@ import io.dateline.migration.Hold;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.Move;
 import io.dateline.oracle.Stores;
+import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.TestKeyspace;
 import java.time.Duration;
@@ -37,6 +41,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -85,6 +90,44 @@ class FixedRoutesTest extends FleetTest {
     }
 
     @Test
+    void aRowThatAnUnregisteredInstanceWritesToAnEmptyLegacyStaysReadable() {
+        try (Stores fresh = new Stores();
+                Fleet bare = new Fleet(fresh)) {
+            bare.target = store -> null;
+            bare.settings = SHORT_GRACE.withPoll(Duration.ofSeconds(1));
+            ManualChores unaware = new ManualChores();
+            bare.chores = executor -> unaware;
+            Fleet.Instance a = bare.start();
+            // The write is on its way while the other instance finds legacy empty.
+            CompletableFuture<Boolean> release = new CompletableFuture<>();
+            a.legacy().holdNextWrite(release);
+            CompletableFuture<Void> write = a.table().writeAsync(List.of(Fleet.row(1, AFTER, 1)));
+            bare.chores = Chores::on;
+            CompletableFuture<Fleet.Instance> starting =
+                    CompletableFuture.supplyAsync(() -> bare.start(bare.fixed(Phase.TARGET)));
+            soon().ignoreExceptions().until(() -> a.actions().contains(AuditEntry.Action.FIXED_ROUTE));
+            release.complete(true);
+            write.handle((acknowledged, refused) -> true).join();
+            soon().until(() -> {
+                unaware.poll();
+                return starting.isDone();
+            });
+
+            Fleet.Instance b = starting.join();
+            assertThat(b.get(1, AFTER)).isEqualTo(1);
+            assertThat(b.migration().audit(1).get(0).detail()).contains("stops in SHADOW_READ", "Backfill and verify");
+
+            a.engine().close();
+            Sync sync = b.engine().sync(bare.name).with(SyncOptions.DEFAULT.withSplits(2));
+            sync.backfill(ALL).await();
+            assertThat(sync.verify(ALL).await().gateOpened()).isTrue();
+            Fleet.Instance restarted = bare.restart(bare.fixed(Phase.TARGET));
+            assertThat(restarted.phase(1, AFTER)).isEqualTo(Phase.TARGET);
+            assertThat(restarted.get(1, AFTER)).isEqualTo(1);
+        }
+    }
+
+    @Test
     void aLoneInstanceWaitsForNoPoll() {
         fleet.settings = MigrationSettings.DEFAULT.withPoll(Duration.ofHours(1));
         Fleet.Instance killed = fleet.start(fleet.fixed(Phase.TARGET));
@@ -113,7 +156,7 @@ class FixedRoutesTest extends FleetTest {
                                 .doesNotContain(hereId));
         restarted.put(1, AFTER, 1);
         restarted.migration().evict(elsewhereId, "ann");
-        soon().until(() -> restarted.actions().contains(AuditEntry.Action.MOVE_ENDED));
+        soon().until(() -> restarted.phase(1, AFTER) == Phase.SHADOW_READ);
         assertThat(restarted.get(1, AFTER))
                 .as("written while the route was held")
                 .isEqualTo(1);

@@ -97,9 +97,9 @@ class MovesTest extends FleetTest {
         Gatekeeper.Settled comparingTwo = (Gatekeeper.Settled) a.gate().readyToVerify(a.rows(two));
         a.move(Move.rollback(Phase.DUAL_WRITE, one));
         a.move(Move.to(Phase.SHADOW_READ, one));
-        assertThat(a.gate().recordClean(comparingOne, "test")).isFalse();
+        assertThat(a.recordClean(comparingOne)).isFalse();
         assertThat(a.migration().plan(Move.to(Phase.READ_TARGET, one)).hold()).isNotNull();
-        assertThat(a.gate().recordClean(comparingTwo, "test")).isTrue();
+        assertThat(a.recordClean(comparingTwo)).isTrue();
     }
 
     @Test
@@ -182,7 +182,7 @@ class MovesTest extends FleetTest {
         assertThat(b.get(1, AFTER)).isEqualTo(2);
 
         b.legacy().restore();
-        soon().until(() -> a.actions().contains(Action.VOIDED));
+        soon().until(() -> a.migration().audit(1).get(0).detail().contains("while it still served"));
         assertThat(a.migration().plan(TO_READ_TARGET).hold()).isNotNull();
         assertThat(a.migration().status().instances())
                 .hasSize(2)

@@ -239,7 +239,7 @@ final class Simulation {
                     .filter(account -> rows.hasAccount(String.valueOf(account)))
                     .allMatch(account -> repair(
                             account, ready.routes().of(String.valueOf(account)).phaseAt(AFTER.toEpochMilli())))) {
-                instance.gate().recordClean(ready, "the simulation");
+                instance.recordClean(ready);
             }
         }
     }

@@ -75,6 +75,7 @@ public record DatelineProperties(
      * @param mirrorWait How long a write in SHADOW_READ waits for the target before it turns to the journal.
      * @param startupWait How long start-up waits for a fixed route to settle.
      * @param upkeep How often tables are created ahead and retention is applied.
+     * @param verificationAge For how long a verification opens the gates to HANDOVER and TARGET.
      */
     public record ControlSettings(
             @DefaultValue("1s") @DurationUnit(ChronoUnit.SECONDS)
@@ -92,7 +93,10 @@ public record DatelineProperties(
             Duration startupWait,
 
             @DefaultValue("1m") @DurationUnit(ChronoUnit.SECONDS)
-            Duration upkeep) {}
+            Duration upkeep,
+
+            @DefaultValue("24h") @DurationUnit(ChronoUnit.HOURS)
+            Duration verificationAge) {}
 
     /**
      * The caps of the journal, past which SHADOW_READ falls to DUAL_WRITE.

@@ -118,7 +118,8 @@ public final class Settings {
                 control.startupWait(),
                 control.upkeep(),
                 properties.journal().maxEntries(),
-                properties.journal().maxAge());
+                properties.journal().maxAge(),
+                control.verificationAge());
     }
 
     ShadowSettings shadowReads() {

@@ -161,7 +161,8 @@ class SettingsTest {
     void theMigrationsSettingsReachCoreAndBareNumbersAreInTheUnitsOfTheirDefaults() {
         Settings settings = settings("""
                 dateline:
-                  control: {poll: 2, write-deadline: 3, grace: 4, mirror-wait: 5, startup-wait: 6, upkeep: 7m}
+                  control: {poll: 2, write-deadline: 3, grace: 4, mirror-wait: 5, startup-wait: 6, upkeep: 7m,
+                    verification-age: 18}
                   journal: {max-entries: 8, max-age: 9}
                   shadow: {concurrency: 10, recheck: 11, timeout: 12}
                   sync: {rows-per-second: 13, yielding: no, parallelism: 14, splits: 15, examples: 16, follow-interval: 17}
@@ -176,7 +177,8 @@ class SettingsTest {
                         Duration.ofSeconds(6),
                         Duration.ofMinutes(7),
                         8,
-                        Duration.ofHours(9)));
+                        Duration.ofHours(9),
+                        Duration.ofHours(18)));
         assertThat(settings.shadowReads())
                 .isEqualTo(new ShadowSettings(0.5, 10, Duration.ofSeconds(11), Duration.ofSeconds(12)));
         assertThat(settings.sync()).isEqualTo(new SyncOptions(13, false, 14, 15, 16, Duration.ofSeconds(17)));

@@ -5,6 +5,11 @@ import java.time.Duration;
 /** Decides when a unit works. Any method that waits may end the unit by throwing {@link Halt}. */
 public interface Pace {
 
+    /** Whether the scan is to go on. Only a sample ends before the last row. */
+    default boolean wantsMore() {
+        return true;
+    }
+
     /** Waits until a page may be read, and gives its size: from 1 to {@code wanted}. */
     int admit(int wanted);
 

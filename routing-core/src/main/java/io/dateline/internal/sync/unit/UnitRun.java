@@ -74,7 +74,7 @@ final class UnitRun {
 
     void run() {
         try (RowSource.Scan scan = (scansSource() ? source : destination.rows()).scan(unit.part(), detail)) {
-            while (scan.hasMore()) {
+            while (scan.hasMore() && pace.wantsMore()) {
                 int wanted = pace.admit(pageSize.rows());
                 long start = System.nanoTime();
                 int rows = nextPage(scan, wanted);

@@ -1,0 +1,220 @@
+package io.dateline.internal.engine;
+
+import static io.dateline.internal.engine.Fleet.AFTER;
+import static io.dateline.internal.engine.Fleet.ALL;
+import static io.dateline.internal.engine.Fleet.SHORT_GRACE;
+import static io.dateline.internal.engine.Fleet.assertHeld;
+import static io.dateline.internal.engine.Fleet.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.Mutation;
+import io.dateline.Phase;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.model.Role;
+import io.dateline.migration.AuditEntry;
+import io.dateline.migration.Hold.Gate;
+import io.dateline.migration.Move;
+import io.dateline.migration.Scope;
+import io.dateline.migration.ShadowSettings;
+import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
+import io.dateline.sync.SyncReport;
+import io.dateline.sync.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What happens to the stores after a verification must neither pass a gate nor be carried to the other store. */
+class FreshEvidenceTest extends FleetTest {
+    private static final int ROWS = 20;
+    private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);
+    private static final Move TO_TARGET = Move.to(Phase.TARGET, ALL);
+    private static final Move BACK_TO_READ_TARGET = Move.rollback(Phase.READ_TARGET, ALL);
+    private static final Move BACK_TO_SHADOW_READ = Move.rollback(Phase.SHADOW_READ, ALL);
+
+    @BeforeEach
+    void fillLegacy() {
+        fleet.settings = SHORT_GRACE;
+        LongStream.range(0, ROWS)
+                .forEach(account -> fleet.on(
+                        Role.LEGACY,
+                        "INSERT INTO %s (account, at, n) VALUES (?, ?, 1) USING TIMESTAMP 1000",
+                        account,
+                        AFTER));
+    }
+
+    @Test
+    void aTargetTruncatedInReadTargetHoldsTheMoveAndIsRestoredFromLegacy() {
+        Fleet.Instance a = migrated();
+        fleet.on(Role.TARGET, "TRUNCATE %s");
+
+        assertThat(a.migration().plan(TO_TARGET).hold()).isNotNull();
+        assertThat(a.actions()).as("after a dry run").doesNotContain(AuditEntry.Action.VOIDED);
+        assertHeld(Gate.VERIFICATION, () -> a.move(TO_TARGET));
+        assertThat(a.migration().audit(1).get(0).detail()).contains("target table " + fleet.name, "truncated");
+        assertThatThrownBy(() -> sync(a).reverse(ALL)).isInstanceOf(InvalidRequestException.class);
+
+        assertThat(sync(a).repair(ALL).await().counts().inserted()).isEqualTo(ROWS);
+        assertThat(sync(a).verify(ALL).await().gateOpened()).isTrue();
+        a.move(TO_TARGET);
+        assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
+    }
+
+    @Test
+    void aTargetTruncatedInTargetCostsLegacyNoRow() {
+        Fleet.Instance a = migrated();
+        a.move(TO_TARGET);
+        fleet.on(Role.TARGET, "TRUNCATE %s");
+        a.put(ROWS, AFTER, 2);
+        a.move(BACK_TO_READ_TARGET);
+
+        SyncReport reverse = sync(a).reverse(ALL).await();
+
+        assertThat(reverse.verdict()).isEqualTo(Verdict.DIFFERENT);
+        assertThat(reverse.problems()).singleElement().asString().contains("nothing was deleted");
+        assertThat(count(Role.LEGACY)).isEqualTo(ROWS + 1);
+        assertThat(a.migration().plan(TO_TARGET).hold()).isNotNull();
+
+        a.move(BACK_TO_SHADOW_READ.forced());
+        assertThat(sync(a).repair(ALL).await().verdict()).isEqualTo(Verdict.CLEAN);
+        assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS + 1);
+    }
+
+    @Test
+    void afterACleanReverseLegacyIsTheSourceAgain() {
+        Fleet.Instance a = migrated();
+        a.move(TO_TARGET);
+        a.table().write(Mutation.delete(Fleet.key(0, AFTER)));
+        a.move(BACK_TO_READ_TARGET);
+        assertThat(sync(a).reverse(ALL).await().gateOpened()).isTrue();
+        fleet.on(Role.TARGET, "TRUNCATE %s");
+
+        assertThatThrownBy(() -> sync(a).reverse(ALL)).hasMessageContaining("legacy has every write");
+        assertThat(sync(a).backfill(ALL).await().verdict()).isEqualTo(Verdict.COPIED);
+        assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS - 1);
+    }
+
+    @Test
+    void aLegacyTruncatedInReadTargetCostsTheTargetNoRow() {
+        Fleet.Instance a = migrated();
+        fleet.on(Role.LEGACY, "TRUNCATE %s");
+
+        assertThat(sync(a).repair(ALL).await().verdict()).isEqualTo(Verdict.INCOMPLETE);
+        assertThatThrownBy(() -> a.move(BACK_TO_SHADOW_READ)).hasMessageContaining("refused");
+        assertThat(sync(a).reverse(ALL).await().gateOpened()).isTrue();
+
+        a.move(BACK_TO_SHADOW_READ);
+        assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
+    }
+
+    @Test
+    void aSampleAtTheMoveFindsWhatLeavesNoOtherTrace() {
+        Fleet.Instance a = migrated();
+        fleet.on(Role.TARGET, "DELETE FROM %s WHERE account = 7");
+
+        assertHeld(Gate.VERIFICATION, () -> a.move(TO_TARGET), "MISSING_ROW", "account=7");
+        assertThat(a.actions().get(0)).isEqualTo(AuditEntry.Action.VOIDED);
+    }
+
+    @Test
+    void aMoveThatWaitedLooksAtTheStoresAgain() {
+        Fleet.Instance a = migrated();
+        a.move(BACK_TO_SHADOW_READ);
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        a.legacy().holdNextWrite(release);
+        a.table().writeAsync(List.of(Fleet.row(1, AFTER, 2)));
+        a.migration().move(TO_TARGET);
+        soon().until(() -> a.phase(1, AFTER) == Phase.HANDOVER);
+        fleet.on(Role.TARGET, "TRUNCATE %s");
+        release.complete(true);
+
+        soon().until(() -> a.actions().contains(AuditEntry.Action.MOVE_ENDED));
+        assertThat(a.phase(1, AFTER)).isEqualTo(Phase.READ_TARGET);
+    }
+
+    @Test
+    void aVerificationIsForTheSchemaThatItSawAndForATime() {
+        Fleet.Instance a = migrated();
+        fleet.on(Role.LEGACY, "ALTER TABLE %s DROP doc");
+        assertThatThrownBy(() -> a.move(TO_TARGET)).hasMessageContaining("refused");
+        assertThat(a.migration().audit(100)).anyMatch(entry -> entry.detail().contains("schema has changed"));
+
+        fleet.settings = SHORT_GRACE.withVerificationAge(Duration.ofMillis(1));
+        Fleet.Instance later = fleet.restart(fleet.spec());
+        later.move(BACK_TO_SHADOW_READ);
+        later.verify(ALL);
+        assertHeld(Gate.VERIFICATION, () -> later.move(TO_READ_TARGET), "last verified at");
+        assertThat(later.migration().routeOf("1")).noneMatch(stretch -> stretch.verified());
+    }
+
+    @Test
+    void anInstanceOfTheFirstReleaseHoldsMovesForwardAndItsEvictionVoids() {
+        Fleet.Instance a = migrated();
+        Fleet.Instance old = fleet.start();
+        String id = old.id();
+        String body = fleet.onInstance("SELECT body FROM %s", id).one().getString(0);
+        fleet.onInstance("UPDATE %s SET body = ?", body.replaceFirst(",\"protocol\":\\d+", ""), id);
+
+        assertHeld(Gate.UPGRADE, () -> a.move(TO_TARGET.forced()), id);
+        a.move(Move.rollback(Phase.SHADOW_READ, Scope.accounts("1")));
+
+        old.kill();
+        soon().ignoreException(InvalidRequestException.class)
+                .untilAsserted(() -> a.migration().evict(id, "ann"));
+        assertThat(a.migration().audit(1).get(0).detail()).contains("may have left a write in one store");
+        assertThat(a.migration().routeOf("2")).noneMatch(stretch -> stretch.verified());
+    }
+
+    @Test
+    void aVerificationInARecordThatTheFirstReleaseWroteOpensNoGate() {
+        Fleet.Instance a = migrated();
+        String where = stores.inLegacy("dateline_routes") + " %s WHERE name = '" + fleet.name + "'";
+        String body =
+                stores.onLegacy("SELECT body FROM " + where.formatted("")).one().getString(0);
+        stores.onLegacy(
+                "UPDATE " + where.formatted("SET body = ?, version = 1000") + " IF EXISTS",
+                body.replaceAll(",\"proof\":(null|\\{[^}]*}),\"mismatch\":null", ""));
+
+        soon().untilAsserted(() -> assertHeld(Gate.VERIFICATION, () -> a.move(TO_TARGET), "earlier release"));
+    }
+
+    @Test
+    void aWriterThatBeginsInReadTargetIsNoticed() {
+        fleet.shadowReads = ShadowSettings.DEFAULT.withSamplePercent(100).withRecheck(Duration.ofMillis(100));
+        Fleet.Instance a = migrated();
+        Gatekeeper.Settled underWay = (Gatekeeper.Settled)
+                soon().until(() -> a.gate().readyToVerify(a.rows(ALL)), Gatekeeper.Settled.class::isInstance);
+        fleet.on(Role.LEGACY, "UPDATE %s SET n = 2 WHERE account = 3 AND at = ?", AFTER);
+
+        soon().until(() -> a.get(3, AFTER) == 1 && a.migration().status().hold() != null);
+
+        assertThat(a.migration().status().hold().reason()).contains("A sampled read");
+        assertThat(a.migration().audit(1).get(0).detail()).contains("CHANGED_ROW", "account=3");
+        assertThat(a.migration().shadowReads().mismatches()).isNotEmpty();
+        assertHeld(Gate.VERIFICATION, () -> a.move(Move.to(Phase.TARGET, Scope.accounts("4"))), "A sampled read");
+        assertThat(a.recordClean(underWay)).isFalse();
+
+        sync(a).repair(ALL).await();
+        assertThat(sync(a).verify(ALL).await().gateOpened()).isTrue();
+        assertThat(a.get(3, AFTER)).isEqualTo(2);
+    }
+
+    private Fleet.Instance migrated() {
+        Fleet.Instance instance = fleet.start();
+        assertThat(sync(instance).migrate(ALL).await().stoppedBecause()).isNull();
+        return instance;
+    }
+
+    private Sync sync(Fleet.Instance instance) {
+        return instance.engine().sync(fleet.name).with(SyncOptions.DEFAULT.withSplits(2));
+    }
+
+    private int count(Role store) {
+        return fleet.on(store, "SELECT account FROM %s").all().size();
+    }
+}
