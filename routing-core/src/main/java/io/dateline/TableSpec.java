@@ -176,7 +176,10 @@ public record TableSpec(
             return this;
         }
 
-        /** Accepts that the named materialized view or bypassing code goes stale past LEGACY. */
+        /**
+         * Accepts that the named materialized view or bypassing code goes stale past LEGACY, that the named period table
+         * of legacy was dropped, or that the table named after {@code target.} was restored by hand.
+         */
         public Builder acknowledge(String name) {
             acknowledged.add(name);
             return this;

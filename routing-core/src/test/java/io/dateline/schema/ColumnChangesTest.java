@@ -27,9 +27,11 @@ import io.dateline.sync.Job;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
+import io.dateline.testkit.StrictStore;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -218,6 +220,58 @@ class ColumnChangesTest {
 
         assertThat(d.start(plain()).rows()).isEqualTo(d.twin("*"));
         assertThat(Deployment.text(d.onTarget("SELECT * FROM t").all())).isEqualTo(d.twin("*"));
+    }
+
+    @Test
+    void aFieldThatMayHaveBeenRenamedIsAskedAboutWhereNothingWasRecorded() {
+        d.onLegacy("CREATE TYPE point (x int)");
+        d.onBoth("CREATE TABLE %s (k int PRIMARY KEY, here point)");
+        TableSpec.Builder spec = plain().route(Route.of(Phase.TARGET));
+        d.start(spec);
+        d.stop();
+        d.onTarget("INSERT INTO t (k, here) VALUES (1, {x: 1})");
+        d.onLegacy("INSERT INTO twin (k, here) VALUES (1, {x: 1})");
+        d.onTarget("DELETE FROM dateline_catalog WHERE name = 't/schema' IF EXISTS");
+        d.onLegacy("ALTER TYPE point RENAME x TO east");
+
+        assertThatThrownBy(() -> d.start(spec)).hasMessageContainingAll("RENAME \"x\" TO \"east\"", "ADD \"east\" int");
+
+        d.onTarget("ALTER TYPE point RENAME x TO east");
+        assertThat(d.start(spec).rows()).isEqualTo(d.twin("*"));
+    }
+
+    @Test
+    void aTableThatHeldAColumnFrozenTakesItBackFrozen() {
+        d.onLegacy("CREATE TABLE t (k int, at timestamp, tags set<int>, PRIMARY KEY (k, at))");
+        d.onTarget("CREATE TABLE t (k int, at timestamp, tags frozen<set<int>>, PRIMARY KEY (k, at))");
+        Instance a = d.start(plain().route(Route.of(Phase.READ_TARGET)));
+        a.put(1, JANUARY, "tags", Set.of(1));
+
+        d.onLegacy("ALTER TABLE t DROP tags");
+        soon().until(() -> !d.targetColumns("t").contains("tags"));
+        d.onLegacy("ALTER TABLE t ADD tags set<int>");
+        a.put(2, JANUARY, "tags", Set.of(2));
+
+        assertThat(a.rows("k", "tags")).containsExactly("[k:1, tags:{}]", "[k:2, tags:{2}]");
+    }
+
+    @Test
+    void keyspacesKeepsADroppedColumnUnusedUntilItsTableIsRebuilt() {
+        d.onLegacy("CREATE TABLE t " + COLUMNS);
+        d.target = StrictStore.keyspaces(d.target);
+        Instance a = d.start(plain());
+        a.put(1, JANUARY, "n", 1, "card", "secret");
+        a.migrate(Scope.all());
+
+        d.onLegacy("ALTER TABLE t DROP card");
+        a.put(2, JANUARY, "n", 2);
+        d.onLegacy("ALTER TABLE t ADD card text");
+        soon().untilAsserted(() -> assertThatThrownBy(() -> a.rows("card")).hasMessageContaining("cannot drop a column"));
+
+        a.move(Move.rollback(Phase.LEGACY, Scope.all()));
+        d.onTarget("DROP TABLE t");
+        a.migrate(Scope.all());
+        assertThat(a.rows("n", "card")).containsExactly("[n:1, card:NULL]", "[n:2, card:NULL]");
     }
 
     @Test

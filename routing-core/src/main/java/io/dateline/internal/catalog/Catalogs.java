@@ -41,8 +41,8 @@ public final class Catalogs {
         this.live = live;
         this.legacy = legacy;
         this.target = target;
-        this.retries =
-                new SchemaRetries(live, legacy == null ? target::follow : legacy::recheck, target::follow, workers);
+        Runnable recheckTarget = () -> target.follow(true);
+        this.retries = new SchemaRetries(live, legacy == null ? recheckTarget : legacy::recheck, recheckTarget, workers);
     }
 
     /** Reads the table's columns from legacy, which blocks. The target is not touched. */
@@ -105,13 +105,6 @@ public final class Catalogs {
     /** Where the control tables are: in legacy if that is CQL, and otherwise in the target. */
     public StoreClient home() {
         return legacy == null ? target.store() : legacy.store();
-    }
-
-    /** Takes in a change to legacy's schema, at the cost of one small query if there is none. Blocks. */
-    public void followLegacy() {
-        if (legacy != null) {
-            legacy.follow();
-        }
     }
 
     /**

@@ -1,6 +1,5 @@
 package io.dateline.internal.catalog;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.datastax.oss.driver.api.core.CqlIdentifier;
@@ -125,7 +124,7 @@ public final class LegacyCatalog implements Catalog {
             Snapshot before = snapshot;
             LegacyRoster roster = recorded(stored, stored.and(before.roster()).seeing(listing, spec));
             // The driver's metadata comes from one node, which may have been behind the one that gave the listing.
-            if (!listing.equals(before.listing()) || !agree(listing, current().found())) {
+            if (!listing.equals(before.listing()) || !agree(listing, current())) {
                 store.schema().refresh();
             } else if (roster.equals(before.roster())) {
                 return;
@@ -135,7 +134,7 @@ public final class LegacyCatalog implements Catalog {
     }
 
     /** As {@link #refresh}, but costs one small query if nothing in the store's schema has changed. */
-    void follow() {
+    public void follow() {
         watch.ifChanged(store, this::refresh);
     }
 
@@ -178,7 +177,7 @@ public final class LegacyCatalog implements Catalog {
     /** Legacy with the drops that belong to its columns. Blocks if the driver has seen columns come or go first. */
     Snapshot listed() {
         Snapshot current = current();
-        if (!agree(current.listing(), current.found())) {
+        if (!agree(current.listing(), current)) {
             refresh();
         }
         return current();
@@ -246,11 +245,12 @@ public final class LegacyCatalog implements Catalog {
         return SchemaListing.read(store, name -> names.periodOf(name).isPresent());
     }
 
-    private static boolean agree(SchemaListing listing, Map<String, Found> found) {
-        return listing.tables().keySet().equals(found.keySet())
-                && found.entrySet().stream()
-                        .allMatch(table -> requireNonNull(listing.tables().get(table.getKey()))
-                                .describes(table.getValue().schema()));
+    private boolean agree(SchemaListing listing, Snapshot seen) {
+        return listing.tables().keySet().equals(seen.found().keySet())
+                && seen.basis()
+                        .getKeyspace(CqlIdentifier.fromInternal(store.keyspace()))
+                        .filter(listing::describes)
+                        .isPresent();
     }
 
     private LegacyRoster storedRoster() {
@@ -324,6 +324,9 @@ public final class LegacyCatalog implements Catalog {
     private Side sideOf(Table table, Map<String, Found> found, LegacyRoster roster) {
         Set<String> all = new TreeSet<>(found.keySet());
         all.addAll(isSplit() ? roster.expected() : roster.ids().keySet());
+        String remedy = live.problem()
+                .orElse("Make the same change to every one of legacy's period tables, or set a pattern that names "
+                        + "other tables.");
         List<PhysicalTable> tables = new ArrayList<>();
         for (String name : all) {
             Found actual = found.get(name);
@@ -338,8 +341,7 @@ public final class LegacyCatalog implements Catalog {
                             new Misfits(
                                     actual == null ? dropped(name) : null,
                                     Map.of(),
-                                    "Make the same change to every one of legacy's period tables, or set a pattern that "
-                                            + "names other tables."))));
+                                    remedy))));
         }
         return new Side(store, names, new PhysicalTables(tables, Long.MIN_VALUE));
     }

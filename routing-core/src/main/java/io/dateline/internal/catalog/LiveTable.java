@@ -5,6 +5,7 @@ import io.dateline.Schema;
 import io.dateline.internal.model.Table;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,12 +61,16 @@ final class LiveTable {
         return table;
     }
 
-    /** Refuses if the store has a schema that could not be taken in. */
+    /** Why the store's schema could not be taken in, if it could not. */
+    Optional<String> problem() {
+        return Optional.ofNullable(problem);
+    }
+
+    /** Refuses if there is a {@link #problem}. */
     void check() {
-        String reason = problem;
-        if (reason != null) {
+        problem().ifPresent(reason -> {
             throw new ConfigurationException(reason);
-        }
+        });
     }
 
     private void take(Schema schema, Map<String, Long> drops) {

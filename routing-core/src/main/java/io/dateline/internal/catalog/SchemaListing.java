@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -37,10 +38,11 @@ record SchemaListing(
      * One table.
      *
      * @param id differs once the table has been dropped and made again
+     * @param compact whether it has compact storage, some of whose columns the driver hides
      * @param columns each column's definition, by name
      * @param drops the last drop of each column that was ever dropped
      */
-    record Listed(String id, int defaultTtl, SortedMap<String, String> columns, SortedMap<String, Drop> drops) {
+    record Listed(String id, int defaultTtl, boolean compact, SortedMap<String, String> columns, SortedMap<String, Drop> drops) {
         /** {@link Long#MIN_VALUE} if the column never was. */
         long droppedAt(String column) {
             Drop drop = drops.get(column);
@@ -57,10 +59,7 @@ record SchemaListing(
         boolean describes(Schema schema) {
             return defaultTtl == schema.defaultTtl()
                     && schema.columns().stream().allMatch(column -> columns.containsKey(column.name()))
-                    && columns.entrySet().stream()
-                            .allMatch(column -> schema.column(column.getKey()).isPresent()
-                                    // The driver hides the placeholder column of a compact table.
-                                    || column.getValue().startsWith("empty "));
+                    && (compact || columns.size() == schema.columns().size());
         }
     }
 
@@ -69,7 +68,7 @@ record SchemaListing(
 
     /** Lists the tables whose names pass a test. Blocks. */
     static SchemaListing read(StoreClient store, Predicate<String> names) {
-        CompletableFuture<List<Row>> tableRows = select(store, "table_name, id, default_time_to_live", "tables");
+        CompletableFuture<List<Row>> tableRows = select(store, "table_name, id, default_time_to_live, flags", "tables");
         CompletableFuture<List<Row>> typeRows = select(store, "type_name, field_names, field_types", "types");
         List<Row> columnRows = Futures.await(
                 select(store, "table_name, column_name, type, kind, position, clustering_order", "columns"));
@@ -82,9 +81,10 @@ record SchemaListing(
         SortedMap<String, Listed> tables = new TreeMap<>();
         for (Row row : Futures.await(tableRows)) {
             if (names.test(text(row, 0))) {
+                boolean compact = !Set.of("compound").equals(row.getSet(3, String.class));
                 tables.put(
                         text(row, 0),
-                        new Listed(String.valueOf(row.getObject(1)), row.getInt(2), new TreeMap<>(), new TreeMap<>()));
+                        new Listed(String.valueOf(row.getObject(1)), row.getInt(2), compact, new TreeMap<>(), new TreeMap<>()));
             }
         }
         SortedSet<String> columnTypes = new TreeSet<>();
@@ -122,12 +122,19 @@ record SchemaListing(
         return drops;
     }
 
-    /** Whether the driver's metadata has each of these tables as they are here. */
+    /** Whether the driver's metadata has each of these tables and UDTs as they are here, as far as names tell. */
     boolean describes(KeyspaceMetadata keyspace) {
-        return tables.entrySet().stream()
-                .allMatch(table -> keyspace.getTable(CqlIdentifier.fromInternal(table.getKey()))
-                        .filter(metadata -> table.getValue().describes(Schemas.of(metadata)))
-                        .isPresent());
+        for (Map.Entry<String, Listed> table : tables.entrySet()) {
+            if (keyspace.getTable(CqlIdentifier.fromInternal(table.getKey()))
+                    .filter(metadata -> table.getValue().describes(Schemas.of(metadata)))
+                    .isEmpty()) {
+                return false;
+            }
+        }
+        return types.entrySet().stream().allMatch(type -> keyspace.getUserDefinedType(CqlIdentifier.fromInternal(type.getKey()))
+                .map(known -> known.getFieldNames().stream().map(CqlIdentifier::asInternal).toList())
+                .filter(names -> type.getValue().startsWith(names + " "))
+                .isPresent());
     }
 
     /** The different sets of columns that the tables have, to which one more table like the others adds nothing. */

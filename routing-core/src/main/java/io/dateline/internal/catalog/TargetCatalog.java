@@ -98,13 +98,17 @@ public final class TargetCatalog implements Catalog {
         return checked(reload(Long.MAX_VALUE));
     }
 
-    /** Follows a change of schema in either store, at the cost of one small query if there is none. */
-    public void follow() {
+    /**
+     * Follows a change of schema in either store, at the cost of one small query if there is none.
+     *
+     * @param recheck whether to look again at what was left undone, which new routes or an acknowledgement may allow
+     */
+    public void follow(boolean recheck) {
         Snapshot current = snapshot;
         if (current == null || current.fit() == null) {
             return;
         }
-        if (current.fit().waiting() || !current.fit().table().equals(table())) {
+        if ((recheck && current.fit().waiting()) || !current.fit().table().equals(table())) {
             reload(Long.MAX_VALUE);
         } else {
             watch.ifChanged(current.side().store(), () -> reload(Long.MAX_VALUE));

@@ -14,6 +14,7 @@ import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class TargetFitter {
      * The target, once all that could be changed has been.
      *
      * @param problem what the operator must do before a job can run
-     * @param waiting whether something awaits the operator or the routes
+     * @param waiting whether a drop or a lost table awaits the operator or the routes
      * @param fingerprint the target's share of {@link Catalogs#schemaFingerprint}
      */
     record Fit(Table table, List<Held> tables, @Nullable String problem, boolean waiting, String fingerprint) {}
@@ -85,6 +86,7 @@ final class TargetFitter {
             }
             tried = plan.stages;
             refusal = apply(connected.store(), plan.stages);
+            plan.awaitActive();
         }
         throw new StoreException(
                 "Table %s: the target's schema keeps changing, and is tried again"
@@ -183,6 +185,16 @@ final class TargetFitter {
                             .compareAndSet(SchemaRecord.key(table.name()), stored.version(), next);
         }
 
+        /** Amazon Keyspaces makes a change some time after it has accepted it. */
+        void awaitActive() {
+            if (store.capabilities().isKeyspaces()) {
+                Futures.await(store.schema().tableNames()).stream()
+                        .filter(name -> lost.containsKey(name)
+                                || (changes.containsKey(name) && !changes.get(name).statements().isEmpty()))
+                        .forEach(store.schema()::awaitActive);
+            }
+        }
+
         Fit fit(@Nullable StoreException refusal) {
             List<String> statements = stages.stream().flatMap(List::stream).toList();
             String needs = types.doubt()
@@ -203,14 +215,13 @@ final class TargetFitter {
                     .flatMap(each -> each.advice().stream())
                     .toList();
             advice.stream().filter(advised::add).forEach(LOG::warn);
-            // A store that has refused is not asked again until the schema changes.
             boolean waiting = !lost.isEmpty()
                     || followed.values().stream().anyMatch(each -> !each.owed().isEmpty());
             return new Fit(
                     table,
                     held,
                     problem,
-                    waiting && refusal == null,
+                    waiting,
                     List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
                             .toString());
         }
@@ -259,8 +270,8 @@ final class TargetFitter {
 
         private void planDropped(CatalogRecord.Entry entry, SchemaRecord.@Nullable Followed before, boolean wanted) {
             lose(entry, "has been dropped", "Or restore it, and list target." + entry.name() + " under 'acknowledge'.");
-            if (before == null) {
-                // No table has this id, so the one that takes its place is known for a replacement.
+            if (stored.value().tables().isEmpty()) {
+                // It went before any was recorded. No table has this id, so its successor is known for a replacement.
                 followed.put(entry.name(), new SchemaRecord.Followed("", Map.of(), Map.of()));
             }
             boolean retained = CatalogRecord.read(store, table.name())

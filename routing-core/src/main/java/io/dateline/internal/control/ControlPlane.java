@@ -47,8 +47,8 @@ public final class ControlPlane implements AutoCloseable {
         this.shared = shared;
         this.shadowReads = shadowReads;
         this.workers = workers;
-        shared.catalogs().target().guardWith(new RouteCustody(shared));
         this.follower = new Follower(shared, workers, () -> upkeep.forEach(Chores.Chore::wake));
+        shared.catalogs().target().guardWith(new RouteCustody(shared, follower));
         Courier courier =
                 new Courier(shared.catalogs(), () -> follower.state().head().providedFrom(), workers);
         this.mirror = new TargetMirror(shared.table(), courier, shared.journal(), shared.settings(), workers);
@@ -164,16 +164,9 @@ public final class ControlPlane implements AutoCloseable {
             return wait;
         }));
         // Apart, so that a target that is down does not delay what is learnt from legacy.
-        upkeep.add(chores.start("watching legacy's schema" + of, poll, () -> {
-            shared.catalogs().followLegacy();
-            return poll;
-        }));
-        upkeep.add(chores.start("watching the target's schema" + of, poll, () -> {
-            if (follower.state().map().any(Stage::routed)) {
-                shared.catalogs().target().follow();
-            }
-            return poll;
-        }));
+        SchemaUpkeep schemas = new SchemaUpkeep(shared, follower);
+        upkeep.add(chores.start("watching legacy's schema" + of, poll, schemas::followLegacy));
+        upkeep.add(chores.start("watching the target's schema" + of, poll, schemas::followTarget));
         wake();
     }
 

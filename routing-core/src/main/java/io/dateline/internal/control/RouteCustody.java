@@ -11,13 +11,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Answers from the record as it is now, since this instance's routes may be a poll behind. */
-record RouteCustody(Shared shared) implements Custody {
+/**
+ * Agrees only by the record as it is now, since this instance's routes may be a poll behind. They are enough to refuse
+ * by, so rows in TARGET do not need legacy for that.
+ */
+record RouteCustody(Shared shared, Follower follower) implements Custody {
 
     @Override
     public boolean legacyHasEveryWrite(TimeRange times) {
-        return shared.records().read().map().stages(rowsOf(times)).stream()
+        Predicate<State> holds = state -> state.map().stages(rowsOf(times)).stream()
                 .noneMatch(stage -> stage.wasTarget() || stage.phase() == Phase.TARGET);
+        return holds.test(follower.state()) && holds.test(shared.records().read());
     }
 
     @Override
@@ -28,6 +32,9 @@ record RouteCustody(Shared shared) implements Custody {
             return (evenInLegacy || stages.stream().anyMatch(Stage::routed))
                     && stages.stream().noneMatch(RouteCustody::reliesOnTarget);
         };
+        if (follower.state().map().stages(rows).stream().anyMatch(stage -> stage.phase() == Phase.TARGET)) {
+            return false;
+        }
         State state = shared.records().read();
         if (allows.test(state) && state.map().any(Stage::routed)) {
             state = shared.records()

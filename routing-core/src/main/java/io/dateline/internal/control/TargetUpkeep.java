@@ -2,7 +2,6 @@ package io.dateline.internal.control;
 
 import io.dateline.DatelineException;
 import io.dateline.StoreException;
-import io.dateline.internal.catalog.LegacyCatalog;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.internal.store.Deadline;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the catalogs fresh, creates tables ahead of need, applies retention and reviews the stores, off the request path. */
+/** Keeps the catalog fresh, creates tables ahead, applies retention and reviews the stores, off the request path. */
 final class TargetUpkeep {
     private static final Logger LOG = LoggerFactory.getLogger(TargetUpkeep.class);
 
@@ -39,10 +38,6 @@ final class TargetUpkeep {
         State state = follower.state();
         OptionalLong routedFrom = state.map().routedFrom();
         boolean isDue = due.hasPassed();
-        LegacyCatalog legacy = shared.catalogs().legacy();
-        if (isDue && legacy != null) {
-            legacy.refresh();
-        }
         Follower.TargetView view = follower.target();
         if (routedFrom.isEmpty()) {
             follower.report(new Follower.TargetView(view.prepared(), view.floor(), null));

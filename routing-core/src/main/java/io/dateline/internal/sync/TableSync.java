@@ -138,7 +138,11 @@ public record TableSync(
                 JobStatus.Kind.RETIREMENT,
                 rows.scope(),
                 options,
-                crew -> new Retirement(catalogs.table(), gates, scan(crew)).check());
+                crew -> {
+                    // From now on the target's own columns and default TTL are all that there is.
+                    catalogs.refresh();
+                    return new Retirement(catalogs.table(), gates, scan(crew)).check();
+                });
     }
 
     @Override

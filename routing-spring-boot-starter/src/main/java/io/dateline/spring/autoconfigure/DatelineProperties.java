@@ -161,7 +161,8 @@ public record DatelineProperties(
      * @param createTables Whether Dateline creates the target's tables, or prints their DDL.
      * @param ahead How far ahead tables are created. 30 days by default.
      * @param retention Age past which the target's period tables are dropped. Nothing is dropped by default.
-     * @param acknowledge Materialized views and repository fragments that may go stale past LEGACY.
+     * @param acknowledge Materialized views and repository fragments that may go stale past LEGACY, and tables
+     *     that were dropped or restored on purpose.
      * @param legacyRetired Whether the legacy table is gone for good.
      * @param rollup Timings and caps of the rollup, for a table that dateline.rollups lists.
      */
