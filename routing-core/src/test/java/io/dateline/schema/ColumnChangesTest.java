@@ -151,6 +151,21 @@ class ColumnChangesTest {
     }
 
     @Test
+    void aColumnThatOnlyTheTargetHasDroppedIsNotServedEmpty() {
+        d.onLegacy("CREATE TABLE t " + COLUMNS);
+        Instance a = d.start(plain().route(Route.of(Phase.READ_TARGET)));
+        a.put(1, JANUARY, "n", 1, "card", "kept");
+
+        d.onTarget("ALTER TABLE t DROP card");
+        a.put(2, JANUARY, "n", 2);
+        assertThatThrownBy(a::rows).hasMessageContaining("drop it in legacy too");
+
+        d.onLegacy("ALTER TABLE t DROP card");
+        d.onLegacy("ALTER TABLE t ADD card text");
+        assertThat(a.rows("n", "card")).containsExactly("[n:1, card:NULL]", "[n:2, card:NULL]");
+    }
+
+    @Test
     void valuesThatOnlyTheTargetHasAreNeitherServedNorDiscarded() {
         d.onLegacy("CREATE TABLE t " + COLUMNS);
         TableSpec.Builder spec = plain().route(Route.of(Phase.TARGET));

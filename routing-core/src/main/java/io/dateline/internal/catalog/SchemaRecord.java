@@ -20,7 +20,7 @@ record SchemaRecord(String catalog, Map<String, Followed> tables, Map<String, Li
     private static final int FORMAT = 1;
 
     /**
-     * One target table. Times are those of drops in legacy, in microseconds since the epoch, by column.
+     * One target table. Times are those of drops, in microseconds since the epoch, by column.
      *
      * @param applied the drops whose values it no longer has
      * @param owed the drops whose values it may still have

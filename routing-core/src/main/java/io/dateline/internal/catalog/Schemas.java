@@ -87,6 +87,7 @@ public final class Schemas {
             SchemaListing listing,
             KeyspaceMetadata keyspace) {
         Set<String> dropped = new HashSet<>();
+        Set<String> owed = new HashSet<>();
         listing.tables().forEach((name, table) -> {
             table.drops().keySet().stream()
                     .filter(column -> !table.columns().containsKey(column))
@@ -95,24 +96,20 @@ public final class Schemas {
             if (known != null) {
                 known.owed().entrySet().stream()
                         .filter(drop -> table.droppedAt(drop.getKey()) < drop.getValue())
-                        .forEach(drop -> dropped.add(drop.getKey()));
+                        .forEach(drop -> owed.add(drop.getKey()));
             }
         });
         List<Schema> sources = new ArrayList<>();
         for (CatalogRecord.Entry entry : Lists.reversed(record.tables())) {
             keyspace.getTable(CqlIdentifier.fromInternal(entry.name()))
                     .map(table -> logical(of(table), record.compressed(), record.multiCell()))
-                    .ifPresent(schema -> sources.add(new Schema(
-                            schema.columns().stream()
-                                    .filter(column -> column.kind().isKey() || !dropped.contains(column.name()))
-                                    .toList(),
-                            schema.defaultTtl())));
+                    .ifPresent(schema -> sources.add(without(without(schema, dropped), owed)));
         }
         if (sources.isEmpty()) {
             return Optional.empty();
         }
         if (spec.declaredSchema() != null) {
-            sources.add(spec.declaredSchema());
+            sources.add(without(spec.declaredSchema(), spec.legacyRetired() ? dropped : Set.of()));
         }
         Map<String, Schema.Column> columns = new LinkedHashMap<>();
         sources.forEach(source -> source.columns().stream()
@@ -121,6 +118,14 @@ public final class Schemas {
                 .forEach(column -> columns.putIfAbsent(column.name(), column)));
         return Optional.of(
                 new Schema(List.copyOf(columns.values()), sources.get(0).defaultTtl()));
+    }
+
+    private static Schema without(Schema schema, Set<String> columns) {
+        return new Schema(
+                schema.columns().stream()
+                        .filter(column -> column.kind().isKey() || !columns.contains(column.name()))
+                        .toList(),
+                schema.defaultTtl());
     }
 
     /** A physical table's own columns. */

@@ -39,8 +39,9 @@ final class TableChanges {
     private final SchemaListing.Listed listed;
     private final List<String> statements = new ArrayList<>();
     private final List<String> advice = new ArrayList<>();
-    private final Map<String, String> stale = new TreeMap<>();
+    private final Map<String, String> refused = new TreeMap<>();
     private final Set<String> dropping = new TreeSet<>();
+    private final Set<String> lost = new TreeSet<>();
     private final Map<String, Long> applied = new TreeMap<>();
     private final Map<String, Long> owed = new TreeMap<>();
 
@@ -62,9 +63,9 @@ final class TableChanges {
         return advice;
     }
 
-    /** The refusal of each logical column that still has dropped values here. */
-    Map<String, String> stale() {
-        return stale;
+    /** The refusal of each logical column whose values here are not legacy's. */
+    Map<String, String> refused() {
+        return refused;
     }
 
     SchemaRecord.Followed followed() {
@@ -114,17 +115,37 @@ final class TableChanges {
             if (actual.column(column).filter(held -> !held.kind().isKey()).isEmpty()
                     || listed.droppedAt(column) >= at
                     || (before == null && (listed.wasCreatedAfter(at) || isEmpty()))) {
-                applied.put(column, at);
+                applied.put(column, Math.max(at, listed.droppedAt(column)));
             } else {
                 owed.put(column, at);
                 drop(column, at, sources, legacyHasEveryWrite);
             }
         });
+        listed.drops().forEach((column, drop) -> {
+            if (drop.at() <= applied.getOrDefault(column, Long.MIN_VALUE) || owed.containsKey(column)) {
+                return;
+            }
+            if (before == null || table.spec().legacyRetired() || table.schema().column(column).isEmpty()) {
+                applied.put(column, drop.at());
+            } else {
+                refuseLost(column);
+            }
+        });
+    }
+
+    /** The store hides every cell that is older than the drop, so no copy could bring the values back. */
+    private void refuseLost(String column) {
+        lost.add(column);
+        refused.put(
+                column,
+                ("Table %s: the column %s was dropped in target table %s.%s, and not in legacy. If it is meant to go, "
+                                + "drop it in legacy too. Otherwise rebuild the table. %s")
+                        .formatted(table.name(), column, store.keyspace(), name, REBUILD));
     }
 
     void addColumns() {
         for (Schema.Column column : Ddl.targetSchema(table, 1).columns()) {
-            if (!column.kind().isKey()
+            if (!column.kind().isKey() && !lost.contains(column.name())
                     && (actual.column(column.name()).isEmpty() || dropping.contains(column.name()))) {
                 statements.add(Ddl.addColumn(store.keyspace(), name, asItWasHeld(column)));
             }
@@ -162,7 +183,7 @@ final class TableChanges {
                 "Table %s: the column %s was dropped in legacy, and target table %s.%s still has its values. %s"
                         .formatted(table.name(), column, store.keyspace(), name, remedy);
         if (needed) {
-            stale.put(column, message);
+            refused.put(column, message);
         } else if (!dropping.contains(column)) {
             advice.add(message);
         }

@@ -9,6 +9,7 @@ import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
 import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.StoreException;
+import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.TableNames;
@@ -155,11 +156,7 @@ final class TargetFitter {
             this.stored = SchemaRecord.read(store, live.get().name(), record.id());
             this.listing = SchemaListing.read(store, names::contains);
             this.keyspace = metadata(store, listing);
-            this.table = source != null
-                    ? source.table()
-                    : Schemas.inTarget(live.get().spec(), record, stored.value(), listing, keyspace)
-                            .map(schema -> live.follow(schema, Map.of()))
-                            .orElseGet(live::get);
+            this.table = source != null ? source.table() : withoutLegacy(record);
             this.target = connected.of(table);
             this.replaced = stored.value().replaced();
             this.types = new TypeChanges(
@@ -224,6 +221,16 @@ final class TargetFitter {
                     waiting,
                     List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
                             .toString());
+        }
+
+        /** A supplied legacy is code, so its columns stay as they were declared. */
+        private Table withoutLegacy(CatalogRecord record) {
+            TableSpec spec = live.get().spec();
+            return spec.legacyRetired()
+                    ? Schemas.inTarget(spec, record, stored.value(), listing, keyspace)
+                            .map(schema -> live.follow(schema, Map.of()))
+                            .orElseGet(live::get)
+                    : live.get();
         }
 
         private void plan(CatalogRecord.Entry entry, boolean wanted) {
@@ -331,7 +338,7 @@ final class TargetFitter {
                 return new Held(entry, Ddl.targetSchema(table, entry.buckets()), new Misfits(gone, Map.of(), remedy));
             }
             Map<String, String> refused =
-                    new TreeMap<>(requireNonNull(changes.get(entry.name())).stale());
+                    new TreeMap<>(requireNonNull(changes.get(entry.name())).refused());
             table.schema().columns().stream()
                     .filter(column -> types.affects(column.type()))
                     .forEach(column -> refused.put(column.name(), remedy));

@@ -84,7 +84,7 @@ public final class Projections {
             return new Projection(type, given, row -> row, false);
         }
         if (type == Map.class && !(given.size() == 1 && holdsMap(given.get(0)))) {
-            return new Projection(type, given, Projections::asMap, false);
+            return new Projection(type, given, row -> asMap(row, given.isEmpty() ? row.size() : given.size()), false);
         }
         if (isScalar(type, given)) {
             if (given.isEmpty()) {
@@ -265,9 +265,9 @@ public final class Projections {
         return fields.isEmpty() ? allColumns.subList(0, 1) : fields;
     }
 
-    private static Map<String, @Nullable Object> asMap(Row row) {
+    private static Map<String, @Nullable Object> asMap(Row row, int columns) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        for (int i = 0; i < row.size(); i++) {
+        for (int i = 0; i < columns; i++) {
             values.put(row.getColumnDefinitions().get(i).getName().asInternal(), row.getObject(i));
         }
         return values;
