@@ -281,7 +281,8 @@ class ColumnChangesTest {
         d.onLegacy("ALTER TABLE t DROP card");
         a.put(2, JANUARY, "n", 2);
         d.onLegacy("ALTER TABLE t ADD card text");
-        soon().untilAsserted(() -> assertThatThrownBy(() -> a.rows("card")).hasMessageContaining("cannot drop a column"));
+        soon().untilAsserted(
+                        () -> assertThatThrownBy(() -> a.rows("card")).hasMessageContaining("cannot drop a column"));
 
         a.move(Move.rollback(Phase.LEGACY, Scope.all()));
         d.onTarget("DROP TABLE t");

@@ -41,8 +41,8 @@ public final class Catalogs {
         this.live = live;
         this.legacy = legacy;
         this.target = target;
-        Runnable recheckTarget = () -> target.follow(true);
-        this.retries = new SchemaRetries(live, legacy == null ? recheckTarget : legacy::recheck, recheckTarget, workers);
+        this.retries = new SchemaRetries(
+                live, legacy == null ? this::recheckTarget : legacy::recheck, this::recheckTarget, workers);
     }
 
     /** Reads the table's columns from legacy, which blocks. The target is not touched. */
@@ -149,6 +149,17 @@ public final class Catalogs {
         }
         return UUID.nameUUIDFromBytes((ofLegacy + "\n" + ofTarget).getBytes(UTF_8))
                 .toString();
+    }
+
+    /** What the target needs depends on legacy's schema, but it is looked at even if legacy is down. */
+    private void recheckTarget() {
+        try {
+            if (legacy != null) {
+                legacy.follow();
+            }
+        } finally {
+            target.follow(true);
+        }
     }
 
     @SuppressWarnings("ReferenceEquality") // Sides and tables are replaced only when they change.

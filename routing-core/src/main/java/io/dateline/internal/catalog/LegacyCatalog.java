@@ -338,10 +338,7 @@ public final class LegacyCatalog implements Catalog {
                             actual == null ? table.schema() : actual.schema(),
                             actual == null ? 1 : actual.buckets(),
                             limits,
-                            new Misfits(
-                                    actual == null ? dropped(name) : null,
-                                    Map.of(),
-                                    remedy))));
+                            new Misfits(actual == null ? dropped(name) : null, Map.of(), remedy))));
         }
         return new Side(store, names, new PhysicalTables(tables, Long.MIN_VALUE));
     }

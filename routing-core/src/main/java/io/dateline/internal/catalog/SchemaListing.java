@@ -42,7 +42,12 @@ record SchemaListing(
      * @param columns each column's definition, by name
      * @param drops the last drop of each column that was ever dropped
      */
-    record Listed(String id, int defaultTtl, boolean compact, SortedMap<String, String> columns, SortedMap<String, Drop> drops) {
+    record Listed(
+            String id,
+            int defaultTtl,
+            boolean compact,
+            SortedMap<String, String> columns,
+            SortedMap<String, Drop> drops) {
         /** {@link Long#MIN_VALUE} if the column never was. */
         long droppedAt(String column) {
             Drop drop = drops.get(column);
@@ -84,7 +89,12 @@ record SchemaListing(
                 boolean compact = !Set.of("compound").equals(row.getSet(3, String.class));
                 tables.put(
                         text(row, 0),
-                        new Listed(String.valueOf(row.getObject(1)), row.getInt(2), compact, new TreeMap<>(), new TreeMap<>()));
+                        new Listed(
+                                String.valueOf(row.getObject(1)),
+                                row.getInt(2),
+                                compact,
+                                new TreeMap<>(),
+                                new TreeMap<>()));
             }
         }
         SortedSet<String> columnTypes = new TreeSet<>();
@@ -131,10 +141,13 @@ record SchemaListing(
                 return false;
             }
         }
-        return types.entrySet().stream().allMatch(type -> keyspace.getUserDefinedType(CqlIdentifier.fromInternal(type.getKey()))
-                .map(known -> known.getFieldNames().stream().map(CqlIdentifier::asInternal).toList())
-                .filter(names -> type.getValue().startsWith(names + " "))
-                .isPresent());
+        return types.entrySet().stream()
+                .allMatch(type -> keyspace.getUserDefinedType(CqlIdentifier.fromInternal(type.getKey()))
+                        .map(known -> known.getFieldNames().stream()
+                                .map(CqlIdentifier::asInternal)
+                                .toList())
+                        .filter(names -> type.getValue().startsWith(names + " "))
+                        .isPresent());
     }
 
     /** The different sets of columns that the tables have, to which one more table like the others adds nothing. */

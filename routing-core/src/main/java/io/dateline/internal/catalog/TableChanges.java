@@ -125,7 +125,9 @@ final class TableChanges {
             if (drop.at() <= applied.getOrDefault(column, Long.MIN_VALUE) || owed.containsKey(column)) {
                 return;
             }
-            if (before == null || table.spec().legacyRetired() || table.schema().column(column).isEmpty()) {
+            if (before == null
+                    || table.spec().legacyRetired()
+                    || table.schema().column(column).isEmpty()) {
                 applied.put(column, drop.at());
             } else {
                 refuseLost(column);
@@ -145,7 +147,8 @@ final class TableChanges {
 
     void addColumns() {
         for (Schema.Column column : Ddl.targetSchema(table, 1).columns()) {
-            if (!column.kind().isKey() && !lost.contains(column.name())
+            if (!column.kind().isKey()
+                    && !lost.contains(column.name())
                     && (actual.column(column.name()).isEmpty() || dropping.contains(column.name()))) {
                 statements.add(Ddl.addColumn(store.keyspace(), name, asItWasHeld(column)));
             }

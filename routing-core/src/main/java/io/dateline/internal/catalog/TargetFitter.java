@@ -187,7 +187,8 @@ final class TargetFitter {
             if (store.capabilities().isKeyspaces()) {
                 Futures.await(store.schema().tableNames()).stream()
                         .filter(name -> lost.containsKey(name)
-                                || (changes.containsKey(name) && !changes.get(name).statements().isEmpty()))
+                                || (changes.containsKey(name)
+                                        && !changes.get(name).statements().isEmpty()))
                         .forEach(store.schema()::awaitActive);
             }
         }
@@ -239,7 +240,7 @@ final class TargetFitter {
             SchemaListing.Listed listed = listing.tables().get(name);
             Optional<TableMetadata> metadata = keyspace.getTable(CqlIdentifier.fromInternal(name));
             if (listed == null && metadata.isEmpty()) {
-                planDropped(entry, before, wanted);
+                planDropped(entry, wanted);
                 return;
             } else if (listed == null || metadata.isEmpty()) {
                 throw new StoreException(
@@ -275,7 +276,7 @@ final class TargetFitter {
             followed.put(name, needed.followed());
         }
 
-        private void planDropped(CatalogRecord.Entry entry, SchemaRecord.@Nullable Followed before, boolean wanted) {
+        private void planDropped(CatalogRecord.Entry entry, boolean wanted) {
             lose(entry, "has been dropped", "Or restore it, and list target." + entry.name() + " under 'acknowledge'.");
             if (stored.value().tables().isEmpty()) {
                 // It went before any was recorded. No table has this id, so its successor is known for a replacement.

@@ -134,15 +134,11 @@ public record TableSync(
     @Override
     public Job<RetirementReport> checkRetirement() {
         Rows rows = rows(Scope.all());
-        return running.start(
-                JobStatus.Kind.RETIREMENT,
-                rows.scope(),
-                options,
-                crew -> {
-                    // From now on the target's own columns and default TTL are all that there is.
-                    catalogs.refresh();
-                    return new Retirement(catalogs.table(), gates, scan(crew)).check();
-                });
+        return running.start(JobStatus.Kind.RETIREMENT, rows.scope(), options, crew -> {
+            // From now on the target's own columns and default TTL are all that there is.
+            catalogs.refresh();
+            return new Retirement(catalogs.table(), gates, scan(crew)).check();
+        });
     }
 
     @Override
