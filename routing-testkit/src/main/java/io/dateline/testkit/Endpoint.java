@@ -21,7 +21,7 @@ public interface Endpoint {
 
     /** A builder aimed at this endpoint, with {@link #driverConfig()}. */
     default CqlSessionBuilder sessionBuilder() {
-        return CqlSession.builder()
+        return new QuickSchemaSessionBuilder()
                 .addContactPoint(contactPoint())
                 .withLocalDatacenter(datacenter())
                 .withConfigLoader(driverConfig().build());

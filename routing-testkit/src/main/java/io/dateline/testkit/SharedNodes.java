@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The system property {@code dateline.testkit.nodes}, or else the environment variable
  * {@code DATELINE_TESTKIT_NODES}, names two running nodes to use instead, as {@code host:port,host:port}.
+ * Otherwise, with the system property {@code dateline.testkit.per-build} set to {@code true}, all the test JVMs of one
+ * Maven build share a pair, which ends with Maven's process.
  */
 public final class SharedNodes {
+    static final String PER_BUILD = "dateline.testkit.per-build";
+
     private static final String PROPERTY = "dateline.testkit.nodes";
     private static final String VARIABLE = "DATELINE_TESTKIT_NODES";
     private static final Pattern ADDRESS = Pattern.compile("\\s*([^\\s,]+):(\\d{1,5})\\s*");
@@ -54,18 +59,24 @@ public final class SharedNodes {
 
     /** Starts two nodes, prints the setting that makes tests use them, and runs until it is interrupted. */
     public static void main(String[] args) throws InterruptedException {
-        List<CassandraNode> pair = CassandraNode.builder()
-                .jvmOptions("-Xmx2g", "-XX:TieredStopAtLevel=4")
-                .startSeparate(2);
-        System.out.printf(
-                "export %s=%s,%s%n",
-                VARIABLE, pair.get(0).hostAndPort(), pair.get(1).hostAndPort());
+        System.out.printf("export %s=%s%n", VARIABLE, startPair("-XX:TieredStopAtLevel=4"));
         Thread.currentThread().join();
+    }
+
+    /** Starts two nodes with room for many JVMs' tests, and gives their addresses as {@code host:port,host:port}. */
+    static String startPair(String... jvmOptions) {
+        return CassandraNode.builder().jvmOptions("-Xmx2g").jvmOptions(jvmOptions).startSeparate(2).stream()
+                .map(CassandraNode::hostAndPort)
+                .collect(Collectors.joining(","));
     }
 
     private static synchronized List<CassandraNode> nodes() {
         if (nodes == null) {
             String setting = System.getProperty(PROPERTY, System.getenv().getOrDefault(VARIABLE, ""));
+            if (setting.isBlank()
+                    && Boolean.parseBoolean(System.getProperty(PER_BUILD, "").strip())) {
+                setting = BuildNodes.addresses();
+            }
             nodes = setting.isBlank()
                     ? CassandraNode.builder().startSeparate(2).stream()
                             .map(CassandraNode::shared)
@@ -92,7 +103,7 @@ public final class SharedNodes {
     static CassandraNode attach(InetSocketAddress address) {
         CqlSession session;
         try {
-            session = CqlSession.builder()
+            session = new QuickSchemaSessionBuilder()
                     .addContactPoint(address)
                     .withConfigLoader(Endpoint.driverConfig()
                             .withString(

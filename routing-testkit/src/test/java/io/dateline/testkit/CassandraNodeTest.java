@@ -1,5 +1,7 @@
 package io.dateline.testkit;
 
+import static io.dateline.testkit.ChildJvms.connect;
+import static io.dateline.testkit.ChildJvms.java;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,7 +13,7 @@ import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.Socket;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.awaitility.core.ThrowingRunnable;
@@ -63,23 +65,17 @@ class CassandraNodeTest {
 
     @Test
     void endsAndDeletesItsDataWhenItsParentIsKilled(@TempDir Path temp) throws IOException {
-        Process parent = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Djava.io.tmpdir=" + temp,
-                        "-Duser.home=" + System.getProperty("user.home"),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Parent.class.getName())
-                .redirectErrorStream(true)
-                .start();
+        Process parent =
+                java(Parent.class, temp.toString()).redirectErrorStream(true).start();
         try {
-            int port = Integer.parseInt(parent.inputReader(UTF_8).readLine());
-            connect(port);
+            InetSocketAddress node = NodeConfig.loopback(
+                    Integer.parseInt(parent.inputReader(UTF_8).readLine()));
+            connect(node);
             assertThat(temp).isNotEmptyDirectory();
 
             parent.toHandle().destroyForcibly();
 
-            await().untilAsserted(() -> assertThatThrownBy(() -> connect(port)).isInstanceOf(ConnectException.class));
+            await().untilAsserted(() -> assertThatThrownBy(() -> connect(node)).isInstanceOf(ConnectException.class));
             assertThat(temp).isEmptyDirectory();
         } finally {
             parent.destroyForcibly();
@@ -90,12 +86,6 @@ class CassandraNodeTest {
         public static void main(String[] args) throws IOException {
             System.out.println(CassandraNode.start().contactPoint().getPort());
             System.in.readAllBytes();
-        }
-    }
-
-    private static void connect(int port) throws IOException {
-        try (Socket socket = new Socket()) {
-            socket.connect(NodeConfig.loopback(port));
         }
     }
 
