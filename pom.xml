@@ -58,11 +58,18 @@
     <!-- FutureReturnValueIgnored flags every whenComplete callback; StringSplitter asks for Guava. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:StringSplitter:OFF -XepExcludedPaths:.*/jmh_generated/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
 
-    <!-- Tests with this tag run in the profile of the same name. -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- The profile slow builds and checks the Javadoc. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+
+    <!-- The tests to run, as a JUnit tag expression. -->
+    <groups>!slow</groups>
+    <!-- The seconds that a test, a set-up method or one try of a property may take. -->
+    <test.timeout>180</test.timeout>
+    <!-- The seconds after which a test JVM is ended, in case something hangs beyond the reach of that limit. -->
+    <surefire.timeout>1200</surefire.timeout>
 
     <!-- Test JVMs are short-lived and share their cores with Cassandra. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xms512m -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
   <build>
@@ -161,9 +168,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <forkCount>1</forkCount>
-          <reuseForks>true</reuseForks>
           <systemPropertyVariables>
+            <dateline.testkit.per-build>true</dateline.testkit.per-build>
+            <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
+            <!-- On a thread of its own, a test is failed on time even while it waits uninterruptibly. -->
+            <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
             <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
             <org.slf4j.simpleLogger.log.com.datastax>error</org.slf4j.simpleLogger.log.com.datastax>
             <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
@@ -206,16 +215,14 @@
       </modules>
       <properties>
         <groups>slow</groups>
-        <excludedGroups/>
+        <maven.javadoc.skip>false</maven.javadoc.skip>
+        <test.timeout>600</test.timeout>
       </properties>
     </profile>
 
-    <!-- Skips the formatter, Error Prone, NullAway and Javadoc. -->
+    <!-- Skips the formatter, Error Prone and NullAway. -->
     <profile>
       <id>quick</id>
-      <properties>
-        <maven.javadoc.skip>true</maven.javadoc.skip>
-      </properties>
       <build>
         <!-- Apart from target/classes, or a later full build would find nothing to compile and so check nothing. -->
         <directory>${project.basedir}/target/quick</directory>

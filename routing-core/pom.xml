@@ -122,4 +122,39 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Two runs, because within one JUnit would start the other tests while those tagged side-by-side still ran. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <groups>(${groups}) &amp; !side-by-side</groups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>side-by-side</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>(${groups}) &amp; side-by-side</groups>
+              <properties>
+                <configurationParameters>
+                  junit.jupiter.execution.parallel.enabled = true
+                  junit.jupiter.execution.parallel.mode.classes.default = concurrent
+                  junit.jupiter.execution.parallel.config.strategy = fixed
+                  junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+                </configurationParameters>
+              </properties>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

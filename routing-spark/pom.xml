@@ -228,7 +228,10 @@
               </execution>
             </executions>
             <configuration>
+              <forkedProcessTimeoutInSeconds>${surefire.timeout}</forkedProcessTimeoutInSeconds>
               <systemPropertyVariables>
+                <dateline.testkit.per-build>true</dateline.testkit.per-build>
+                <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
                 <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
                 <org.slf4j.simpleLogger.log.com.datastax>error</org.slf4j.simpleLogger.log.com.datastax>
                 <spark.jars>${project.basedir}/spark-home/target/spark-${spark.version}/jars</spark.jars>

@@ -20,7 +20,8 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <spring-boot.repackage.skip>true</spring-boot.repackage.skip>
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dexpected.boot=3.5 -Dbare.ahead.of.time=true</argLine>
+    <surefire.timeout>1200</surefire.timeout>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Ddateline.testkit.per-build=true -Djunit.jupiter.execution.timeout.default=600 -Dexpected.boot=3.5 -Dbare.ahead.of.time=true</argLine>
   </properties>
 
   <dependencies>

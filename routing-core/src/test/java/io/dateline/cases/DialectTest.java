@@ -28,11 +28,13 @@ import io.dateline.testkit.StrictStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real Cassandra behind each store's documented refusals, which also puts an empty page before every page. */
+@Tag("side-by-side")
 class DialectTest {
 
     @ParameterizedTest

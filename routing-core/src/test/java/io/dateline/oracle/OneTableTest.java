@@ -32,6 +32,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 
 /**
  * The first promise: over random keys, layouts and routes, every answer is that of one plain table which was given the
@@ -43,17 +44,25 @@ import net.jqwik.api.ShrinkingMode;
         afterFailure = AfterFailureMode.RANDOM_SEED)
 class OneTableTest {
 
-    @Property(tries = 18, seed = "1")
+    @Property(tries = 6, seed = "1")
     void onCassandra(@ForAll Random seeds) {
         check(seeds, session -> session);
     }
 
+    @Property(tries = 18, seed = "1")
+    @Tag("slow")
+    void onCassandraOverMoreTables(@ForAll Random seeds) {
+        check(seeds, session -> session);
+    }
+
     @Property(tries = 6, seed = "2")
+    @Tag("slow")
     void onScylla(@ForAll Random seeds) {
         check(seeds, session -> StrictStore.scylla(session).partitionWriteRate(100));
     }
 
     @Property(tries = 6, seed = "3")
+    @Tag("slow")
     void onKeyspaces(@ForAll Random seeds) {
         check(seeds, session -> StrictStore.keyspaces(session).partitionWriteRate(100));
     }

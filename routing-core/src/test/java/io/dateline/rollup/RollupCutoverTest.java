@@ -36,9 +36,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Three instances count a million events while their writes time out and their table moves from LEGACY to TARGET. */
+@Tag("side-by-side")
 class RollupCutoverTest {
     private static final int EVENTS = 1_000_000;
     private static final int WRITERS = 3;

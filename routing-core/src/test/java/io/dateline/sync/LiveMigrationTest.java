@@ -9,9 +9,11 @@ import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraExtension;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class LiveMigrationTest {
     private static final int ROWS = 4000;
 

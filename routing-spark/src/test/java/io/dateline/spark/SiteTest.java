@@ -15,9 +15,11 @@ import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What driver and executors do, without Spark between them. The account function is a lambda. */
+@Tag("slow")
 class SiteTest {
     private static final SyncOptions IN_TURN = SyncOptions.DEFAULT.withSplits(4).withParallelism(1);
     private static final Fleet fleet = new Fleet(key -> key.getString("device").substring(0, 2));

@@ -2,7 +2,8 @@ package io.dateline.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.File;
 import java.io.IOException;
@@ -31,14 +32,18 @@ final class Browser implements AutoCloseable {
     private final Process chromedriver;
     private final RemoteWebDriver driver;
 
-    /** Skips the test where there is no browser. */
+    /** Where there is no browser, this skips the test, or fails it if the variable {@code CI} is true. */
     Browser() throws IOException {
         Optional<String> browser = onPath("chromium", "chromium-browser", "google-chrome");
         Optional<String> server = onPath("chromedriver");
         if (browser.isEmpty() || server.isEmpty()) {
-            System.err.println("Skipping browser tests: they need chromium and chromedriver on the PATH.");
+            String missing = "The browser tests need chromium and chromedriver on the PATH.";
+            if (Boolean.parseBoolean(System.getenv().getOrDefault("CI", "").strip())) {
+                fail(missing + " CI is set, so they may not be skipped.");
+            }
+            System.err.println(missing + " They are skipped.");
+            abort(missing);
         }
-        assumeTrue(browser.isPresent() && server.isPresent(), "No chromium and chromedriver on the PATH");
         List<String> flags = new ArrayList<>(List.of(
                 "--headless",
                 "--disable-gpu",

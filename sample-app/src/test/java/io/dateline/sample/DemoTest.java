@@ -7,6 +7,7 @@ import io.dateline.testkit.TestKeyspace;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -20,6 +21,7 @@ class DemoTest {
     }
 
     @Test
+    @Tag("slow")
     void theTrackStaysTheSameThroughAMigrationAndARollback() throws IOException {
         try (Browser browser = new Browser();
                 Fleet fleet = Fleet.start(cassandra, Fleet.Unguarded.class, Fleet.WRITABLE, "demo.simulate=true")) {

@@ -43,8 +43,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("side-by-side")
 class MirrorTest extends FleetTest {
     private static final Layout SMALL = Layout.of(Split.MONTH);
 

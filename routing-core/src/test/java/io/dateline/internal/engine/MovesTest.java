@@ -29,8 +29,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("side-by-side")
 class MovesTest extends FleetTest {
     private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);
 
