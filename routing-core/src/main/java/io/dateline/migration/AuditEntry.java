@@ -24,6 +24,8 @@ public record AuditEntry(long number, Instant at, long version, String by, Actio
         VOIDED,
         EVICTION,
         PARKED_RETRIED,
-        PARKED_DISCARDED
+        PARKED_DISCARDED,
+        /** An operator stated the lifetime of keys and elements that a store cannot tell. */
+        LIFETIME_STATED
     }
 }

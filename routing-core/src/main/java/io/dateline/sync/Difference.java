@@ -27,8 +27,10 @@ public record Difference(
         WRONG_TTL,
         /** The row lies in a bucket, slot or period table where reads do not look for it. */
         MISPLACED_ROW,
-        /** The row cannot be copied: it is damaged, too large, or dated outside the tables. */
+        /** The row cannot be copied faithfully. The detail says why, and what to do. */
         REFUSED,
+        /** A store cannot tell when the row's key or an element expires, and no {@link Lifetime} is stated. */
+        UNKNOWN_LIFETIME,
         /** The row changed throughout the comparison and was never seen equal. */
         UNSETTLED
     }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param oldestRow null if there is no row, or the table has no time
  * @param tooLarge rows that the target cannot take, even compressed
  * @param outsideTables rows dated after the target's last table, or in periods that retention has dropped
+ * @param blocked rows that cannot be read, copied or compared faithfully; {@code problems} has each reason and remedy
  * @param beforeCutover rows of the scope's accounts that would stay in legacy
  * @param widest the largest partitions as the target would have them without buckets, largest first
  * @param suggestedBuckets the fewest that keep the widest within 100,000 rows and 100 MB
@@ -28,6 +29,7 @@ public record PreflightReport(
         @Nullable Instant newestRow,
         Found tooLarge,
         Found outsideTables,
+        Found blocked,
         long beforeCutover,
         List<Partition> widest,
         int suggestedBuckets) {

@@ -24,6 +24,13 @@ public interface Sync {
     /** The same table and jobs, naming this operator in the audit log. */
     Sync by(String operator);
 
+    /**
+     * The same table and jobs, stating the lifetime of the keys and elements for which a store cannot tell it. The first
+     * job that is started, other than a preflight, records the statement in the audit log. It then holds for the whole
+     * table in every process, until another is made, which voids the table's verification.
+     */
+    Sync stating(Lifetime lifetime);
+
     SyncOptions options();
 
     /** Reads legacy and reports what a migration of the scope would meet. Changes nothing in either store. */

@@ -73,6 +73,10 @@ final class Arguments {
     @Option(names = "--examples", paramLabel = "N", description = "Differences listed. Default: ${DEFAULT-VALUE}")
     int examples = SyncOptions.DEFAULT.examples();
 
+    @Option(names = "--lifetime", paramLabel = "TEXT", description = "Of keys and elements whose TTL cannot be read")
+    @Nullable
+    String lifetime;
+
     @Option(names = "--by", paramLabel = "NAME", description = "Who the audit log names. Default: spark")
     String by = "spark";
 

@@ -1,5 +1,6 @@
 package io.dateline.spark;
 
+import io.dateline.sync.Lifetime;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
@@ -56,6 +57,7 @@ public final class SyncJob {
 
     private static SyncReport sync(Arguments arguments) {
         SyncOptions options = arguments.options();
+Lifetime lifetime = arguments.lifetime == null ? null : Lifetime.parse(arguments.lifetime);
         Site site = new Site(Arguments.read(arguments.config), arguments.table);
         try {
             Outpost outpost = site.outpost();
@@ -65,9 +67,8 @@ public final class SyncJob {
                     // Spark's Kryo cannot write records, and a cluster may have it as its default.
                     .set("spark.serializer", "org.apache.spark.serializer.JavaSerializer");
             try (JavaSparkContext spark = new JavaSparkContext(conf)) {
-                Sync sync = outpost.sync(new SparkDispatcher(spark, site))
-                        .with(options)
-                        .by(arguments.by);
+                Sync jobs = outpost.sync(new SparkDispatcher(spark, site)).with(options).by(arguments.by);
+Sync sync = lifetime == null ? jobs : jobs.stating(lifetime);
                 return await(
                         switch (arguments.action) {
                             case BACKFILL -> sync.backfill(scope);

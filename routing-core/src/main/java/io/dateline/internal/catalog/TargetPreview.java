@@ -25,12 +25,18 @@ import java.util.TreeMap;
  * What the target would be like with tables for a range of row time.
  *
  * @param sample a side with one table for all time, laid out as new tables are, on which rows can be tried
+ * @param existing a side with the tables that exist already, and fit
  * @param covered the row times that would have a table
  * @param differences from the logical table, that Dateline takes care of
  * @param misfits what would stop the tables from being used
  */
 public record TargetPreview(
-        Side sample, TimeRange covered, long tablesToCreate, List<String> differences, List<String> misfits) {
+        Side sample,
+        Side existing,
+        TimeRange covered,
+        long tablesToCreate,
+        List<String> differences,
+        List<String> misfits) {
 
     static TargetPreview of(Table table, TargetSchema target, TimeRange needed, Limits limits) {
         StoreClient store = target.store();
@@ -45,10 +51,11 @@ public record TargetPreview(
 
         List<String> differences = new ArrayList<>(conversions(table));
         List<String> misfits = new ArrayList<>();
+        List<PhysicalTable> fitting = new ArrayList<>();
         existing.forEach((period, metadata) -> {
             Schema completed = compare(table, metadata, differences);
             try {
-                var unused = physical(table, store, metadata.getName().asInternal(), period, completed, limits);
+                fitting.add(physical(table, store, metadata.getName().asInternal(), period, completed, limits));
             } catch (ConfigurationException e) {
                 misfits.add(requireNonNull(e.getMessage()));
             }
@@ -69,6 +76,7 @@ public record TargetPreview(
         PhysicalTable sample = physical(table, store, names.sample(), TimeRange.ALL, fresh, limits);
         return new TargetPreview(
                 new Side(store, names, new PhysicalTables(List.of(sample), Long.MIN_VALUE)),
+                new Side(store, names, new PhysicalTables(fitting, Long.MIN_VALUE)),
                 new TimeRange(kept.from(), end),
                 toCreate,
                 differences,

@@ -3,6 +3,8 @@ package io.dateline.internal.control;
 import io.dateline.DatelineException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.mirror.Courier;
+import io.dateline.internal.mirror.Marker;
+import io.dateline.internal.mirror.Mender;
 import io.dateline.internal.mirror.Replayer;
 import io.dateline.internal.mirror.TargetMirror;
 import io.dateline.internal.route.RouteSource;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +46,8 @@ public final class ControlPlane implements AutoCloseable {
     private final List<Chores.Chore> upkeep = new CopyOnWriteArrayList<>();
     private final List<Chores.Chore> polling = new CopyOnWriteArrayList<>();
 
-    private ControlPlane(Shared shared, Supplier<ShadowReport> shadowReads, Workers workers) {
+    private ControlPlane(
+            Shared shared, Supplier<ShadowReport> shadowReads, Function<Gatekeeper, Mender> menders, Workers workers) {
         this.shared = shared;
         this.shadowReads = shadowReads;
         this.workers = workers;
@@ -51,9 +55,13 @@ public final class ControlPlane implements AutoCloseable {
         shared.catalogs().target().guardWith(new RouteCustody(shared, follower));
         Courier courier =
                 new Courier(shared.catalogs(), () -> follower.state().head().providedFrom(), workers);
-        this.mirror = new TargetMirror(shared.table(), courier, shared.journal(), shared.settings(), workers);
-        this.replayer = new Replayer(shared.catalogs()::table, shared.journal(), courier, follower.routes());
-        this.journalUpkeep = new JournalUpkeep(shared, follower, replayer);
+        Marker marker = new Marker(shared.journal(), workers);
+        Mender mender = menders.apply(gatekeeper());
+        this.mirror =
+                new TargetMirror(shared.table(), courier, shared.journal(), marker, mender, shared.settings(), workers);
+        this.replayer =
+                new Replayer(shared.catalogs()::table, shared.journal(), courier, marker, mender, follower.routes());
+        this.journalUpkeep = new JournalUpkeep(shared, follower, marker, replayer);
     }
 
     /**
@@ -68,9 +76,11 @@ public final class ControlPlane implements AutoCloseable {
             boolean hasTarget,
             MigrationSettings settings,
             Supplier<ShadowReport> shadowReads,
+            Function<Gatekeeper, Mender> menders,
             Workers workers,
             Chores chores) {
-        ControlPlane plane = new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, workers);
+        ControlPlane plane =
+                new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, menders, workers);
         try {
             StartUp startUp = new StartUp(plane.shared, plane.follower, workers);
             startUp.run(hasTarget);
@@ -89,9 +99,11 @@ public final class ControlPlane implements AutoCloseable {
             StoreClient store,
             MigrationSettings settings,
             Supplier<ShadowReport> shadowReads,
+            Function<Gatekeeper, Mender> menders,
             Workers workers,
             Chores chores) {
-        ControlPlane plane = new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, workers);
+        ControlPlane plane =
+                new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, menders, workers);
         plane.readRoutes();
         plane.polling.add(chores.start(
                 "observing the routes of table " + catalogs.table().name(), settings.poll(), plane.follower::observe));
@@ -130,12 +142,14 @@ public final class ControlPlane implements AutoCloseable {
         upkeep.forEach(Chores.Chore::stop);
         Deadline deadline = Deadline.in(shared.settings().writeDeadline());
         try {
+            mirror.awaitAligned(deadline);
             replayOnceMore(deadline);
             follower.refuseRequests();
             while (!follower.routes().isDrained()) {
                 Futures.pause(Duration.ofMillis(5));
             }
             mirror.drain(Deadline.in(shared.settings().writeDeadline()));
+            journalUpkeep.flushMarks();
             polling.forEach(Chores.Chore::stop);
             follower.leave();
             shared.journal().close();

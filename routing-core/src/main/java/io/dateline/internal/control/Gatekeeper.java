@@ -5,6 +5,7 @@ import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.migration.Hold;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.sync.Lifetime;
 import java.util.OptionalLong;
 
 /**
@@ -93,6 +94,12 @@ public interface Gatekeeper {
 
     /** Shuts the gate again, as when a later comparison finds a difference. Comparisons under way come to nothing. */
     void voidVerification(Rows rows, String by, String reason);
+
+    /** What an operator has last stated of the lifetimes that the stores cannot tell. */
+    Lifetime statedLifetime();
+
+    /** Records and audits a statement, unless it is the one that stands. */
+    void stateLifetime(Lifetime lifetime, String by);
 
     /** Makes a job known to every process. It holds the gate for these rows until it is closed, or its process dies. */
     CopyJob beginCopy(Rows rows, String name);

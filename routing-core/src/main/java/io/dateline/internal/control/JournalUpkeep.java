@@ -1,5 +1,6 @@
 package io.dateline.internal.control;
 
+import io.dateline.internal.mirror.Marker;
 import io.dateline.internal.mirror.Replayer;
 import io.dateline.internal.route.Rows;
 import io.dateline.migration.JournalDepth;
@@ -17,10 +18,12 @@ final class JournalUpkeep {
 
     private final Shared shared;
     private final Follower follower;
+    private final Marker marker;
     private final Replayer replayer;
     private final MigrationSettings settings;
 
-    JournalUpkeep(Shared shared, Follower follower, Replayer replayer) {
+    JournalUpkeep(Shared shared, Follower follower, Marker marker, Replayer replayer) {
+        this.marker = marker;
         this.shared = shared;
         this.follower = follower;
         this.replayer = replayer;
@@ -32,6 +35,7 @@ final class JournalUpkeep {
         if (!follower.isRegistered()) {
             return settings.upkeep();
         }
+        flushMarks();
         JournalDepth depth = replayer.survey();
         Duration oldest = oldest();
         String tooOld = "the journal has writes older than " + oldest;
@@ -48,9 +52,16 @@ final class JournalUpkeep {
         if (!finished || (depth.entries() > 0 && replayer.survey().entries() > 0)) {
             return finished ? settings.poll().dividedBy(10) : Duration.ZERO;
         }
-        return replayer.isIdle() && !follower.state().map().any(Steps::reliesOnJournal)
+        return replayer.isIdle() && !follower.state().map().any(Stage::verifiable)
                 ? settings.upkeep()
                 : settings.poll();
+    }
+
+    /** Journals the marks of failed writes that legacy could not take at the time. */
+    void flushMarks() {
+        marker.flush(() -> shared.records()
+                .update(current ->
+                        current.voiding(Rows.ROUTED, follower.id(), "too many writes failed to mark them all")));
     }
 
     private void fall(String reason) {

@@ -7,6 +7,7 @@ import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.sync.Lifetime;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -152,6 +153,16 @@ record Verifications(Shared shared, Follower follower) implements Gatekeeper {
         if (shared.tables().exist()) {
             shared.records().update(current -> current.voiding(rows, by, reason));
         }
+    }
+
+    @Override
+    public Lifetime statedLifetime() {
+        return StatedLifetime.read(shared);
+    }
+
+    @Override
+    public void stateLifetime(Lifetime lifetime, String by) {
+        StatedLifetime.record(shared, lifetime, by);
     }
 
     @Override

@@ -27,6 +27,7 @@ import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.Sampler;
 import io.dateline.internal.sync.TableSync;
+import io.dateline.internal.sync.unit.RowMender;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
@@ -102,6 +103,7 @@ public final class Engine implements Dateline {
                 hasTarget || spec.supplied() != null,
                 settings,
                 findings::report,
+                gates -> new RowMender(catalogs, gates),
                 workers,
                 chores);
         RouteSource routes = control.routes();
@@ -133,7 +135,8 @@ public final class Engine implements Dateline {
     @Override
     public Migration migration(String table) {
         ServedTable served = served(table);
-        return served.control().migration(new Sampler(served.catalogs(), options.migration()));
+        return served.control()
+                .migration(new Sampler(served.catalogs(), served.control().gatekeeper()));
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.Assignment;
 import io.dateline.internal.sync.Dispatcher;
 import io.dateline.internal.sync.TableSync;
+import io.dateline.internal.sync.unit.RowMender;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.sync.Sync;
@@ -55,6 +56,7 @@ public final class Outpost implements AutoCloseable {
                 store,
                 definition.settings(),
                 new Findings(definition.table(), Observer.NONE)::report,
+                gates -> new RowMender(catalogs, gates),
                 workers,
                 Chores.on(workers.blocking()));
     }

@@ -16,50 +16,57 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A change as the journal stores it. Cells go by name, so that an entry outlives a change of columns. */
+/** The body of a journal entry. Cells go by name, so that an entry outlives a change of columns. */
 final class ChangeFormat {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     private static final int INSERT = 0;
     private static final int UPDATE = 1;
     private static final int DELETE = 2;
+    private static final int MARK = 3;
 
     private ChangeFormat() {}
 
     static ByteBuffer encode(Table table, Change change) {
-        List<@Nullable ByteBuffer> parts = new ArrayList<>();
-        parts.add(CqlValues.integer(change instanceof Change.Put put ? (put.insert() ? INSERT : UPDATE) : DELETE));
-        parts.add(CqlValues.bigint(change.timestamp()));
-        parts.add(CqlValues.bigint(change.times().from()));
-        parts.add(CqlValues.bigint(change.times().to()));
-        parts.add(CqlValues.pack(change.key()));
-        if (change instanceof Change.Put put) {
-            parts.add(CqlValues.integer(put.ttl()));
-            for (int i = 0; i < put.cells().size(); i++) {
-                if (!StoreClient.isUnset(put.cells().get(i))) {
-                    parts.add(UTF_8.encode(table.column(table.keySize() + i).name()));
-                    parts.add(put.cells().get(i));
-                }
+        Change.Stamp stamp = change.stamp();
+        if (change instanceof Change.Delete delete) {
+            return withRange(
+                    head(DELETE, stamp.issuedAt(), stamp.timestamp(), delete.times(), delete.key()), delete.range());
+        }
+        if (!(change instanceof Change.Put put)) {
+            throw new IllegalArgumentException("Only sync changes single elements, and it does not use the journal");
+        }
+        List<@Nullable ByteBuffer> parts =
+                head(put.insert() ? INSERT : UPDATE, stamp.issuedAt(), stamp.timestamp(), put.times(), put.key());
+        parts.add(CqlValues.integer(put.ttl()));
+        for (int i = 0; i < put.cells().size(); i++) {
+            if (!StoreClient.isUnset(put.cells().get(i))) {
+                parts.add(UTF_8.encode(table.column(table.keySize() + i).name()));
+                parts.add(put.cells().get(i));
             }
-        } else if (change instanceof Change.Delete delete) {
-            parts.add(CqlValues.pack(delete.range().prefix()));
-            parts.add(encode(delete.range().lower()));
-            parts.add(encode(delete.range().upper()));
         }
         return CqlValues.pack(parts);
     }
 
-    /** Gives the change, or throws {@link CorruptDataException} if it is damaged or does not fit the table. */
-    static Change decode(Table table, ByteBuffer body) {
+    static ByteBuffer encode(Mark mark) {
+        return withRange(head(MARK, mark.issuedAt(), mark.dueAt(), mark.times(), mark.partition()), mark.range());
+    }
+
+    /** Reads either version. Throws {@link CorruptDataException} if the entry is damaged or does not fit the table. */
+    static JournalRecord decode(Table table, ByteBuffer body) {
         try {
-            List<@Nullable ByteBuffer> parts = CqlValues.unpack(body);
+            List<@Nullable ByteBuffer> all = CqlValues.unpack(body);
+            List<@Nullable ByteBuffer> parts = all.subList(all.get(0) == null ? 2 : 0, all.size());
             int kind = requireNonNull(parts.get(0)).getInt(0);
-            long timestamp = bigint(parts.get(1));
+            // Version 1 has only the timestamp, which was the time of issue too. Either version has that second.
+            Change.Stamp stamp = new Change.Stamp(bigint(parts.get(1)), bigint(all.get(1)));
             TimeRange times = new TimeRange(bigint(parts.get(2)), bigint(parts.get(3)));
             List<ByteBuffer> key = values(parts.get(4));
-            if (kind == DELETE) {
+            if (kind == DELETE || kind == MARK) {
                 KeyRange range = new KeyRange(values(parts.get(5)), bound(parts.get(6)), bound(parts.get(7)));
-                return new Change.Delete(key, range, times, timestamp);
+                return kind == DELETE
+                        ? new JournalRecord.Owed(new Change.Delete(key, range, times, stamp))
+                        : new Mark(key, range, times, stamp.issuedAt(), bigint(parts.get(1)));
             }
             List<@Nullable ByteBuffer> cells =
                     new ArrayList<>(Collections.nCopies(table.size() - table.keySize(), StoreClient.UNSET));
@@ -67,16 +74,37 @@ final class ChangeFormat {
                 int column = table.indexOf(CqlValues.text(requireNonNull(parts.get(i))));
                 cells.set(column - table.keySize(), parts.get(i + 1));
             }
-            return new Change.Put(
+            return new JournalRecord.Owed(new Change.Put(
                     key,
                     times,
                     cells,
                     kind == INSERT,
                     requireNonNull(parts.get(5)).getInt(0),
-                    timestamp);
+                    stamp));
         } catch (RuntimeException e) {
             throw new CorruptDataException("The entry cannot be read: " + e, e);
         }
+    }
+
+    /** The null that comes first tells version 2 from version 1, and makes a reader of version 1 refuse it. */
+    private static List<@Nullable ByteBuffer> head(
+            int kind, long issuedAt, long micros, TimeRange times, List<ByteBuffer> key) {
+        List<@Nullable ByteBuffer> parts = new ArrayList<>();
+        parts.add(null);
+        parts.add(CqlValues.bigint(issuedAt));
+        parts.add(CqlValues.integer(kind));
+        parts.add(CqlValues.bigint(micros));
+        parts.add(CqlValues.bigint(times.from()));
+        parts.add(CqlValues.bigint(times.to()));
+        parts.add(CqlValues.pack(key));
+        return parts;
+    }
+
+    private static ByteBuffer withRange(List<@Nullable ByteBuffer> parts, KeyRange range) {
+        parts.add(CqlValues.pack(range.prefix()));
+        parts.add(encode(range.lower()));
+        parts.add(encode(range.upper()));
+        return CqlValues.pack(parts);
     }
 
     private static @Nullable ByteBuffer encode(KeyRange.@Nullable Bound bound) {

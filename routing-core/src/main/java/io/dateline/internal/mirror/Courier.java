@@ -108,11 +108,14 @@ public final class Courier {
         if (!(change instanceof Change.Put put) || put.ttl() == 0) {
             return change;
         }
-        long left = put.ttl() - Math.max(0, TimeUnit.MICROSECONDS.toSeconds(nowMicros - put.timestamp()));
+        long left = put.ttl()
+                - Math.max(
+                        0,
+                        TimeUnit.MICROSECONDS.toSeconds(nowMicros - put.stamp().issuedAt()));
         List<@Nullable ByteBuffer> cells = new ArrayList<>(put.cells());
         if (left <= 0) {
             cells.replaceAll(cell -> StoreClient.isUnset(cell) ? cell : null);
         }
-        return new Change.Put(put.key(), put.times(), cells, put.insert(), (int) Math.max(1, left), put.timestamp());
+        return new Change.Put(put.key(), put.times(), cells, put.insert(), (int) Math.max(1, left), put.stamp());
     }
 }

@@ -30,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes that the target is owed, kept in legacy. Each instance fills a segment of its own, which it lists before the
+ * Writes that the target is owed and marks of rows that may differ, kept in legacy. Each instance fills a segment of its own, which it lists before the
  * first entry and seals after the last. So every acknowledged entry can be found, whenever its writer dies.
  */
 public final class Journal {
@@ -65,6 +65,10 @@ public final class Journal {
                         .map(change -> ChangeFormat.encode(written, change))
                         .toList(),
                 deadline);
+    }
+
+    CompletableFuture<Void> mark(List<Mark> marks) {
+        return appendBodies(marks.stream().map(ChangeFormat::encode).toList(), deadline());
     }
 
     public JournalDepth depth() {
@@ -209,11 +213,9 @@ public final class Journal {
     private ParkedWrite describe(Segment segment, Entry entry) {
         String reason = String.valueOf(entry.reason());
         try {
-            Change change = ChangeFormat.decode(table.get(), entry.body());
+            JournalRecord held = ChangeFormat.decode(table.get(), entry.body());
             return new ParkedWrite(
-                    table.get().describe(change.key()),
-                    Instant.EPOCH.plus(change.timestamp(), ChronoUnit.MICROS),
-                    reason);
+                    table.get().describe(held.key()), Instant.EPOCH.plus(held.issuedAt(), ChronoUnit.MICROS), reason);
         } catch (CorruptDataException e) {
             return new ParkedWrite("(unreadable)", segment.opened(), reason);
         }

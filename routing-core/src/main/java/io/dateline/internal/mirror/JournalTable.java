@@ -84,7 +84,11 @@ public final class JournalTable {
     }
 
     List<Entry> entries(String segment, int limit) {
-        return select("id, format, body, reason, writetime(body)", segment, " LIMIT " + limit).stream()
+        return entriesAfter(segment, "", limit);
+    }
+
+    List<Entry> entriesAfter(String segment, String id, int limit) {
+        return select("id, format, body, reason, writetime(body)", segment, " AND id > ? LIMIT " + limit, id).stream()
                 .map(row -> new Entry(
                         requireNonNull(row.getString(0)),
                         row.getInt(1),
@@ -136,10 +140,15 @@ public final class JournalTable {
                 deadline));
     }
 
-    private List<Row> select(String columns, String segment, String suffix) {
+    private List<Row> select(String columns, String segment, String suffix, String... more) {
         String select = "SELECT " + columns + " FROM " + cql + " WHERE name = ? AND segment = ?" + suffix;
         return Futures.await(store.control(
-                NAME, store.controlStatement(select, owner, segment).setIdempotent(true)));
+                NAME,
+                store.controlStatement(
+                                select,
+                                Lists.concat(List.of(owner, segment), List.of(more))
+                                        .toArray())
+                        .setIdempotent(true)));
     }
 
     private List<@Nullable ByteBuffer> key(String segment, String id) {

@@ -1,5 +1,7 @@
 package io.dateline.internal.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
@@ -21,14 +23,19 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Empties the journal into the target. Any number of instances may do so at once, since a repeat changes nothing. */
+/**
+ * Empties the journal: it sends the writes that can be repeated to the target, and has all other rows mended. Any number
+ * of instances may do so at once, since a repeat changes nothing.
+ */
 public final class Replayer {
     private static final int PAGE = 100;
     private static final Duration PASS = Duration.ofSeconds(5);
@@ -39,16 +46,26 @@ public final class Replayer {
     private final Journal journal;
     private final JournalTable rows;
     private final Courier courier;
+    private final Marker marker;
+    private final Mender mender;
     private final RouteSource routes;
     private final AtomicLong replayed = new AtomicLong();
     private final AtomicLong discarded = new AtomicLong();
     private volatile JournalDepth lastDepth = JournalDepth.EMPTY;
 
-    public Replayer(Supplier<Table> present, Journal journal, Courier courier, RouteSource routes) {
+    public Replayer(
+            Supplier<Table> present,
+            Journal journal,
+            Courier courier,
+            Marker marker,
+            Mender mender,
+            RouteSource routes) {
         this.present = present;
         this.journal = journal;
         this.rows = journal.rows();
         this.courier = courier;
+        this.marker = marker;
+        this.mender = mender;
         this.routes = routes;
     }
 
@@ -61,7 +78,7 @@ public final class Replayer {
 
     /** Whether this instance knows of no entry. */
     public boolean isIdle() {
-        return lastDepth.entries() == 0 && !journal.hasOpenSegment();
+        return lastDepth.entries() == 0 && !journal.hasOpenSegment() && marker.isIdle();
     }
 
     /**
@@ -80,12 +97,18 @@ public final class Replayer {
             if (end.hasPassed()) {
                 return false;
             }
-            int found;
+            boolean emptied = true;
+            List<Entry> page;
+            String after = "";
             do {
-                found = replayPage(segment, oldest, beforeLoss);
-            } while (found == PAGE);
-            if (segment.entries() != null
-                    || segment.opened().plus(ABANDONED_AFTER).isBefore(Instant.now())) {
+                Deadline deadline = journal.deadline();
+                page = rows.entriesAfter(segment.id(), after, PAGE);
+                emptied &= replayPage(segment, page, deadline, oldest, beforeLoss);
+                after = page.isEmpty() ? after : page.get(page.size() - 1).id();
+            } while (page.size() == PAGE);
+            if (emptied
+                    && (segment.entries() != null
+                            || segment.opened().plus(ABANDONED_AFTER).isBefore(Instant.now()))) {
                 rows.unlist(Index.PENDING, segment, journal.deadline());
             }
         }
@@ -104,61 +127,111 @@ public final class Replayer {
         return lastDepth;
     }
 
-    private int replayPage(Segment segment, Duration oldest, Runnable beforeLoss) {
-        Deadline deadline = journal.deadline();
-        List<Entry> entries = rows.entries(segment.id(), PAGE);
-        // Taken after the entries, so that rows in LEGACY here have been rolled back since they were written.
-        Routes current = routes.current();
+    /** Gives whether every entry has left the segment. The deadline was taken before the entries were read. */
+    private boolean replayPage(
+            Segment segment, List<Entry> entries, Deadline deadline, Duration oldest, Runnable beforeLoss) {
         Table table = present.get();
-        long cutoff = Timestamps.now() - TimeUnit.MILLISECONDS.toMicros(oldest.toMillis());
-        List<Change> changes = new ArrayList<>();
-        List<Entry> sources = new ArrayList<>();
-        Map<String, Entry> parked = new TreeMap<>();
-        int tooOld = 0;
+        Map<Entry, String> refused = new LinkedHashMap<>();
+        Map<Entry, Change> owed = new LinkedHashMap<>();
+        Map<Entry, Mark> marked = new LinkedHashMap<>();
         for (Entry entry : entries) {
-            if (entry.format() > ChangeFormat.VERSION) {
-                throw new ConfigurationException(
-                        table.name(),
-                        "the journal has an entry of format %d, but this release reads up to %d. Upgrade Dateline."
-                                .formatted(entry.format(), ChangeFormat.VERSION));
-            }
             try {
-                for (Change change : stillRouted(ChangeFormat.decode(table, entry.body()), current)) {
-                    if (change.timestamp() < cutoff) {
-                        tooOld++;
-                    } else {
-                        changes.add(change);
-                        sources.add(entry);
-                    }
+                JournalRecord held = decode(table, entry);
+                if (held instanceof Mark mark) {
+                    marked.put(entry, mark);
+                } else if (held instanceof JournalRecord.Owed write
+                        && write.change().isRepeatable(table)) {
+                    owed.put(entry, write.change());
+                } else if (held instanceof JournalRecord.Owed write) {
+                    marked.put(entry, Mark.of(table, write.change(), Duration.ZERO));
                 }
             } catch (CorruptDataException e) {
-                parked.put(entry.id(), refused(entry, String.valueOf(e.getMessage())));
+                refused.put(entry, String.valueOf(e.getMessage()));
+            }
+        }
+        refused.putAll(send(table, owed, deadline, oldest, beforeLoss));
+        Set<Entry> later = mend(marked, refused);
+        if (!refused.isEmpty()) {
+            journal.park(
+                    segment,
+                    entries.stream()
+                            .filter(refused::containsKey)
+                            .map(entry -> refused(entry, requireNonNull(refused.get(entry))))
+                            .toList());
+        }
+        rows.remove(
+                segment.id(),
+                entries.stream().filter(entry -> !later.contains(entry)).toList(),
+                journal.deadline());
+        return later.isEmpty();
+    }
+
+    private JournalRecord decode(Table table, Entry entry) {
+        if (entry.format() > ChangeFormat.VERSION) {
+            throw new ConfigurationException(
+                    table.name(),
+                    "the journal has an entry of format %d, but this release reads up to %d. Upgrade Dateline."
+                            .formatted(entry.format(), ChangeFormat.VERSION));
+        }
+        return ChangeFormat.decode(table, entry.body());
+    }
+
+    /** Gives the reason for each entry that the target refused. */
+    private Map<Entry, String> send(
+            Table table, Map<Entry, Change> owed, Deadline deadline, Duration oldest, Runnable beforeLoss) {
+        // Taken after the entries, so that rows in LEGACY here have been rolled back since they were written.
+        Routes current = routes.current();
+        long cutoff = Timestamps.now() - TimeUnit.MICROSECONDS.convert(oldest);
+        List<Change> changes = new ArrayList<>();
+        List<Entry> sources = new ArrayList<>();
+        int tooOld = 0;
+        for (Map.Entry<Entry, Change> write : owed.entrySet()) {
+            for (Change change : stillRouted(table, write.getValue(), current)) {
+                if (change.stamp().issuedAt() < cutoff) {
+                    tooOld++;
+                } else {
+                    changes.add(change);
+                    sources.add(write.getKey());
+                }
             }
         }
         if (tooOld > 0) {
             beforeLoss.run();
         }
-        Map<Integer, String> refusals = changes.isEmpty() ? Map.of() : deliver(table, changes, deadline);
-        refusals.forEach((i, reason) -> parked.put(sources.get(i).id(), refused(sources.get(i), reason)));
-        if (!parked.isEmpty()) {
-            journal.park(segment, List.copyOf(parked.values()));
+        Map<Entry, String> refused = new HashMap<>();
+        if (!changes.isEmpty()) {
+            deliver(table, changes, deadline).forEach((i, reason) -> refused.put(sources.get(i), reason));
         }
-        rows.remove(segment.id(), entries, journal.deadline());
-        replayed.addAndGet(changes.size() - refusals.size());
+        replayed.addAndGet(changes.size() - refused.size());
         discarded.addAndGet(tooOld);
-        return entries.size();
+        return refused;
+    }
+
+    /** Adds to {@code refused} the entries that cannot be mended, and gives those that must stay for now. */
+    private Set<Entry> mend(Map<Entry, Mark> marked, Map<Entry, String> refused) {
+        long now = Timestamps.now();
+        List<Mark> due =
+                marked.values().stream().filter(mark -> mark.dueAt() <= now).toList();
+        Mender.Remainder left = due.isEmpty() ? new Mender.Remainder(Set.of(), Map.of()) : mender.mend(due);
+        Set<Entry> later = new HashSet<>();
+        marked.forEach((entry, mark) -> {
+            String reason = left.refused().get(mark);
+            if (reason != null) {
+                refused.put(entry, reason);
+            } else if (mark.dueAt() > now || left.later().contains(mark)) {
+                later.add(entry);
+            } else {
+                replayed.incrementAndGet();
+            }
+        });
+        return later;
     }
 
     /** What is left of a change once the rows that are back in LEGACY are left out. */
-    private List<Change> stillRouted(Change change, Routes current) {
-        return current
-                .of(present.get(), change.key().subList(0, present.get().partitionSize()))
-                .during(change.times())
-                .stream()
+    private List<Change> stillRouted(Table table, Change change, Routes current) {
+        return current.of(table, change.key().subList(0, table.partitionSize())).during(change.times()).stream()
                 .filter(segment -> segment.phase() != Phase.LEGACY)
-                .map(segment -> change instanceof Change.Delete delete
-                        ? new Change.Delete(delete.key(), delete.range(), segment.times(), delete.timestamp())
-                        : change)
+                .map(segment -> change instanceof Change.Delete delete ? delete.during(segment.times()) : change)
                 .toList();
     }
 

@@ -1,5 +1,7 @@
 package io.dateline.internal.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.Phase;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Deadline;
@@ -19,12 +21,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The mirror of one table. In DUAL_WRITE the caller is answered at once, and the write is retried until its deadline
- * and then counted as lost. In SHADOW_READ the caller is answered by the target or the journal, whichever is first.
+ * and then counted as lost; one that is not repeatable is tried once. In SHADOW_READ the caller is answered by the target or the journal, whichever is first.
  */
 public final class TargetMirror implements Mirror {
     private static final Logger LOG = LoggerFactory.getLogger(TargetMirror.class);
@@ -39,6 +42,8 @@ public final class TargetMirror implements Mirror {
     private final Table table;
     private final Courier courier;
     private final Journal journal;
+    private final Marker marker;
+    private final KeyAligner aligner;
     private final MigrationSettings settings;
     private final Workers workers;
     private final Breaker breaker;
@@ -52,10 +57,19 @@ public final class TargetMirror implements Mirror {
     private volatile Deadline nextWarning = Deadline.in(Duration.ZERO);
     private volatile boolean closing;
 
-    public TargetMirror(Table table, Courier courier, Journal journal, MigrationSettings settings, Workers workers) {
+    public TargetMirror(
+            Table table,
+            Courier courier,
+            Journal journal,
+            Marker marker,
+            Mender mender,
+            MigrationSettings settings,
+            Workers workers) {
         this.table = table;
         this.courier = courier;
         this.journal = journal;
+        this.marker = marker;
+        this.aligner = new KeyAligner(table.name(), mender, marker, workers);
         this.settings = settings;
         this.workers = workers;
         this.rounds = new Rounds(
@@ -79,6 +93,31 @@ public final class TargetMirror implements Mirror {
         return Futures.done();
     }
 
+    @Override
+    public CompletableFuture<Void> markFailed(List<Change> changes, boolean inLegacy) {
+        if (inLegacy) {
+            return marker.mark(marks(changes, Duration.ZERO));
+        }
+        marker.keep(marks(changes, settings.grace()));
+        return Futures.done();
+    }
+
+    @Override
+    public CompletableFuture<Void> alignKeys(List<Change> changes) {
+        return aligner.align(marks(changes, Duration.ZERO));
+    }
+
+    /** Waits until the keys of the writes so far are aligned or marked. */
+    public void awaitAligned(Deadline deadline) {
+        while (!aligner.isIdle() && !deadline.hasPassed()) {
+            Futures.pause(Duration.ofMillis(5));
+        }
+    }
+
+    private List<Mark> marks(List<Change> changes, Duration inFlight) {
+        return changes.stream().map(change -> Mark.of(table, change, inFlight)).toList();
+    }
+
     public MirrorCounts counts(Replayer replayer) {
         return new MirrorCounts(
                 mirrored.sum(),
@@ -93,6 +132,7 @@ public final class TargetMirror implements Mirror {
     /** Gives each background write one more attempt, and waits for them. */
     public void drain(Deadline deadline) {
         closing = true;
+        awaitAligned(deadline);
         while (inBackground.get() > 0 && !deadline.hasPassed()) {
             Futures.pause(Duration.ofMillis(5));
         }
@@ -157,12 +197,8 @@ public final class TargetMirror implements Mirror {
         Futures.attempt(() -> courier.deliver(written, changes, deadline)).whenComplete((refused, error) -> {
             if (error != null) {
                 breaker.failed();
-                retry(
-                        written,
-                        changes,
-                        deadline,
-                        backoffMillis,
-                        Futures.unwrap(error).toString());
+                String reason = Futures.unwrap(error).toString();
+                retry(written, repeatable(written, changes, reason), deadline, backoffMillis, reason);
                 return;
             }
             breaker.succeeded();
@@ -172,9 +208,21 @@ public final class TargetMirror implements Mirror {
         });
     }
 
+    /** Gives up the changes that the target may have taken, and must not take twice. */
+    private List<Change> repeatable(Table written, List<Change> changes, String reason) {
+        Map<Boolean, List<Change>> parts =
+                changes.stream().collect(Collectors.partitioningBy(change -> change.isRepeatable(written)));
+        List<Change> sentOnce = requireNonNull(parts.get(false));
+        if (!sentOnce.isEmpty()) {
+            lose(sentOnce.size(), reason);
+            release(sentOnce);
+        }
+        return requireNonNull(parts.get(true));
+    }
+
     private void retry(Table written, List<Change> changes, Deadline deadline, long backoffMillis, String reason) {
         long pause = ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis);
-        if (closing || TimeUnit.MILLISECONDS.toNanos(pause) >= deadline.remainingNanos()) {
+        if (closing || changes.isEmpty() || TimeUnit.MILLISECONDS.toNanos(pause) >= deadline.remainingNanos()) {
             lose(changes.size(), reason);
             endBackground(changes);
         } else {

@@ -83,6 +83,11 @@ public final class CqlValues {
                 || (type instanceof UserDefinedType udt && !udt.isFrozen());
     }
 
+    /** Whether the type is a list that is not frozen, which gets its elements twice from a write that is repeated. */
+    public static boolean isMultiCellList(DataType type) {
+        return type instanceof ListType list && !list.isFrozen();
+    }
+
     /** Whether a column of this type keeps no trace of the value: a collection or UDT that is empty and not frozen. */
     public static boolean readsAsNull(DataType type, ByteBuffer value) {
         if (!isMultiCell(type)) {

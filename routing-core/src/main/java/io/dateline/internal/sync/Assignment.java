@@ -8,7 +8,6 @@ import io.dateline.internal.sync.job.Throttle;
 import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.Halt;
 import io.dateline.internal.sync.unit.Task;
-import io.dateline.internal.sync.unit.Timing;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.sync.unit.Worksite;
@@ -51,10 +50,7 @@ public record Assignment(
             if (!pass.equals(kind.ledgerName(catalogs, catalogs.schemaFingerprint(), watch.planned()))) {
                 throw new Halt("The routes or the schema of these rows changed while the job ran. Run it again.");
             }
-            CqlStores stores = new CqlStores(catalogs);
-            Timing timing = new Timing(
-                    gates.settings().writeDeadline(), gates.settings().grace());
-            return new Worksite(stores.table(), stores, watch.planned(), timing, options.examples())
+            return Worksite.of(new CqlStores(catalogs), gates, watch.planned(), options.examples())
                     .run(unit, Throttle.ofOneUnit(options), watch);
         }
     }

@@ -16,7 +16,6 @@ import io.dateline.internal.sync.unit.Attempts;
 import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.Halt;
 import io.dateline.internal.sync.unit.Task;
-import io.dateline.internal.sync.unit.Timing;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.sync.unit.Worksite;
@@ -208,10 +207,8 @@ final class Passes {
         String pass = kind.ledgerName(catalogs, schema, watch.planned());
         pressure.watch(legacy.latency());
         pressure.watch(catalogs.target().loaded().orElseThrow().store().latency());
-        Timing timing =
-                new Timing(gates.settings().writeDeadline(), gates.settings().grace());
-        Worksite site = new Worksite(
-                stores.table(), stores, watch.planned(), timing, crew.options().examples());
+        Worksite site =
+                Worksite.of(stores, gates, watch.planned(), crew.options().examples());
         Ledger ledger = kind.resumes() ? ledger(kind, pass, settled) : null;
         Assignment assignment = Assignment.of(kind, pass, settled, watch.planned(), crew.options());
 

@@ -2,6 +2,7 @@ package io.dateline.internal.sync;
 
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.Gatekeeper;
 import io.dateline.internal.control.SpotCheck;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
@@ -10,11 +11,9 @@ import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.Pace;
 import io.dateline.internal.sync.unit.RouteWatch;
 import io.dateline.internal.sync.unit.Task;
-import io.dateline.internal.sync.unit.Timing;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.sync.unit.Worksite;
-import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Difference;
 import io.dateline.sync.SyncOptions;
 import java.time.Duration;
@@ -23,7 +22,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Verifies the first rows of a few token ranges in each store, which for a small table is all of them. */
-public record Sampler(Catalogs catalogs, MigrationSettings settings) implements SpotCheck {
+public record Sampler(Catalogs catalogs, Gatekeeper gates) implements SpotCheck {
     private static final int SPLITS = 4;
     private static final int MOST_UNITS = 24;
     private static final int ROWS_PER_UNIT = 250;
@@ -74,13 +73,7 @@ public record Sampler(Catalogs catalogs, MigrationSettings settings) implements 
             return Optional.empty();
         }
         catalogs.refresh();
-        CqlStores stores = new CqlStores(catalogs);
-        Worksite site = new Worksite(
-                stores.table(),
-                stores,
-                PassKind.REPAIR.covered(routes, rows),
-                new Timing(settings.writeDeadline(), settings.grace()),
-                1);
+        Worksite site = Worksite.of(new CqlStores(catalogs), gates, PassKind.REPAIR.covered(routes, rows), 1);
         List<Unit> units = site.plan(Task.VERIFY, PassKind.REPAIR.sources(), SPLITS);
         Pace pace = Throttle.ofOneUnit(SyncOptions.DEFAULT);
         int taken = Math.min(units.size(), MOST_UNITS);

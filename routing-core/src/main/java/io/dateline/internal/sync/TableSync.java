@@ -14,12 +14,14 @@ import io.dateline.internal.sync.survey.LegacyScan;
 import io.dateline.internal.sync.survey.Preflight;
 import io.dateline.internal.sync.survey.Retirement;
 import io.dateline.internal.sync.unit.CqlStores;
+import io.dateline.internal.sync.unit.Timing;
 import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.sync.FollowReport;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.MigrateReport;
 import io.dateline.sync.PreflightReport;
 import io.dateline.sync.RetirementReport;
@@ -40,34 +42,49 @@ public record TableSync(
         Jobs running,
         SyncOptions options,
         String operator,
+        @Nullable Lifetime statement,
         @Nullable Dispatcher dispatcher)
         implements Sync {
 
     public static TableSync of(Catalogs catalogs, Migration migration, Gatekeeper gates, Workers workers) {
         Jobs jobs = new Jobs(catalogs.table().name(), workers.blocking());
-        return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync", null);
+        return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync", null, null);
     }
 
     @Override
     public Sync with(SyncOptions other) {
-        return new TableSync(catalogs, migration, gates, running, other, operator, dispatcher);
+        return new TableSync(catalogs, migration, gates, running, other, operator, statement, dispatcher);
     }
 
     @Override
     public Sync by(String other) {
-        return new TableSync(catalogs, migration, gates, running, options, other, dispatcher);
+        return new TableSync(catalogs, migration, gates, running, options, other, statement, dispatcher);
+    }
+
+    @Override
+    public Sync stating(Lifetime lifetime) {
+        return new TableSync(catalogs, migration, gates, running, options, operator, lifetime, dispatcher);
     }
 
     /** The same table and jobs, with the units of the jobs that it starts run by other processes. */
     public Sync dispatching(Dispatcher other) {
-        return new TableSync(catalogs, migration, gates, running, options, operator, other);
+        return new TableSync(catalogs, migration, gates, running, options, operator, statement, other);
     }
 
     @Override
     public Job<PreflightReport> preflight(Scope scope) {
         Rows rows = rows(scope);
         return running.start(
-                JobStatus.Kind.PREFLIGHT, scope, options, crew -> new Preflight(catalogs, rows, scan(crew)).run());
+                JobStatus.Kind.PREFLIGHT,
+                scope,
+                options,
+                crew -> new Preflight(
+                                catalogs,
+                                rows,
+                                scan(crew),
+                                statement == null ? gates.statedLifetime() : statement,
+                                Timing.of(gates.settings()))
+                        .run());
     }
 
     @Override
@@ -152,6 +169,9 @@ public record TableSync(
     }
 
     private Passes passes(Crew crew) {
+        if (statement != null) {
+            gates.stateLifetime(statement, operator);
+        }
         return new Passes(catalogs, gates, running.pressure(), crew, operator, dispatcher);
     }
 

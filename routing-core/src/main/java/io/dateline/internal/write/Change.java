@@ -1,35 +1,50 @@
 package io.dateline.internal.write;
 
+import io.dateline.Schema;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A mutation of one logical partition, serialized and stamped. Applying one twice, late or out of order gives the same
- * result, which is what lets it be mirrored, replayed and copied.
+ * A mutation of one logical partition, serialized and stamped. Applying one late or out of order gives the same result,
+ * and so does applying it twice if it {@linkplain #isRepeatable is repeatable}. That is what lets it be mirrored,
+ * replayed and copied.
  */
 public sealed interface Change {
-
     /** The longest that any of the stores takes. */
     Duration LONGEST_TTL = Duration.ofDays(20 * 365);
 
-    /** In microseconds since the epoch. */
-    long timestamp();
+    /**
+     * Both are in microseconds since the epoch.
+     *
+     * @param timestamp decides which of two writes wins, and need not be near the present
+     * @param issuedAt when the write was made. Its TTL runs from then, and its age is measured from then
+     */
+    record Stamp(long timestamp, long issuedAt) {
+        public static final Stamp NONE = new Stamp(0, 0);
+    }
+
+    Stamp stamp();
 
     /** A range of row time that holds every row it changes. */
     TimeRange times();
 
-    /** The primary key, or the partition key for a delete and for a put of static cells alone. */
+    /** The primary key, or the partition key for a delete and for a write of static cells alone. */
     List<ByteBuffer> key();
 
-    Change stamped(long timestamp);
+    Change stamped(Stamp stamp);
 
     long bytes();
+
+    /** False if it writes a list that is not frozen. Such a change is sent to each store at most once. */
+    boolean isRepeatable(Table table);
 
     /** The smallest range of row time that holds one or more changes. */
     static TimeRange span(List<Change> changes) {
@@ -56,40 +71,112 @@ public sealed interface Change {
             List<@Nullable ByteBuffer> cells,
             boolean insert,
             int ttl,
-            long timestamp)
+            Stamp stamp)
             implements Change {
         @Override
-        public Put stamped(long timestamp) {
-            return new Put(key, times, cells, insert, ttl, timestamp);
+        public Put stamped(Stamp stamp) {
+            return new Put(key, times, cells, insert, ttl, stamp);
         }
 
         @Override
         public long bytes() {
             return CqlValues.size(key) + CqlValues.size(cells);
         }
-    }
 
-    /** Deletes a range of a partition from every table that overlaps {@code times}. */
-    record Delete(List<ByteBuffer> key, KeyRange range, TimeRange times, long timestamp) implements Change {
-
-        public static Delete of(Table table, List<ByteBuffer> partition, KeyRange range, long timestamp) {
-            return new Delete(partition, range, range.times(table, partition), timestamp);
+        @Override
+        public boolean isRepeatable(Table table) {
+            return IntStream.range(0, cells.size())
+                    .noneMatch(i -> CqlValues.isMultiCellList(
+                                    table.column(table.keySize() + i).type())
+                            && sets(table, i));
         }
 
-        /** Deletes the row with a primary key. */
-        public static Delete row(Table table, List<ByteBuffer> key, long timestamp) {
-            int split = table.partitionSize();
-            return of(table, key.subList(0, split), KeyRange.of(key.subList(split, key.size())), timestamp);
+        /**
+         * Whether the row may be left with its key alone, now or when a TTL runs out. Whether it then still exists
+         * depends on how it was first written, which a copy cannot have known.
+         */
+        public boolean mayExposeKey(Table table) {
+            return !insert
+                    && regularCells(table).findAny().isPresent()
+                    && (ttl != 0 || regularCells(table).noneMatch(i -> sets(table, i)));
+        }
+
+        /** Whether it gives no cell of the row a value, so that it {@linkplain #mayExposeKey may do so} at once. */
+        public boolean onlyClears(Table table) {
+            return mayExposeKey(table) && regularCells(table).noneMatch(i -> sets(table, i));
+        }
+
+        /** The positions of the cells that it touches, but for static ones, which do not keep a row alive. */
+        private IntStream regularCells(Table table) {
+            return IntStream.range(0, cells.size())
+                    .filter(i -> !StoreClient.isUnset(cells.get(i))
+                            && table.column(table.keySize() + i).kind() == Schema.Kind.REGULAR);
+        }
+
+        private boolean sets(Table table, int position) {
+            ByteBuffer cell = cells.get(position);
+            return cell != null
+                    && !StoreClient.isUnset(cell)
+                    && !CqlValues.readsAsNull(
+                            table.column(table.keySize() + position).type(), cell);
+        }
+    }
+
+    /**
+     * Adds elements to a collection that is not frozen, or sets fields of such a UDT, and leaves the others as they are.
+     * It is applied after the change before it, if that is of the same partition.
+     *
+     * @param elements a value of the column's type, in logical form
+     * @param ttl in seconds; 0 for no expiry
+     */
+    record Add(List<ByteBuffer> key, TimeRange times, int column, ByteBuffer elements, int ttl, Stamp stamp)
+            implements Change {
+        @Override
+        public Add stamped(Stamp stamp) {
+            return new Add(key, times, column, elements, ttl, stamp);
         }
 
         @Override
-        public Delete stamped(long timestamp) {
-            return new Delete(key, range, times, timestamp);
+        public long bytes() {
+            return CqlValues.size(key) + elements.remaining();
+        }
+
+        @Override
+        public boolean isRepeatable(Table table) {
+            return !CqlValues.isMultiCellList(table.column(column).type());
+        }
+    }
+
+    /** Deletes a range of a partition from every table that overlaps {@code times}. */
+    record Delete(List<ByteBuffer> key, KeyRange range, TimeRange times, Stamp stamp) implements Change {
+        public static Delete of(Table table, List<ByteBuffer> partition, KeyRange range, Stamp stamp) {
+            return new Delete(partition, range, range.times(table, partition), stamp);
+        }
+
+        /** Deletes the row with a primary key. */
+        public static Delete row(Table table, List<ByteBuffer> key, Stamp stamp) {
+            int split = table.partitionSize();
+            return of(table, key.subList(0, split), KeyRange.of(key.subList(split, key.size())), stamp);
+        }
+
+        /** The same delete, of the rows of another time. */
+        public Delete during(TimeRange other) {
+            return new Delete(key, range, other, stamp);
+        }
+
+        @Override
+        public Delete stamped(Stamp stamp) {
+            return new Delete(key, range, times, stamp);
         }
 
         @Override
         public long bytes() {
             return CqlValues.size(key) + CqlValues.size(range.prefix());
+        }
+
+        @Override
+        public boolean isRepeatable(Table table) {
+            return true;
         }
     }
 }

@@ -6,11 +6,13 @@ import io.dateline.internal.store.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Carries writes that legacy has taken to the target, in the phases where a sick target must fail no request. */
+/**
+ * Keeps the target in step with legacy where the writer's own requests do not. Methods are called on any thread, a
+ * driver's included, so they must return at once.
+ */
 public interface Mirror {
-
     /**
-     * Called on any thread, a driver's included, so it must return at once.
+     * Carries writes that legacy has taken to the target, in the phases where a sick target must fail no request.
      *
      * @param table the version by which the changes number their cells
      * @param phase DUAL_WRITE or SHADOW_READ
@@ -18,4 +20,20 @@ public interface Mirror {
      * @return completes when the caller may be answered
      */
     CompletableFuture<Void> mirror(Table table, Phase phase, List<Change> changes, Deadline deadline);
+
+    /**
+     * Has the rows of a failed write mended, since it may have reached only one store.
+     *
+     * @param inLegacy whether legacy acknowledged it. If not, it may yet land there
+     * @return completes when the caller may be told of the failure, and never fails itself
+     */
+    CompletableFuture<Void> markFailed(List<Change> changes, boolean inLegacy);
+
+    /**
+     * Makes the stores agree on whether rows outlive their cells, after writes that {@linkplain Change.Put#mayExposeKey
+     * may show it}.
+     *
+     * @return completes once they do or the rows are marked for mending, and never fails
+     */
+    CompletableFuture<Void> alignKeys(List<Change> changes);
 }

@@ -98,7 +98,9 @@ final class MutationBinder {
         }
         List<Change> tombstones = new ArrayList<>();
         for (List<ByteBuffer> partition : selection.partitions()) {
-            selection.ranges().forEach(range -> tombstones.add(Change.Delete.of(table, partition, range, 0)));
+            selection
+                    .ranges()
+                    .forEach(range -> tombstones.add(Change.Delete.of(table, partition, range, Change.Stamp.NONE)));
         }
         return tombstones;
     }
@@ -120,7 +122,7 @@ final class MutationBinder {
                 row.subList(table.keySize(), row.size()),
                 insert,
                 seconds(ttl),
-                0);
+                Change.Stamp.NONE);
     }
 
     private List<@Nullable ByteBuffer> encode(Map<String, ? extends @Nullable Object> values) {

@@ -16,16 +16,15 @@ import java.util.Map;
 record RoutedChanges(Map<Phase, List<Change>> byPhase) {
 
     /** Gives the changes consecutive timestamps, so that of two on one row the later wins in every store. */
-    static RoutedChanges of(Table table, Routes routes, List<Change> changes, long firstTimestamp) {
+    static RoutedChanges of(Table table, Routes routes, List<Change> changes, Change.Stamp first) {
         Map<Phase, List<Change>> byPhase = new EnumMap<>(Phase.class);
-        long timestamp = firstTimestamp;
+        long timestamp = first.timestamp();
         for (Change unstamped : changes) {
-            Change change = unstamped.stamped(timestamp++);
+            Change change = unstamped.stamped(new Change.Stamp(timestamp++, first.issuedAt()));
             Timeline timeline = routes.of(table, change.key().subList(0, table.partitionSize()));
             if (change instanceof Change.Delete delete) {
                 for (Timeline.Segment segment : timeline.during(delete.times())) {
-                    in(segment.phase(), byPhase)
-                            .add(new Change.Delete(delete.key(), delete.range(), segment.times(), delete.timestamp()));
+                    in(segment.phase(), byPhase).add(delete.during(segment.times()));
                 }
             } else {
                 in(timeline.phaseAt(change.times().from()), byPhase).add(change);

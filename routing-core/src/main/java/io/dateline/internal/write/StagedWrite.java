@@ -1,11 +1,7 @@
 package io.dateline.internal.write;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
-import com.datastax.oss.driver.api.core.cql.Row;
-import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.internal.catalog.Side;
-import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Deadline;
@@ -18,8 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class StagedWrite {
     private static final int BATCH_BYTES = 64 << 10;
     private static final int REQUESTS_AT_ONCE = 64;
-    private static final int KEYS_PER_PAGE = 500;
 
-    private final Table table;
     private final StoreClient store;
     private final Statements statements;
     private final List<Batch> batches = new ArrayList<>();
@@ -67,13 +59,21 @@ public final class StagedWrite {
 
     /** Stages changes for a side that {@linkplain Catalog#covering covers} them, or refuses them all. */
     public StagedWrite(Table table, Side side, List<Change> changes) {
-        this.table = table;
         this.store = side.store();
         this.statements = new Statements(table, side);
         Map<Statements.Partition, Batch> open = new HashMap<>();
         for (Change change : changes) {
             if (change instanceof Change.Put put) {
                 batch(statements.put(put), open);
+            } else if (change instanceof Change.Add add) {
+                Statements.Write write = statements.add(add);
+                Batch before = open.get(write.partition());
+                if (before != null && !add.isRepeatable(table)) {
+                    // Only one request keeps the order of a list's elements, whatever its size.
+                    before.add(write);
+                } else {
+                    batch(write, open);
+                }
             } else if (change instanceof Change.Delete delete) {
                 for (Statements.Write write : statements.delete(delete)) {
                     if (store.capabilities().rangeDeletes() || delete.range().isRow(table)) {
@@ -111,36 +111,23 @@ public final class StagedWrite {
     private CompletableFuture<Void> deleteRows(
             RowByRow range, @Nullable ByteBuffer pagingState, @Nullable ConsistencyLevel level, Deadline deadline) {
         Statements.Partition partition = range.write().partition();
-        PhysicalTable physical = partition.table();
-        List<@Nullable ByteBuffer> values = new ArrayList<>();
-        String cql = "SELECT " + String.join(", ", physical.columnsCql(table.partitionSize(), table.keySize()))
-                + " FROM " + physical.cql() + " WHERE "
-                + statements.where(partition, range.delete().range(), values);
-        Supplier<CompletableFuture<? extends Statement<?>>> select = () -> store.bind(cql, values)
-                .thenApply(builder -> builder.setIdempotence(true)
-                        .setConsistencyLevel(store.capabilities().quorum())
-                        .setPageSize(KEYS_PER_PAGE)
-                        .setPagingState(pagingState)
-                        .build());
-        return store.execute(physical.name(), select, deadline).thenCompose(page -> {
-            List<Statements.Write> deletes = new ArrayList<>();
-            for (Row row : page.currentPage()) {
-                Cells cells = new Cells(IntStream.range(0, row.size())
-                        .mapToObj(row::getBytesUnsafe)
-                        .toArray(ByteBuffer[]::new));
-                if (cells.get(0) != null) {
-                    deletes.add(statements.delete(
-                            partition,
-                            KeyRange.of(cells.key(row.size())),
-                            range.delete().timestamp()));
-                }
-            }
-            ByteBuffer more = page.getExecutionInfo().getPagingState();
-            return Futures.forEach(deletes, REQUESTS_AT_ONCE, delete -> new Batch(delete).execute(level, deadline))
-                    // The range itself goes last, when it is small, to shadow older writes that are still on their way.
-                    .thenCompose(done -> more != null
-                            ? deleteRows(range, more, level, deadline)
-                            : Futures.all(List.of(new Batch(range.write()).execute(level, deadline))));
-        });
+        Change.Delete whole = range.delete();
+        return RangeKeys.read(store, partition.table(), partition.key(), whole.range(), pagingState, deadline)
+                .thenCompose(page -> {
+                    List<Statements.Write> deletes = page.clusterings().stream()
+                            .map(clustering -> statements.delete(
+                                    partition,
+                                    KeyRange.of(clustering),
+                                    whole.stamp().timestamp()))
+                            .toList();
+                    ByteBuffer more = page.more();
+                    return Futures.forEach(
+                                    deletes, REQUESTS_AT_ONCE, delete -> new Batch(delete).execute(level, deadline))
+                            // The range itself goes last, when it is small, to shadow older writes that are still on
+                            // their way.
+                            .thenCompose(done -> more != null
+                                    ? deleteRows(range, more, level, deadline)
+                                    : Futures.all(List.of(new Batch(range.write()).execute(level, deadline))));
+                });
     }
 }

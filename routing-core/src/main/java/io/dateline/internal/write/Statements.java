@@ -1,5 +1,9 @@
 package io.dateline.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import io.dateline.InvalidRequestException;
 import io.dateline.Schema;
 import io.dateline.internal.catalog.Side;
@@ -14,6 +18,7 @@ import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Turns changes into the statements of one store, refusing what that store cannot take. */
@@ -58,7 +63,7 @@ final class Statements {
             if (cell != null && !StoreClient.isUnset(cell)) {
                 cell = physical.toStored(column, cell, put.key());
                 cellBytes += cell == null ? 0 : cell.remaining();
-                idempotent &= !physical.appendsOnRepeat(column);
+                idempotent &= !CqlValues.isMultiCellList(physical.storedType(column));
             }
             if (!staticsOnly || table.column(column).kind() == Schema.Kind.STATIC) {
                 values.add(cell);
@@ -84,12 +89,51 @@ final class Statements {
                 idempotent);
     }
 
+    /** Refuses if the table has the column frozen. */
+    Write add(Change.Add add) {
+        PhysicalTable physical = tableFor(add.times().from());
+        physical.checkHolds(add.column());
+        DataType type = physical.storedType(add.column());
+        String column = physical.columnCql(add.column());
+        if (!CqlValues.isMultiCell(type)) {
+            throw new InvalidRequestException(
+                    table.name(), "%s has %s frozen, so it cannot change one element.".formatted(physical, column));
+        }
+        ByteBuffer elements = requireNonNull(physical.toStored(add.column(), add.elements(), add.key()));
+        List<@Nullable ByteBuffer> values = new ArrayList<>();
+        values.add(CqlValues.bigint(add.stamp().timestamp()));
+        values.add(CqlValues.integer(add.ttl()));
+        StringJoiner assignments = new StringJoiner(", ");
+        if (type instanceof UserDefinedType udt) {
+            List<@Nullable ByteBuffer> fields = CqlValues.split(type, elements);
+            for (int i = 0; i < fields.size(); i++) {
+                if (fields.get(i) != null) {
+                    assignments.add(column + "." + udt.getFieldNames().get(i).asCql(false) + " = ?");
+                    values.add(fields.get(i));
+                }
+            }
+        } else {
+            assignments.add(column + " = " + column + " + ?");
+            values.add(elements);
+        }
+        Partition partition = new Partition(physical, physical.partitionOf(add.key()));
+        KeyRange row =
+                KeyRange.of(add.key().subList(table.partitionSize(), add.key().size()));
+        String cql = "UPDATE %s USING TIMESTAMP ? AND TTL ? SET %s WHERE %s"
+                .formatted(physical.cql(), assignments, where(partition, row, values));
+        check(add, physical, "bytes", CqlValues.size(values), capabilities.rowBytes());
+        return new Write(partition, cql, values, CqlValues.size(values), add.isRepeatable(table));
+    }
+
     /** The range is not cut to each table's time: rows beyond it are not served from there, and are deleted too. */
     List<Write> delete(Change.Delete delete) {
         List<Write> writes = new ArrayList<>();
         for (PhysicalTable physical : side.tables().overlapping(delete.times())) {
             for (List<ByteBuffer> key : physical.partitionsOf(delete.key(), delete.range(), delete.times())) {
-                writes.add(delete(new Partition(physical, key), delete.range(), delete.timestamp()));
+                writes.add(delete(
+                        new Partition(physical, key),
+                        delete.range(),
+                        delete.stamp().timestamp()));
             }
         }
         return writes;
@@ -103,8 +147,9 @@ final class Statements {
         return new Write(partition, cql, values, CqlValues.size(values), true);
     }
 
-    String where(Partition partition, KeyRange range, List<@Nullable ByteBuffer> values) {
+    static String where(Partition partition, KeyRange range, List<@Nullable ByteBuffer> values) {
         PhysicalTable physical = partition.table();
+        Table table = physical.logical();
         values.addAll(partition.key());
         values.addAll(range.prefix());
         List<String> equal = Lists.concat(
@@ -124,7 +169,7 @@ final class Statements {
     }
 
     private static void addTimestampAndTtl(Change.Put put, List<@Nullable ByteBuffer> values) {
-        values.add(CqlValues.bigint(put.timestamp()));
+        values.add(CqlValues.bigint(put.stamp().timestamp()));
         if (put.ttl() != 0) {
             values.add(CqlValues.integer(put.ttl()));
         }
@@ -140,9 +185,9 @@ final class Statements {
         return bytes;
     }
 
-    private void check(Change.Put put, PhysicalTable physical, String unit, long size, int most) {
+    private void check(Change change, PhysicalTable physical, String unit, long size, int most) {
         if (size > most) {
-            String row = CqlValues.size(put.key()) < 1024 ? "row " + table.describe(put.key()) : "a row";
+            String row = CqlValues.size(change.key()) < 1024 ? "row " + table.describe(change.key()) : "a row";
             throw new InvalidRequestException(
                     table.name(),
                     "%s has %d %s, and %s takes at most %d. Make the row smaller, or compress its largest column."

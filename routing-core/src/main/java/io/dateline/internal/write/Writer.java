@@ -6,7 +6,6 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Observer;
-import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.Schema;
 import io.dateline.StoreException;
@@ -33,7 +32,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +96,8 @@ public final class Writer {
         }
         return workers.then(
                 catalogs.covering(
-                        table, RoutedChanges.of(table, current, all, 0).needs()),
+                        table,
+                        RoutedChanges.of(table, current, all, Change.Stamp.NONE).needs()),
                 sides -> {
                     List<Capabilities> stores = sides.values().stream()
                             .map(side -> side.store().capabilities())
@@ -112,7 +111,8 @@ public final class Writer {
                     List<List<Change>> chunks = chunks(all, rows);
                     if (chunks.size() > 1 || runs.size() > 1 || emptyRangesFirst) {
                         // Staged only to be refused now, before any chunk is sent. Keeping them would double memory.
-                        chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, 0), sides));
+                        chunks.forEach(
+                                chunk -> stage(RoutedChanges.of(table, current, chunk, Change.Stamp.NONE), sides));
                     }
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
@@ -160,13 +160,14 @@ public final class Writer {
         AtomicReference<Observation> observation = new AtomicReference<>(Observation.NONE);
         long first = Timestamps.reserve(changes.size());
         return Futures.attempt(() -> {
-                    RoutedChanges routed = RoutedChanges.of(table, lease.routes(), changes, first);
+                    RoutedChanges routed =
+                            RoutedChanges.of(table, lease.routes(), changes, new Change.Stamp(first, Timestamps.now()));
                     observation.set(Observation.begin(
                             observer, table.name(), Observer.Operation.WRITE, routed.byPhase()::keySet));
                     return workers.then(
                             catalogs.covering(table, routed.needs()),
                             sides -> Futures.all(stage(routed, sides).stream()
-                                    .map(staged -> send(staged, level, deadline))
+                                    .map(staged -> staged.send(mirror, level, deadline))
                                     .toList()));
                 })
                 .thenCompose(sent -> Timestamps.passed(first + changes.size() - 1))
@@ -185,36 +186,10 @@ public final class Writer {
                 });
     }
 
-    /** One phase's changes, for its primary store and for the other if that must acknowledge too. */
-    private record Staged(
-            Phase phase,
-            List<Change> changes,
-            StagedWrite primary,
-            @Nullable StagedWrite secondary) {}
-
-    private List<Staged> stage(RoutedChanges routed, Map<Role, Side> sides) {
-        List<Staged> staged = new ArrayList<>();
-        routed.byPhase().forEach((phase, changes) -> {
-            Function<Role, StagedWrite> in = role -> new StagedWrite(table, requireNonNull(sides.get(role)), changes);
-            Role primary = Role.primaryIn(phase);
-            staged.add(new Staged(
-                    phase,
-                    changes,
-                    in.apply(primary),
-                    primary.other().acknowledgesIn(phase) ? in.apply(primary.other()) : null));
-        });
+    private List<PhaseWrite> stage(RoutedChanges routed, Map<Role, Side> sides) {
+        List<PhaseWrite> staged = new ArrayList<>();
+        routed.byPhase().forEach((phase, changes) -> staged.add(new PhaseWrite(table, phase, changes, sides)));
         return staged;
-    }
-
-    private CompletableFuture<Void> send(Staged staged, @Nullable ConsistencyLevel level, Deadline deadline) {
-        CompletableFuture<Void> primary = staged.primary().send(level, deadline);
-        StagedWrite secondary = staged.secondary();
-        if (secondary != null) {
-            return primary.thenCompose(done -> secondary.send(level, deadline));
-        }
-        return staged.phase() == Phase.DUAL_WRITE || staged.phase() == Phase.SHADOW_READ
-                ? primary.thenCompose(done -> mirror.mirror(table, staged.phase(), staged.changes(), deadline))
-                : primary;
     }
 
     private CompletableFuture<Void> searchAndDelete(Query search, @Nullable ConsistencyLevel level) {
@@ -238,7 +213,8 @@ public final class Writer {
         reading.nextAsync(SMALL_WRITE)
                 .thenCompose(rows -> apply(
                                 rows.stream()
-                                        .<Change>map(row -> Change.Delete.row(table, row.key(keySize), 0))
+                                        .<Change>map(
+                                                row -> Change.Delete.row(table, row.key(keySize), Change.Stamp.NONE))
                                         .distinct()
                                         .toList(),
                                 level)

@@ -171,13 +171,14 @@ class MirrorTest extends FleetTest {
     }
 
     @Test
-    void aWritePastItsDeadlineIsNeitherMirroredNorAcknowledged() {
+    void aWritePastItsDeadlineIsNotAcknowledgedAndItsRowIsMended() {
         fleet.settings = SHORT_GRACE;
         Fleet.Instance a = fleet.start(fleet.fixed(Phase.SHADOW_READ));
         a.legacy().holdNextWrite(Futures.after(SHORT_GRACE.grace().plusMillis(200)));
         assertThatThrownBy(() -> a.put(1, AFTER, 1)).isInstanceOf(StoreException.class);
-        assertThat(fleet.value(Role.TARGET, 1, AFTER)).isNull();
-        assertThat(a.migration().status().journal()).isEqualTo(JournalDepth.EMPTY);
+        soon().until(() -> fleet.value(Role.TARGET, 1, AFTER) != null);
+        assertThat(a.migration().mirrorCounts().mirrored()).isZero();
+        soon().until(() -> a.migration().status().journal().equals(JournalDepth.EMPTY));
     }
 
     @Test
@@ -249,12 +250,12 @@ class MirrorTest extends FleetTest {
             a.target().cut();
             a.table().write(List.of(row(1, AFTER, 1), row(2, AFTER, 2)));
 
-            // An entry begins with its kind and its timestamp, each after a 4-byte length.
+            // An entry begins with a null and its time of issue, each after a 4-byte length. Its timestamp stays.
             String journal = own.inLegacy("dateline_journal");
             Row entry = own.onLegacy("SELECT segment, body FROM " + journal + " WHERE id = '000' ALLOW FILTERING")
                     .one();
             ByteBuffer body = ByteBuffer.wrap(CqlValues.bytes(entry.getByteBuffer(1)));
-            body.putLong(12, body.getLong(12) - TimeUnit.DAYS.toMicros(3));
+            body.putLong(8, body.getLong(8) - TimeUnit.DAYS.toMicros(3));
             own.onLegacy(
                     "UPDATE " + journal + " SET body = ? WHERE name = ? AND segment = ? AND id = '000'",
                     body,

@@ -1,5 +1,6 @@
 package io.dateline.spring.actuate;
 
+import io.dateline.sync.Lifetime;
 import io.dateline.Phase;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Move;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The endpoint's operations on one table's sync jobs, which run in the instance that was asked. */
 record SyncOperations(ManagedTable table, Arguments arguments) {
-    private static final String OPTIONS = "rowsPerSecond parallelism splits examples yielding followInterval";
+    private static final String OPTIONS = "rowsPerSecond parallelism splits examples yielding followInterval lifetime";
 
     /** The gates that {@code migrate} cannot open by copying, verifying and waiting. */
     private static final Set<Hold.Gate> STOP_MIGRATE =
@@ -104,8 +105,7 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
 
     private Sync sync() {
         SyncOptions usual = table.sync().options();
-        return table.sync()
-                .by(arguments.operator())
+        return arguments.text("lifetime").map(Lifetime::parse).map(table.sync()::stating).orElse(table.sync()).by(arguments.operator())
                 .with(new SyncOptions(
                         count("rowsPerSecond").map(Long::valueOf).orElse(usual.rowsPerSecond()),
                         arguments.text("yielding").isPresent() ? arguments.flag("yielding") : usual.yielding(),

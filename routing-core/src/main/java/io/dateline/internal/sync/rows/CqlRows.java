@@ -37,11 +37,6 @@ public final class CqlRows implements RowSource {
         this.level = store.readLevel(level);
     }
 
-    /** Whether the store tells the TTL of a collection or UDT that is not frozen. */
-    public static boolean tellsEveryTtl(StoreClient store) {
-        return RowFormat.listsElementTtls(store);
-    }
-
     @Override
     public List<Part> parts(TimeRange times, int wanted) {
         List<PhysicalTable> tables = side.tables().overlapping(times);

@@ -7,27 +7,34 @@ import io.dateline.InvalidRequestException;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Change;
+import io.dateline.internal.write.RangeKeys;
 import io.dateline.internal.write.StagedWrite;
 import io.dateline.internal.write.Timestamps;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The store that rows are copied to, or compared with. Every method blocks. */
 public final class Destination {
+    private static final Duration READ_TIME_LIMIT = Duration.ofSeconds(30);
+
     private final Table table;
     private final Side side;
     private final StoreClient store;
@@ -52,9 +59,30 @@ public final class Destination {
         return store.capabilities();
     }
 
-    /** Whether some table keeps the column's elements as cells of their own. */
-    public boolean isMultiCell(int column) {
-        return side.tables().tables().stream().anyMatch(physical -> CqlValues.isMultiCell(physical.storedType(column)));
+    /** Whether the table for a key keeps the column's elements as cells of their own, or will once it is created. */
+    public boolean keepsElements(List<ByteBuffer> key, int column) {
+        List<PhysicalTable> home = side.tables().overlapping(TimeRange.at(table.timeOf(key)));
+        return CqlValues.isMultiCell(
+                home.isEmpty() ? table.column(column).type() : home.get(0).storedType(column));
+    }
+
+    /** Gives the primary keys of the rows that a range of a partition has during a time, a page at a time. */
+    public void forEachKey(
+            List<ByteBuffer> partition, KeyRange range, TimeRange times, Consumer<List<List<ByteBuffer>>> pages) {
+        for (PhysicalTable physical : side.tables().overlapping(times)) {
+            for (List<ByteBuffer> place : physical.partitionsOf(partition, range, times)) {
+                ByteBuffer more = null;
+                do {
+                    RangeKeys page = Futures.await(
+                            RangeKeys.read(store, physical, place, range, more, Deadline.in(READ_TIME_LIMIT)));
+                    pages.accept(page.clusterings().stream()
+                            .map(clustering -> Lists.concat(partition, clustering))
+                            .filter(key -> times.contains(table.timeOf(key)))
+                            .toList());
+                    more = page.more();
+                } while (more != null);
+            }
+        }
     }
 
     /**

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.Version;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.metadata.Node;
-import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.CorruptDataException;
 import io.dateline.Dialect;
@@ -13,6 +12,7 @@ import io.dateline.Schema;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Elements;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What to select from one physical table, and how to turn the answer into {@link StoredRow}s. */
@@ -32,9 +31,9 @@ final class RowFormat {
     private enum Stamps {
         /** A collection or UDT that is not frozen has no one write time or TTL. */
         NONE,
-        /** Cassandra 5 lists the TTLs of its elements. */
-        ELEMENT_TTLS,
-        TTL_AND_WRITE_TIME
+        /** Cassandra 5 lists the TTLs and write times of its elements. */
+        OF_ELEMENTS,
+        OF_CELL
     }
 
     /** A logical column, and the position of its value in the answer. Its TTL and write time follow. */
@@ -62,14 +61,13 @@ final class RowFormat {
             }
             boolean multiCell = CqlValues.isMultiCell(physical.storedType(column));
             anyMultiCell |= multiCell;
-            Stamps stamps = !multiCell ? Stamps.TTL_AND_WRITE_TIME : elementTtls ? Stamps.ELEMENT_TTLS : Stamps.NONE;
+            Stamps stamps = !multiCell ? Stamps.OF_CELL : elementTtls ? Stamps.OF_ELEMENTS : Stamps.NONE;
             (isStatic ? statics : regular).add(new Selected(column, columns.size(), stamps));
             String name = physical.columnCql(column);
             columns.add(name);
             if (stamps != Stamps.NONE) {
                 columns.add("TTL(" + name + ")");
-            }
-            if (stamps == Stamps.TTL_AND_WRITE_TIME) {
+
                 columns.add("WRITETIME(" + name + ")");
             }
         }
@@ -101,7 +99,25 @@ final class RowFormat {
     @Nullable
     StoredRow row(Row row, long second) {
         List<ByteBuffer> key = values(row, 0, table.keySize());
-        return key.size() < table.keySize() ? null : read(row, key, regular, second);
+        if (key.size() == table.partitionSize() && key.size() < table.keySize()) {
+            return null;
+        }
+        return key.size() < table.keySize() ? withoutWholeKey(key) : read(row, key, regular, second);
+    }
+
+    /** COMPACT STORAGE lets a row leave out the end of its clustering key, which no other table can hold. */
+    private StoredRow withoutWholeKey(List<ByteBuffer> key) {
+        String damage = ("Row %s of %s has no %s, which only COMPACT STORAGE allows. Write it again with a whole key, "
+                        + "and delete this one.")
+                .formatted(
+                        table.describe(key), physical, table.column(key.size()).name());
+        List<ByteBuffer> padded =
+                Lists.concat(key, Collections.nCopies(table.keySize() - key.size(), ByteBuffer.allocate(0)));
+        return new StoredRow(padded, noCells(), Expiry.NEVER, null, damage);
+    }
+
+    private List<@Nullable Cell> noCells() {
+        return new ArrayList<>(Collections.nCopies(table.size() - table.keySize(), null));
     }
 
     /** Null if the partition has no static cell. */
@@ -120,78 +136,80 @@ final class RowFormat {
     }
 
     private StoredRow read(Row row, List<ByteBuffer> key, List<Selected> columns, long second) {
-        List<@Nullable Cell> cells = new ArrayList<>(Collections.nCopies(table.size() - table.keySize(), null));
+        List<@Nullable Cell> cells = noCells();
         String damage = null;
-        boolean inferring = false;
         for (Selected selected : columns) {
             ByteBuffer stored = row.getBytesUnsafe(selected.position());
             if (stored == null) {
                 continue;
             }
-            ByteBuffer value = stored;
+            int position = selected.column() - table.keySize();
             try {
-                if (physical.converts(selected.column())) {
-                    value = physical.decode(selected.column(), stored, Cells.of(padded(key)));
-                }
+                cells.set(position, cell(row, key, selected, stored, second));
             } catch (CorruptDataException e) {
                 damage = e.getMessage();
-            }
-            if (value != null) {
-                cells.set(selected.column() - table.keySize(), cell(row, selected, stored, value, second));
-                inferring |= selected.stamps() == Stamps.NONE;
+                cells.set(position, stamped(stored, row, selected.position(), second));
             }
         }
-        if (inferring) {
-            inferExpiries(cells, second);
-        }
-        return new StoredRow(key, cells, strayPlace(row, key), damage);
+        // Beside a cell that never expires, it does not matter how long the key would last alone.
+        boolean keyMatters = key.size() == table.keySize() && !Expiry.NEVER.equals(StoredRow.lastOf(cells));
+        return new StoredRow(key, cells, keyMatters ? Expiry.UNKNOWN : null, strayPlace(row, key), damage);
     }
 
-    private Cell cell(Row row, Selected selected, ByteBuffer stored, ByteBuffer value, long second) {
-        int at = selected.position();
+    private @Nullable Cell cell(Row row, List<ByteBuffer> key, Selected selected, ByteBuffer stored, long second) {
+        ByteBuffer value = logical(selected.column(), stored, key);
+        if (value == null) {
+            return null;
+        }
         return switch (selected.stamps()) {
-            case NONE -> new Cell(value, Cell.UNKNOWN, Cell.NEVER, false);
-            case ELEMENT_TTLS -> {
-                DataType type = physical.storedType(selected.column());
-                yield new Cell(value, Cell.UNKNOWN, lastExpiry(type, stored, row.getBytesUnsafe(at + 1), second), true);
-            }
-            case TTL_AND_WRITE_TIME -> {
-                ByteBuffer written = row.getBytesUnsafe(at + 2);
-                long writeTime = written == null ? Cell.UNKNOWN : written.getLong(written.position());
-                yield new Cell(value, writeTime, expiry(row.getBytesUnsafe(at + 1), second), true);
-            }
+            case NONE -> new Cell(value, Cell.UNKNOWN, Expiry.UNKNOWN);
+            case OF_ELEMENTS -> Cell.ofElements(value, elements(row, key, selected, stored, second));
+            case OF_CELL -> stamped(value, row, selected.position(), second);
         };
     }
 
-    /** A frozen copy has one expiry, and keeps every element until the last would have gone. */
-    private static long lastExpiry(DataType type, ByteBuffer stored, @Nullable ByteBuffer ttlList, long second) {
-        if (ttlList == null) {
-            return Cell.NEVER;
+    private List<Cell> elements(Row row, List<ByteBuffer> key, Selected selected, ByteBuffer stored, long second) {
+        List<@Nullable ByteBuffer> held = Elements.byPosition(physical.storedType(selected.column()), stored);
+        List<@Nullable ByteBuffer> ttls = listAt(row, selected.position() + 1, held.size());
+        List<@Nullable ByteBuffer> writeTimes = listAt(row, selected.position() + 2, held.size());
+        List<Cell> elements = new ArrayList<>(held.size());
+        for (int i = 0; i < held.size(); i++) {
+            ByteBuffer element = held.get(i);
+            ByteBuffer value = element == null ? null : logical(selected.column(), element, key);
+            if (value != null) {
+                elements.add(new Cell(value, writeTime(writeTimes.get(i)), expiry(ttls.get(i), second)));
+            }
         }
-        List<@Nullable ByteBuffer> ttls = CqlValues.split(DataTypes.listOf(DataTypes.INT), ttlList);
-        List<@Nullable ByteBuffer> fields = CqlValues.isCollection(type) ? null : CqlValues.split(type, stored);
-        return IntStream.range(0, ttls.size())
-                .filter(i -> fields == null || (i < fields.size() && fields.get(i) != null))
-                .mapToLong(i -> expiry(ttls.get(i), second))
-                .max()
-                .orElse(Cell.NEVER);
+        return elements;
     }
 
-    /** A cell that does not tell its TTL lasts as long as the longest that does, or else for the table's default. */
-    private void inferExpiries(List<@Nullable Cell> cells, long second) {
-        int defaultTtl = table.schema().defaultTtl();
-        long expiry = cells.stream()
-                .filter(cell -> cell != null && cell.expiryKnown())
-                .mapToLong(cell -> requireNonNull(cell).expiry())
-                .max()
-                .orElse(defaultTtl == 0 ? Cell.NEVER : second + defaultTtl);
-        cells.replaceAll(cell ->
-                cell == null || cell.expiryKnown() ? cell : new Cell(cell.value(), Cell.UNKNOWN, expiry, false));
+    private @Nullable ByteBuffer logical(int column, ByteBuffer stored, List<ByteBuffer> key) {
+        return physical.converts(column) ? physical.decode(column, stored, Cells.of(padded(key))) : stored;
     }
 
-    private static long expiry(@Nullable ByteBuffer ttl, long second) {
+    /** A list of TTLs or write times, filled up with nulls. */
+    private static List<@Nullable ByteBuffer> listAt(Row row, int position, int size) {
+        ByteBuffer list = row.getBytesUnsafe(position);
+        List<@Nullable ByteBuffer> items = new ArrayList<>(size);
+        if (list != null) {
+            items.addAll(CqlValues.split(DataTypes.listOf(DataTypes.BLOB), list));
+        }
+        items.addAll(Collections.nCopies(Math.max(0, size - items.size()), null));
+        return items;
+    }
+
+    private static Cell stamped(ByteBuffer value, Row row, int position, long second) {
+        return new Cell(
+                value, writeTime(row.getBytesUnsafe(position + 2)), expiry(row.getBytesUnsafe(position + 1), second));
+    }
+
+    private static long writeTime(@Nullable ByteBuffer micros) {
+        return micros == null ? Cell.UNKNOWN : micros.getLong(micros.position());
+    }
+
+    private static Expiry expiry(@Nullable ByteBuffer ttl, long second) {
         int seconds = ttl == null ? 0 : ttl.getInt(ttl.position());
-        return seconds <= 0 ? Cell.NEVER : second + seconds;
+        return seconds <= 0 ? Expiry.NEVER : Expiry.at(second + seconds);
     }
 
     private StoredRow.@Nullable Place strayPlace(Row row, List<ByteBuffer> key) {

@@ -1,5 +1,7 @@
 package io.dateline.internal.sync.rows;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
 import java.nio.ByteBuffer;
@@ -11,17 +13,49 @@ import org.jspecify.annotations.Nullable;
  * key, so that they are compared and copied once.
  *
  * @param cells one for each column after the key
+ * @param keyExpiry when the row goes, if its key may outlive its cells; null if it is known not to
  * @param stray where the row lies, if that is not where its key belongs
- * @param damage why a cell could not be decoded; that cell then holds its stored bytes
+ * @param damage why the row cannot be read whole. A cell that could not be decoded holds its stored bytes
  */
 public record StoredRow(
         List<ByteBuffer> key,
         List<@Nullable Cell> cells,
+        @Nullable Expiry keyExpiry,
         @Nullable Place stray,
         @Nullable String damage) {
 
     /** A physical partition. */
     public record Place(PhysicalTable table, List<ByteBuffer> partition) {}
+
+    /** When the last of its key and cells goes. */
+    public Expiry expiry() {
+        return keyExpiry == null ? requireNonNull(lastOf(cells)) : keyExpiry;
+    }
+
+    /** Whether the expiry of its key or of some cell has this basis. */
+    public boolean has(Expiry.Basis basis) {
+        for (Cell cell : cells) {
+            if (cell != null && cell.expiry().basis() == basis) {
+                return true;
+            }
+        }
+        return keyExpiry != null && keyExpiry.basis() == basis;
+    }
+
+    /** The expiry of the longest-lived of some cells; null if all are null. */
+    static @Nullable Expiry lastOf(List<@Nullable Cell> cells) {
+        Expiry last = null;
+        for (Cell cell : cells) {
+            if (cell != null) {
+                last = last == null ? cell.expiry() : last.orLater(cell.expiry());
+            }
+        }
+        return last;
+    }
+
+    StoredRow with(List<@Nullable Cell> newCells, @Nullable Expiry newKeyExpiry) {
+        return new StoredRow(key, newCells, newKeyExpiry, stray, damage);
+    }
 
     public long bytes() {
         long bytes = CqlValues.size(key);

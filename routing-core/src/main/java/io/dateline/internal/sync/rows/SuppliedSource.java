@@ -91,8 +91,9 @@ public record SuppliedSource(Table table, SuppliedLegacy legacy) implements RowS
         List<@Nullable Cell> cells = new ArrayList<>();
         for (int column = table.keySize(); column < table.size(); column++) {
             ByteBuffer value = row.get(column);
-            cells.add(value == null ? null : new Cell(value, Cell.UNKNOWN, Cell.NEVER, true));
+            cells.add(value == null ? null : new Cell(value, Cell.UNKNOWN, Expiry.NEVER));
         }
-        return new StoredRow(row.key(table.keySize()), cells, null, null);
+        return new StoredRow(
+                row.key(table.keySize()), cells, StoredRow.lastOf(cells) == null ? Expiry.NEVER : null, null, null);
     }
 }

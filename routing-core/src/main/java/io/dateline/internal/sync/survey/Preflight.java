@@ -1,5 +1,7 @@
 package io.dateline.internal.sync.survey;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.Layout;
 import io.dateline.Split;
 import io.dateline.internal.catalog.Catalogs;
@@ -8,17 +10,21 @@ import io.dateline.internal.catalog.TargetPreview;
 import io.dateline.internal.layout.Periods;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
-import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Rows;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.rows.Cell;
-import io.dateline.internal.sync.rows.CqlRows;
 import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.Lifetimes;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.StoredRow;
+import io.dateline.internal.sync.unit.Obstacle;
+import io.dateline.internal.sync.unit.Timing;
 import io.dateline.internal.write.Change;
+import io.dateline.internal.write.Timestamps;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.PreflightReport;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -27,7 +33,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Tries every row of a scope against the target that it would get. Without a cutover, that is the whole history. */
@@ -38,20 +46,24 @@ public final class Preflight {
     private final LegacyScan scan;
     private final Findings tooLarge;
     private final Findings outsideTables;
-    private final Findings unsound;
+    private final Blockages blocked;
+    private final Lifetime stated;
+    private final Timing timing;
     private final Widest widest = new Widest();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private final LongAdder bytes = new LongAdder();
     private final LongAdder beforeCutover = new LongAdder();
 
-    public Preflight(Catalogs catalogs, Rows scope, LegacyScan scan) {
+    public Preflight(Catalogs catalogs, Rows scope, LegacyScan scan, Lifetime stated, Timing timing) {
         this.catalogs = catalogs;
         this.table = scan.stores().table();
         this.scope = scope;
         this.scan = scan;
         this.tooLarge = new Findings(scan.crew().options().examples());
         this.outsideTables = new Findings(scan.crew().options().examples());
-        this.unsound = new Findings(1);
+        this.blocked = new Blockages(table, scan.crew().options().examples());
+        this.stated = stated;
+        this.timing = timing;
     }
 
     public PreflightReport run() {
@@ -62,8 +74,7 @@ public final class Preflight {
         TargetPreview first = catalogs.target().preview(fromOldestRow ? Long.MAX_VALUE : cutover);
         TimeRange covered = fromOldestRow ? TimeRange.before(first.covered().to()) : first.covered();
         List<String> problems = new ArrayList<>();
-        scan.run(RowSource.Detail.CELLS, () -> new Reader(first.sample(), covered))
-                .forEach(problems::add);
+        scan.run(RowSource.Detail.CELLS, () -> new Reader(first, covered)).forEach(problems::add);
 
         boolean dated = table.time() != null && times.getCount() > 0;
         TargetPreview preview = fromOldestRow && dated ? catalogs.target().preview(times.getMin()) : first;
@@ -76,13 +87,10 @@ public final class Preflight {
                 problems,
                 outsideTables,
                 "%d rows are dated outside the target's tables. Correct them, or raise 'ahead'.");
-        unsound.found()
-                .examples()
-                .forEach(example -> problems.add("%d rows in legacy are damaged or misplaced, and cannot be copied. %s"
-                        .formatted(unsound.found().rows(), example)));
+        problems.addAll(blocked.problems());
         return new PreflightReport(
                 problems,
-                Lists.concat(preview.differences(), blindSpots()),
+                preview.differences(),
                 preview.tablesToCreate(),
                 times.getCount(),
                 bytes.sum(),
@@ -90,6 +98,7 @@ public final class Preflight {
                 dated ? Instant.ofEpochMilli(times.getMax()) : null,
                 tooLarge.found(),
                 outsideTables.found(),
+                blocked.found(),
                 beforeCutover.sum(),
                 widest.partitions(),
                 widest.suggestedBuckets());
@@ -101,18 +110,12 @@ public final class Preflight {
         }
     }
 
-    private List<String> blindSpots() {
-        boolean tells = catalogs.legacy() == null || CqlRows.tellsEveryTtl(catalogs.home());
-        return table.schema().columns().stream()
-                .filter(column -> !tells && CqlValues.isMultiCell(column.type()))
-                .map(column -> "Legacy does not tell the TTL of %s, so it is copied with the longest TTL in its row."
-                        .formatted(column.name()))
-                .toList();
-    }
-
     /** A partition's rows come together, so only the present one's totals are held. */
     private final class Reader implements LegacyScan.Reader {
         private final Destination target;
+        private final Destination existing;
+        private final Lifetimes inTarget;
+        private @Nullable Lifetimes inLegacy;
         private final PhysicalTable physical;
         private final TimeRange covered;
         private final Periods periods =
@@ -122,15 +125,18 @@ public final class Preflight {
         private List<ByteBuffer> partition = List.of();
         private boolean partitionInScope;
 
-        Reader(Side sample, TimeRange covered) {
+        Reader(TargetPreview preview, TimeRange covered) {
+            Side sample = preview.sample();
             this.target = new Destination(table, sample);
+            this.existing = new Destination(table, preview.existing());
+            this.inTarget = lifetimesIn(sample);
             this.physical = sample.tables().tables().get(0);
             this.covered = covered;
         }
 
         @Override
         public void accept(List<StoredRow> page) {
-            for (StoredRow row : page) {
+            for (StoredRow row : withLifetimes(page)) {
                 if (!row.key().subList(0, table.partitionSize()).equals(partition)) {
                     endPartition();
                     partition = row.key().subList(0, table.partitionSize());
@@ -154,9 +160,35 @@ public final class Preflight {
             }
         }
 
+        private List<StoredRow> withLifetimes(List<StoredRow> page) {
+            List<@Nullable StoredRow> wanted = new ArrayList<>(page);
+            wanted.replaceAll(row -> Lifetimes.isOpen(row) && isInScope(requireNonNull(row)) ? row : null);
+            if (wanted.stream().allMatch(Objects::isNull)) {
+                return page;
+            }
+            inLegacy = inLegacy == null ? lifetimesIn(scan.stores().side(Role.LEGACY)) : inLegacy;
+            List<@Nullable StoredRow> found = inLegacy.resolve(wanted);
+            return IntStream.range(0, page.size())
+                    .mapToObj(i -> Objects.requireNonNullElse(found.get(i), page.get(i)))
+                    .toList();
+        }
+
+        private boolean isInScope(StoredRow row) {
+            return scope.times().contains(table.timeOf(row.key()))
+                    && scope.hasAccount(table.accounts().of(row.key().subList(0, table.partitionSize())));
+        }
+
+        private Lifetimes lifetimesIn(Side side) {
+            return new Lifetimes(table, side, () -> stated, timing.expiryToleranceSeconds());
+        }
+
         private void examine(StoredRow row, long time) {
-            if (row.damage() != null || row.stray() != null) {
-                unsound.add(() -> row.damage() != null ? row.damage() : "One is " + table.describe(row.key()) + ".");
+            Obstacle obstacle = Obstacle.of(table, row, existing, timing, Timestamps.now());
+            if (obstacle == null && inTarget.wouldBeUnknown(row)) {
+                obstacle = Obstacle.unknownLifetime(Role.TARGET);
+            }
+            if (obstacle != null) {
+                blocked.add(row, obstacle);
                 return;
             }
             if (!covered.contains(time)) {
@@ -165,7 +197,8 @@ public final class Preflight {
             }
             List<@Nullable ByteBuffer> cells = new ArrayList<>();
             row.cells().forEach(cell -> cells.add(cell == null ? StoreClient.UNSET : cell.value()));
-            String refusal = target.refusals(List.of(new Change.Put(row.key(), TimeRange.at(time), cells, true, 0, 0)))
+            String refusal = target.refusals(
+                            List.of(new Change.Put(row.key(), TimeRange.at(time), cells, true, 0, Change.Stamp.NONE)))
                     .get(row.key());
             if (refusal != null) {
                 tooLarge.add(() -> refusal);

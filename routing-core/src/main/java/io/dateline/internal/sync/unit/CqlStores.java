@@ -45,7 +45,8 @@ public record CqlStores(Catalogs catalogs, Table table) implements Worksite.Stor
     }
 
     /** Asks for no time, since that never reloads the catalog. */
-    private Side side(Role role) {
+    @Override
+    public Side side(Role role) {
         Side side = Futures.await(catalogs.side(role, table, new TimeRange(0, 0)));
         return new Side(side.store().background(), side.names(), side.tables());
     }

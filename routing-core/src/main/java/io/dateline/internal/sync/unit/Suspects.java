@@ -1,12 +1,9 @@
 package io.dateline.internal.sync.unit;
 
 import io.dateline.internal.store.Deadline;
-import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.PageSize;
-import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
-import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Difference;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -17,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,33 +27,19 @@ final class Suspects {
     /** A repair is safe at any time. It waits for these looks only so as not to count a mirror that is under way. */
     private static final int LOOKS_BEFORE_REPAIR = 3;
 
-    private final Worksite site;
-    private final Task task;
-    private final RowSource source;
-    private final Destination destination;
-    private final Rewrites rewrites;
+    private final StorePair stores;
+    private final boolean repairs;
     private final PageSize pageSize;
     private final Pace pace;
     private final RouteWatch watch;
-    private final Tally tally;
+    private final Verdicts tally;
     private final Queue<Suspect> waiting = new PriorityQueue<>((one, other) -> Long.signum(one.due() - other.due()));
 
     private record Look(List<RowPair> pairs, Deadline deadline) {}
 
-    Suspects(
-            Worksite site,
-            Task task,
-            RowSource source,
-            Destination destination,
-            PageSize pageSize,
-            Pace pace,
-            RouteWatch watch,
-            Tally tally) {
-        this.site = site;
-        this.task = task;
-        this.source = source;
-        this.destination = destination;
-        this.rewrites = new Rewrites(site.table(), destination, site.timing());
+    Suspects(StorePair stores, boolean repairs, PageSize pageSize, Pace pace, RouteWatch watch, Verdicts tally) {
+        this.stores = stores;
+        this.repairs = repairs;
         this.pageSize = pageSize;
         this.pace = pace;
         this.watch = watch;
@@ -82,15 +66,23 @@ final class Suspects {
     }
 
     void makeRoom() {
-        waitUntilAtMost(MOST_WAITING);
+        waitUntil(() -> waiting.size() <= MOST_WAITING);
     }
 
     void settle() {
-        waitUntilAtMost(0);
+        waitUntil(waiting::isEmpty);
     }
 
-    private void waitUntilAtMost(int size) {
-        while (waiting.size() > size) {
+    /** Gives the keys of the rows that are still undecided after a time. */
+    List<List<ByteBuffer>> settleWithin(Duration time) {
+        Deadline end = Deadline.in(time);
+        waitUntil(() -> waiting.isEmpty()
+                || (end.hasPassed() && waiting.stream().allMatch(suspect -> suspect.looks() > LOOKS_BEFORE_REPAIR)));
+        return waiting.stream().map(Suspect::key).toList();
+    }
+
+    private void waitUntil(BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
             pace.idle(Duration.ofNanos(waiting.element().due() - System.nanoTime()));
             long start = System.nanoTime();
             recheckDue();
@@ -119,15 +111,16 @@ final class Suspects {
                 continue;
             }
             undecided.add(suspect);
-            if (task == Task.REPAIR && (pair.isCertain(open) || suspect.looks() >= LOOKS_BEFORE_REPAIR)) {
-                rewrites.repair(pair, open, suspect.repairs() != null, changes);
-                attempts.put(suspect, () -> suspect.repaired(pair.kind(open), pair.readAt()));
+            BitSet repairable = pair.repairable(open);
+            if (repairs && !repairable.isEmpty() && (pair.isCertain(open) || suspect.looks() >= LOOKS_BEFORE_REPAIR)) {
+                stores.rewrites().repair(pair, repairable, suspect.repairs() != null, changes);
+                attempts.put(suspect, () -> suspect.repaired(pair.kind(repairable), pair.readAt()));
             }
         }
         if (!changes.isEmpty()) {
             watch.confirm();
         }
-        Map<List<ByteBuffer>, String> refused = destination.write(changes, look.deadline());
+        Map<List<ByteBuffer>, String> refused = stores.destination().write(changes, look.deadline());
         attempts.values().forEach(Runnable::run);
         verdicts.forEach(Runnable::run);
         refused.forEach(tally::refused);
@@ -137,21 +130,23 @@ final class Suspects {
 
     /** How to count the suspect, or null if it is too early to say. */
     private @Nullable Runnable verdict(Suspect suspect, RowPair pair, BitSet open) {
-        String damage = pair.original() == null ? null : pair.original().damage();
-        Suspect.Repairs repairs = suspect.repairs();
-        if (damage != null) {
-            return () -> tally.refused(suspect.key(), damage);
+        Obstacle obstacle = pair.original() == null ? null : stores.obstacleTo(pair.original(), pair.readAt());
+        Suspect.Repairs made = suspect.repairs();
+        if (obstacle != null) {
+            return () -> tally.blocked(suspect.key(), obstacle);
         }
         if (open.isEmpty()) {
-            return repairs == null ? () -> {} : () -> tally.repaired(repairs.kind());
+            return made == null ? () -> {} : () -> tally.repaired(made.kind());
         }
-        if (task == Task.REPAIR) {
+        if (pair.withKnownProblem(open).isEmpty()) {
+            return () -> tally.blocked(
+                    suspect.key(), Obstacle.unknownLifetime(stores.destination().role()));
+        }
+        if (repairs && suspect.isBeyondRepair(pair)) {
             String why = "A repair does not show. The copy may have a cell or a delete that is stamped in the future.";
-            return suspect.isBeyondRepair(pair)
-                    ? () -> tally.unresolved(pair.kind(open), suspect.key(), open, why)
-                    : null;
+            return () -> tally.unresolved(pair.kind(open), suspect.key(), open, why);
         }
-        if (pair.isCertain(open) || suspect.hasStood(pair)) {
+        if (!repairs && (pair.isCertain(pair.withKnownProblem(open)) || suspect.hasStood(pair))) {
             return () -> tally.unresolved(pair.kind(open), suspect.key(), open, null);
         }
         return suspect.isRestless(pair)
@@ -159,20 +154,18 @@ final class Suspects {
                 : null;
     }
 
-    /** Reads the copy first. Writes reach the source first, so whatever the copy then shows, the source has had. */
+    /** Reads the copy first. Writes reach legacy first, so whatever the target then shows, legacy has had. */
     private Look read(List<List<ByteBuffer>> keys) {
-        watch.check();
-        List<@Nullable StoredRow> copies = destination.rows().lookUp(keys, RowSource.Detail.CELLS);
-        long readAt = Timestamps.reserve(1);
-        Deadline deadline = Deadline.in(site.timing().writeLimit());
-        List<@Nullable StoredRow> originals = source.lookUp(keys, RowSource.Detail.CELLS);
+        List<@Nullable StoredRow> copies = stores.lookUpCopies(keys);
+        StorePair.Originals read = stores.lookUpOriginals(keys);
+        List<@Nullable StoredRow> originals = read.rows();
         List<RowPair> pairs = new ArrayList<>();
         List<@Nullable StoredRow> either = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
-            pairs.add(new RowPair(site.table(), site.timing(), originals.get(i), copies.get(i), readAt));
+            pairs.add(stores.pair(originals.get(i), copies.get(i), read.readAt()));
             either.add(originals.get(i) == null ? copies.get(i) : originals.get(i));
         }
         pageSize.observe(either);
-        return new Look(pairs, deadline);
+        return new Look(pairs, read.deadline());
     }
 }

@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one unit's counts and examples. */
-final class Tally {
+final class Tally implements Verdicts {
     private final Table table;
     private final int mostExamples;
     private final Map<Difference.Kind, Long> found = new EnumMap<>(Difference.Kind.class);
@@ -42,7 +42,8 @@ final class Tally {
         copied += rows;
     }
 
-    void repaired(Difference.Kind kind) {
+    @Override
+    public void repaired(Difference.Kind kind) {
         found.merge(kind, 1L, Long::sum);
         switch (kind) {
             case MISSING_ROW -> inserted++;
@@ -51,8 +52,8 @@ final class Tally {
         }
     }
 
-    /** Takes the positions of the differing cells. */
-    void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail) {
+    @Override
+    public void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail) {
         found.merge(kind, 1L, Long::sum);
         unresolved++;
         if (examples.size() < mostExamples) {
@@ -65,10 +66,6 @@ final class Tally {
         }
     }
 
-    void refused(List<ByteBuffer> key, String reason) {
-        unresolved(Difference.Kind.REFUSED, key, new BitSet(), reason);
-    }
-
     void skipped(SkippedRowsException rows) {
         found.merge(Difference.Kind.REFUSED, 1L, Long::sum);
         unresolved++;
@@ -78,8 +75,7 @@ final class Tally {
     }
 
     void misplaced(StoredRow row) {
-        String detail = "It is in " + requireNonNull(row.stray()).table() + ", but not where its key belongs.";
-        unresolved(Difference.Kind.MISPLACED_ROW, row.key(), new BitSet(), detail);
+        blocked(row.key(), Obstacle.misplaced(requireNonNull(row.stray())));
     }
 
     /** Where to count what another unit has most likely counted too. */

@@ -1,5 +1,6 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.migration.MigrationSettings;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -12,12 +13,16 @@ import java.util.concurrent.TimeUnit;
  */
 public record Timing(Duration writeLimit, Duration grace) implements Serializable {
 
+    public static Timing of(MigrationSettings settings) {
+        return new Timing(settings.writeDeadline(), settings.grace());
+    }
+
     long graceMicros() {
         return TimeUnit.NANOSECONDS.toMicros(grace.toNanos());
     }
 
     /** A mirrored write starts its TTL when it arrives, and each store rounds to a second. */
-    long expiryToleranceSeconds() {
+    public long expiryToleranceSeconds() {
         return grace.toSeconds() + 3;
     }
 }

@@ -7,13 +7,12 @@ import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Deadline;
-import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.Expiry;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
-import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Difference;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -21,9 +20,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The scan of one unit, page by page. */
@@ -36,9 +34,7 @@ final class UnitRun {
     private final Pace pace;
     private final RouteWatch watch;
     private final Tally tally;
-    private final RowSource source;
-    private final Destination destination;
-    private final Rewrites rewrites;
+    private final StorePair stores;
     private final Suspects suspects;
     private final Suspects echoes;
     private final RowSource.Detail detail;
@@ -48,9 +44,6 @@ final class UnitRun {
     private List<ByteBuffer> partition = List.of();
     private Timeline timeline = Timeline.LEGACY;
 
-    /** Rows, with the timestamp and the deadline that were taken before they were read. */
-    private record Batch(List<StoredRow> rows, long readAt, Deadline deadline) {}
-
     UnitRun(Worksite site, Unit unit, Pace pace, RouteWatch watch, Tally tally) {
         this.site = site;
         this.table = site.table();
@@ -58,22 +51,22 @@ final class UnitRun {
         this.pace = pace;
         this.watch = watch;
         this.tally = tally;
-        this.source = site.stores().source(unit.source(), unit.task());
-        this.destination = site.stores().destination(unit.source().other());
+        this.stores = new StorePair(
+                site, unit.source(), unit.task(), role -> site.stated().get(), pace, watch);
         this.floor = site.stores().floor();
-        this.rewrites = new Rewrites(table, destination, site.timing());
-        int most = Math.min(MOST_PAGE_ROWS, destination.capabilities().bulkRows());
+        int most = Math.min(MOST_PAGE_ROWS, stores.destination().capabilities().bulkRows());
         this.pageSize = PageSize.startingAt(most);
         this.lookupSize = PageSize.startingAt(most);
-        this.suspects = new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally);
-        this.echoes =
-                new Suspects(site, unit.task(), source, destination, new PageSize(most), pace, watch, tally.echoes());
+        boolean repairs = unit.task() != Task.VERIFY;
+        this.suspects = new Suspects(stores, repairs, new PageSize(most), pace, watch, tally);
+        this.echoes = new Suspects(stores, repairs, new PageSize(most), pace, watch, tally.echoes());
         boolean needsCells = unit.scanned() == unit.source() || unit.task() == Task.VERIFY;
         this.detail = needsCells ? RowSource.Detail.CELLS : RowSource.Detail.KEYS;
     }
 
     void run() {
-        try (RowSource.Scan scan = (scansSource() ? source : destination.rows()).scan(unit.part(), detail)) {
+        try (RowSource.Scan scan =
+                (scansSource() ? stores.source() : stores.destination().rows()).scan(unit.part(), detail)) {
             while (scan.hasMore() && pace.wantsMore()) {
                 int wanted = pace.admit(pageSize.rows());
                 long start = System.nanoTime();
@@ -96,22 +89,26 @@ final class UnitRun {
 
     /** Deals with one page, and gives its number of rows. The page is not held while the unit waits. */
     private int nextPage(RowSource.Scan scan, int wanted) {
-        Batch page;
+        StorePair.Originals page;
         try {
-            page = Attempts.persistently(pace, failed -> read(() -> scan.next(wanted)));
+            page = Attempts.persistently(pace, failed -> stores.read(() -> scan.next(wanted)));
         } catch (SkippedRowsException rows) {
             tally.skipped(rows);
             return 0;
         }
         pageSize.observe(page.rows());
         tally.scanned(page.rows().size());
-        List<StoredRow> mine = inScope(page.rows());
-        if (!scansSource()) {
-            seekExtras(mine, page.readAt());
-        } else if (unit.task() == Task.COPY) {
-            copy(new Batch(sound(mine), page.readAt(), page.deadline()));
+        List<StoredRow> mine = inScope(present(page.rows()));
+        if (scansSource()) {
+            StorePair.Originals originals = stores.withLifetimes(
+                    new StorePair.Originals(new ArrayList<>(mine), page.readAt(), page.deadline()));
+            if (unit.task() == Task.COPY) {
+                copy(originals);
+            } else {
+                compare(sound(originals), page.readAt());
+            }
         } else {
-            compare(sound(mine), page.readAt());
+            seekExtras(mine, page.readAt());
         }
         return page.rows().size();
     }
@@ -119,28 +116,19 @@ final class UnitRun {
     /** Shows each row beside what the other store has at its key, or refuses it if that cannot be read. */
     private void pairUp(
             List<StoredRow> rows,
-            RowSource other,
-            RowSource.Detail wanted,
+            Function<List<List<ByteBuffer>>, List<@Nullable StoredRow>> other,
             BiConsumer<StoredRow, @Nullable StoredRow> action) {
         Attempts.inBatches(
                 rows,
                 lookupSize,
                 batch -> {
-                    List<@Nullable StoredRow> found =
-                            Attempts.persistently(pace, failed -> other.lookUp(keys(batch), wanted));
+                    List<@Nullable StoredRow> found = Attempts.persistently(pace, failed -> other.apply(keys(batch)));
                     lookupSize.observe(found);
                     for (int i = 0; i < batch.size(); i++) {
                         action.accept(batch.get(i), found.get(i));
                     }
                 },
                 (row, reason) -> tally.refused(row.key(), reason));
-    }
-
-    private Batch read(Supplier<List<StoredRow>> rows) {
-        watch.check();
-        long readAt = Timestamps.reserve(1);
-        Deadline deadline = Deadline.in(site.timing().writeLimit());
-        return new Batch(rows.get(), readAt, deadline);
     }
 
     private List<StoredRow> inScope(List<StoredRow> rows) {
@@ -159,14 +147,15 @@ final class UnitRun {
         return mine;
     }
 
-    /** Reports the source's own bad rows, which are not for sync to change or to spread, and gives the rest. */
-    private List<StoredRow> sound(List<StoredRow> rows) {
-        List<StoredRow> sound = new ArrayList<>(rows.size());
-        for (StoredRow row : rows) {
-            if (row.stray() != null) {
-                tally.misplaced(row);
-            } else if (row.damage() != null) {
-                tally.refused(row.key(), row.damage());
+    /** Reports the source's rows that are not for sync to change or to spread, and gives those that can be copied now. */
+    private List<StoredRow> sound(StorePair.Originals originals) {
+        List<StoredRow> sound = new ArrayList<>(originals.rows().size());
+        for (StoredRow row : present(originals.rows())) {
+            Obstacle obstacle = stores.obstacleTo(row, originals.readAt());
+            if (obstacle != null) {
+                tally.blocked(row.key(), obstacle);
+            } else if (row.has(Expiry.Basis.UNSTEADY)) {
+                suspects.add(row.key());
             } else {
                 sound.add(row);
             }
@@ -175,58 +164,56 @@ final class UnitRun {
     }
 
     /** A page that could not be written is read again: by then it may hold rows that have been deleted. */
-    private void copy(Batch page) {
+    private void copy(StorePair.Originals page) {
+        List<StoredRow> rows = sound(page);
         try {
-            write(page);
+            write(rows, page);
         } catch (StoreException firstFailure) {
-            pageSize.shrink(page.rows().size());
+            pageSize.shrink(rows.size());
             Attempts.inBatches(
-                    keys(page.rows()),
+                    keys(rows),
                     pageSize,
-                    keys -> Attempts.persistently(
-                            pace,
-                            failed -> write(read(() -> sound(present(source.lookUp(keys, RowSource.Detail.CELLS)))))),
+                    keys -> Attempts.persistently(pace, failed -> {
+                        StorePair.Originals again = stores.lookUpOriginals(keys);
+                        write(sound(again), again);
+                        return again;
+                    }),
                     tally::refused);
         }
     }
 
-    private Batch write(Batch page) {
-        List<Change> changes = new ArrayList<>(page.rows().size());
-        page.rows().forEach(row -> rewrites.copy(row, page.readAt(), changes));
+    private void write(List<StoredRow> rows, StorePair.Originals page) {
+        List<Change> changes = new ArrayList<>(rows.size());
+        rows.forEach(row -> stores.rewrites().copy(stores.pair(row, null, page.readAt()), changes));
         watch.check();
-        Map<List<ByteBuffer>, String> refused = destination.write(changes, page.deadline());
+        Map<List<ByteBuffer>, String> refused = stores.destination().write(changes, page.deadline());
         refused.forEach(tally::refused);
-        tally.copied(page.rows().size() - refused.size());
-        return page;
+        tally.copied(rows.size() - refused.size());
     }
 
     private void compare(List<StoredRow> rows, long readAt) {
-        pairUp(rows, destination.rows(), RowSource.Detail.CELLS, (original, copy) -> {
-            if (differ(original, copy, readAt)) {
+        pairUp(rows, stores::lookUpCopies, (original, copy) -> {
+            if (!stores.pair(original, copy, readAt).differing().isEmpty()) {
                 suspects.add(original.key());
             }
         });
     }
 
-    private boolean differ(@Nullable StoredRow original, @Nullable StoredRow copy, long readAt) {
-        return !new RowPair(table, site.timing(), original, copy, readAt)
-                .differing()
-                .isEmpty();
-    }
-
     /**
      * Rows that both stores have are left to the units that scan the source, except by a verification. The source may
      * have lacked such a row when it was scanned: one that was deleted there alone and has been written again since,
-     * or that has expired or been deleted there alone in between.
+     * or that has expired or been deleted there alone in between. Its lifetimes are not looked for twice.
      */
     private void seekExtras(List<StoredRow> rows, long readAt) {
         Map<Boolean, List<StoredRow>> atHome =
                 rows.stream().collect(Collectors.partitioningBy(row -> row.stray() == null));
         dealWithStrays(requireNonNull(atHome.get(false)));
-        pairUp(requireNonNull(atHome.get(true)), source, detail, (copy, original) -> {
+        pairUp(requireNonNull(atHome.get(true)), keys -> stores.source().lookUp(keys, detail), (copy, original) -> {
             if (original == null) {
                 suspects.add(copy.key());
-            } else if (unit.task() == Task.VERIFY && tally.echo() == null && differ(original, copy, readAt)) {
+            } else if (unit.task() == Task.VERIFY
+                    && tally.echo() == null
+                    && stores.pair(original, copy, readAt).differsInWhatIsKnown()) {
                 echoes.add(copy.key());
             }
         });
@@ -234,14 +221,14 @@ final class UnitRun {
 
     /** A stray in legacy is the application's own row, and may be the only copy. */
     private void dealWithStrays(List<StoredRow> strays) {
-        if (unit.task() != Task.REPAIR || destination.role() == Role.LEGACY) {
+        if (unit.task() != Task.REPAIR || stores.destination().role() == Role.LEGACY) {
             strays.forEach(tally::misplaced);
             return;
         }
         List<Boolean> gone = Attempts.persistently(
                 pace,
-                failed -> destination.removeStrays(
-                        strays, Deadline.in(site.timing().writeLimit())));
+                failed -> stores.destination()
+                        .removeStrays(strays, Deadline.in(site.timing().writeLimit())));
         for (int i = 0; i < strays.size(); i++) {
             if (gone.get(i)) {
                 tally.repaired(Difference.Kind.MISPLACED_ROW);
@@ -256,6 +243,12 @@ final class UnitRun {
     }
 
     private static List<StoredRow> present(List<@Nullable StoredRow> rows) {
-        return rows.stream().flatMap(Stream::ofNullable).toList();
+        List<StoredRow> present = new ArrayList<>(rows.size());
+        for (StoredRow row : rows) {
+            if (row != null) {
+                present.add(row);
+            }
+        }
+        return present;
     }
 }

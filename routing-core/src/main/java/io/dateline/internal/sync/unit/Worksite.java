@@ -2,16 +2,20 @@ package io.dateline.internal.sync.unit;
 
 import io.dateline.DatelineException;
 import io.dateline.Phase;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.control.Gatekeeper;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.sync.Lifetime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,16 +23,26 @@ import org.slf4j.LoggerFactory;
  * All that it takes to plan units and run them.
  *
  * @param routes the routes of the rows to work on; every other row is shown as in LEGACY
+ * @param stated gives what the operator has stated of lifetimes
  * @param examples the most differences that a result lists
  */
-public record Worksite(Table table, Stores stores, Routes routes, Timing timing, int examples) {
+public record Worksite(
+        Table table, Stores stores, Routes routes, Timing timing, Supplier<Lifetime> stated, int examples) {
     private static final Logger LOG = LoggerFactory.getLogger(Worksite.class);
+
+    public static Worksite of(CqlStores stores, Gatekeeper gates, Routes routes, int examples) {
+        return new Worksite(
+                stores.table(), stores, routes, Timing.of(gates.settings()), gates::statedLifetime, examples);
+    }
 
     /** The two ends of a sync. Each call gives a new object, over the tables as they are now. */
     public interface Stores {
         RowSource source(Role role, Task task);
 
         Destination destination(Role role);
+
+        /** The tables of a store that is CQL. */
+        Side side(Role role);
 
         /** The row time below which retention has dropped the target's rows, which are not synced. */
         long floor();

@@ -17,6 +17,7 @@ import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.Outcome;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.SyncReport;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -51,6 +52,7 @@ final class Bench {
     final Table table;
     Worksite.Stores stores;
     Timing timing = TIMING;
+    Lifetime stated = Lifetime.UNKNOWN;
     Runnable onCheck = () -> {};
     Runnable onConfirm = () -> {};
 
@@ -80,7 +82,7 @@ final class Bench {
 
     SyncReport run(Task task, Phase phase) {
         Routes routes = Routes.of(Timeline.LEGACY.with(TimeRange.ALL, any -> phase), Map.of());
-        Worksite site = new Worksite(table, stores, routes, timing, 100);
+        Worksite site = new Worksite(table, stores, routes, timing, () -> stated, 100);
         RouteWatch watch = new RouteWatch() {
             @Override
             public void check() {

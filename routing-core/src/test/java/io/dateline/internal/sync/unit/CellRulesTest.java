@@ -13,12 +13,14 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Phase;
 import io.dateline.TableSpec;
+import io.dateline.internal.catalog.Side;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.Expiry;
 import io.dateline.internal.sync.rows.Part;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.StoredRow;
@@ -162,7 +164,9 @@ class CellRulesTest {
 
         bench.run(Task.COPY);
 
-        assertThat(in(target, "SELECT TTL(tags) FROM t WHERE p = #").getInt(0)).isBetween(570, 600);
+        assertThat(in(target, "SELECT TTL(tags) FROM t WHERE p = #").getList(0, Integer.class))
+                .hasSize(2)
+                .allMatch(ttl -> ttl > 570 && ttl <= 600);
         assertThat(bench.run(Task.VERIFY).verdict()).isEqualTo(Verdict.CLEAN);
     }
 
@@ -258,7 +262,7 @@ class CellRulesTest {
             in(store, "INSERT INTO t (p, k, a, tags) VALUES (#, 1, 'x', [1, 2]) USING TIMESTAMP 1000");
             in(store, "INSERT INTO t (p, k, tags) VALUES (#, 2, [3]) USING TIMESTAMP 1000");
         }
-        in(target, "UPDATE t USING TIMESTAMP 1000 SET tags = [1, 2, 3] WHERE p = # AND k = 1");
+        in(target, "UPDATE t USING TIMESTAMP 1000 SET tags = tags + [3] WHERE p = # AND k = 1");
         in(target, "UPDATE t SET tags = null WHERE p = # AND k = 2");
 
         assertThat(bench.run(Task.REPAIR, Phase.READ_TARGET).counts().updated()).isEqualTo(2);
@@ -279,6 +283,11 @@ class CellRulesTest {
             @Override
             public Destination destination(Role role) {
                 return cql.destination(role);
+            }
+
+            @Override
+            public Side side(Role role) {
+                return cql.side(role);
             }
 
             @Override
@@ -337,9 +346,13 @@ class CellRulesTest {
         }
 
         private StoredRow row(int k) {
-            Cell a = new Cell(UTF_8.encode(values.get(k)), Cell.UNKNOWN, Cell.NEVER, true);
+            Cell a = new Cell(UTF_8.encode(values.get(k)), Cell.UNKNOWN, Expiry.NEVER);
             return new StoredRow(
-                    List.of(CqlValues.integer(p), CqlValues.integer(k)), Arrays.asList(a, null, null), null, null);
+                    List.of(CqlValues.integer(p), CqlValues.integer(k)),
+                    Arrays.asList(a, null, null),
+                    null,
+                    null,
+                    null);
         }
     }
 

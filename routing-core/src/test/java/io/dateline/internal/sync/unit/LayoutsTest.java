@@ -10,12 +10,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Layout;
 import io.dateline.Phase;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.write.Timestamps;
+import io.dateline.sync.Difference;
 import io.dateline.sync.Dump;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import io.dateline.testkit.CassandraExtension;
@@ -109,7 +113,10 @@ class LayoutsTest {
         assertThat(bench.run(Task.COPY).counts().copied()).isEqualTo(300);
         assertThat(bench.run(Task.VERIFY).verdict()).isEqualTo(Verdict.CLEAN);
         assertSame("trip", "trip_2024_.*", "p, at, n, doc, m, WRITETIME(doc)", 300);
-        assertThat(target.execute("SELECT TTL(spot) FROM trip_2024_02").one().getInt(0))
+        assertThat(target.execute("SELECT TTL(spot) FROM trip_2024_02")
+                        .one()
+                        .getList(0, Integer.class)
+                        .get(0))
                 .isBetween(8900, 9000);
 
         legacy.execute("DELETE FROM trip WHERE p = 0");
@@ -165,6 +172,8 @@ class LayoutsTest {
         assertThat(row.getLong(1)).isEqualTo(recent);
 
         legacy.execute("DELETE FROM old WHERE p = 3");
+        // Keyspaces cannot tell how long the bare key lasts.
+        bench.stated = Lifetime.NONE;
         assertThat(bench.run(Task.VERIFY).verdict()).isEqualTo(Verdict.CLEAN);
         target.execute("UPDATE old USING TIMESTAMP 5 SET w = 'extra' WHERE p = 1 AND a = 1 AND b IN (1, 1001)");
         assertThat(bench.run(Task.REPAIR).counts().found()).isEqualTo(Map.of(EXTRA_CELL, 1L, EXTRA_ROW, 1L));
@@ -173,22 +182,25 @@ class LayoutsTest {
     }
 
     @Test
-    void aStoreThatHidesACollectionsTtlLendsItTheRows() {
+    void aStoreThatHidesACollectionsTtlIsCopiedAsStated() {
         legacy.execute("CREATE TABLE tagged (p int, k int, v text, tags set<text>, PRIMARY KEY (p, k))");
         legacy.execute("INSERT INTO tagged (p, k, v, tags) VALUES (1, 1, 'x', {'a'}) USING TTL 600");
         legacy.execute("INSERT INTO tagged (p, k, tags) VALUES (1, 2, {'b'})");
         StrictStore scylla = StrictStore.scylla(legacy);
         Bench bench = new Bench(scylla, target, TableSpec.builder("tagged").build());
+        assertThat(bench.run(Task.COPY).counts().found()).isEqualTo(Map.of(Difference.Kind.UNKNOWN_LIFETIME, 2L));
+        bench.stated = Lifetime.ofCells().or(Lifetime.NONE);
 
         bench.run(Task.COPY);
 
         assertThat(bench.run(Task.VERIFY).verdict()).isEqualTo(Verdict.CLEAN);
         assertThat(target.execute("SELECT TTL(tags) FROM tagged WHERE p = 1")
-                        .map(row -> row.getInt(0))
+                        .map(row -> CqlValues.split(DataTypes.listOf(DataTypes.INT), row.getBytesUnsafe(0))
+                                .get(0))
                         .all())
                 .satisfiesExactly(
-                        ttl -> assertThat(ttl).isBetween(570, 600),
-                        ttl -> assertThat(ttl).isZero());
+                        ttl -> assertThat(ttl.getInt(0)).isBetween(570, 600),
+                        ttl -> assertThat(ttl).isNull());
         assertThat(scylla.refusals()).isZero();
     }
 

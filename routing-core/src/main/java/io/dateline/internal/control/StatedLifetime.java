@@ -1,0 +1,53 @@
+package io.dateline.internal.control;
+
+import io.dateline.internal.route.Rows;
+import io.dateline.internal.store.SharedDocuments;
+import io.dateline.migration.AuditEntry;
+import io.dateline.sync.Lifetime;
+import java.util.function.UnaryOperator;
+
+/**
+ * The {@link Lifetime} that an operator has stated for a table, which every process goes by. A stored format.
+ *
+ * @param lifetime as {@link Lifetime#parse} reads it
+ */
+record StatedLifetime(String lifetime) {
+    private static final int FORMAT = 1;
+
+    /** Blocks. */
+    static Lifetime read(Shared shared) {
+        return !shared.tables().exist()
+                ? Lifetime.UNKNOWN
+                : documents(shared)
+                        .read(key(shared))
+                        .map(stored -> Lifetime.parse(stored.value().lifetime()))
+                        .orElse(Lifetime.UNKNOWN);
+    }
+
+    /** Blocks. What was verified by an earlier statement is void, including what a job verifies while this is stored. */
+    static void record(Shared shared, Lifetime lifetime, String by) {
+        Lifetime earlier = read(shared);
+        if (earlier.equals(lifetime)) {
+            return;
+        }
+        UnaryOperator<State> voiding = state ->
+                earlier.equals(Lifetime.UNKNOWN) ? state : state.voiding(Rows.ROUTED, by, "another lifetime is stated");
+        shared.tables().create();
+        shared.records()
+                .update(state -> voiding.apply(shared.recorded(state))
+                        .noting(
+                                by,
+                                AuditEntry.Action.LIFETIME_STATED,
+                                "The lifetime of keys and elements that cannot be read: " + lifetime));
+        documents(shared).update(key(shared), stored -> new StatedLifetime(lifetime.toString()));
+        shared.records().update(voiding);
+    }
+
+    private static SharedDocuments<StatedLifetime> documents(Shared shared) {
+        return new SharedDocuments<>(shared.catalogs().home(), ControlTables.ROUTES, StatedLifetime.class, FORMAT);
+    }
+
+    private static String key(Shared shared) {
+        return shared.tables().owner() + "/lifetime";
+    }
+}

@@ -1,0 +1,217 @@
+package io.dateline.internal.sync.unit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.Phase;
+import io.dateline.Schema;
+import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.mirror.Mark;
+import io.dateline.internal.mirror.Mender;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Timeline;
+import io.dateline.internal.store.Futures;
+import io.dateline.internal.sync.rows.PageSize;
+import io.dateline.internal.sync.rows.StoredRow;
+import io.dateline.internal.write.Change;
+import io.dateline.internal.write.Timestamps;
+import io.dateline.sync.Difference;
+import io.dateline.sync.Lifetime;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Mends single rows with the same comparison and repair as a job's, outside any job. */
+public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
+    private static final int ROWS_AT_ONCE = 500;
+
+    /** Enough to repair a row and read it back, unless its copy has a cell that is too new to override yet. */
+    private static final Duration BRIEF = Duration.ofMillis(400);
+
+    private static final Pace UNHINDERED = new Pace() {
+        @Override
+        public int admit(int wanted) {
+            return wanted;
+        }
+
+        @Override
+        public void spent(int rows, Duration work) {}
+
+        @Override
+        public void idle(Duration time) {
+            Futures.pause(time);
+        }
+    };
+
+    @Override
+    public Remainder mend(List<Mark> marks) {
+        Routes routes = gates.readRoutes();
+        Worksite site = site(routes);
+        Remainder left = new Remainder(new HashSet<>(), new HashMap<>());
+        Map<List<ByteBuffer>, List<Mark>> rows = new LinkedHashMap<>();
+        for (Mark mark : marks) {
+            keysOf(site, mark, keys -> {
+                keys.forEach(key ->
+                        rows.computeIfAbsent(key, absent -> new ArrayList<>()).add(mark));
+                if (rows.size() >= ROWS_AT_ONCE) {
+                    mend(site, rows, left);
+                    rows.clear();
+                }
+            });
+        }
+        mend(site, rows, left);
+        return left;
+    }
+
+    @Override
+    public Set<List<ByteBuffer>> alignKeys(List<List<ByteBuffer>> keys) {
+        Worksite site = site(gates.routes().current());
+        Set<List<ByteBuffer>> unknown = new HashSet<>();
+        bySource(site, keys)
+                .forEach((source, some) -> alignKeys(stores(site, source, watch(site, some)), some, unknown));
+        return unknown;
+    }
+
+    /** A row that still has a cell that never expires is left alone, since its key does not show yet. */
+    private void alignKeys(StorePair stores, List<List<ByteBuffer>> keys, Set<List<ByteBuffer>> unknown) {
+        StorePair.Originals originals = stores.lookUpOriginals(keys);
+        List<Change> changes = new ArrayList<>();
+        List<StoredRow> exposed = new ArrayList<>();
+        for (int i = 0; i < keys.size(); i++) {
+            StoredRow row = originals.rows().get(i);
+            if (row == null) {
+                stores.rewrites().alignKey(stores.pair(null, null, originals.readAt()), keys.get(i), changes);
+            } else if (!row.expiry().isKnown()) {
+                unknown.add(keys.get(i));
+            } else if (row.keyExpiry() != null || !row.expiry().isPermanent()) {
+                exposed.add(row);
+            }
+        }
+        List<@Nullable StoredRow> copies =
+                stores.lookUpCopies(exposed.stream().map(StoredRow::key).toList());
+        for (int i = 0; i < exposed.size(); i++) {
+            RowPair pair = stores.pair(exposed.get(i), copies.get(i), originals.readAt());
+            // A copy that a cell keeps for good has yet to get the write, and hides its own key meanwhile.
+            StoredRow copy = copies.get(i);
+            if (!pair.endsTogether()
+                    || (copy != null
+                            && copy.keyExpiry() == null
+                            && copy.expiry().isPermanent())) {
+                stores.rewrites().alignKey(pair, exposed.get(i).key(), changes);
+            }
+        }
+        unknown.addAll(stores.destination().write(changes, originals.deadline()).keySet());
+    }
+
+    private void mend(Worksite site, Map<List<ByteBuffer>, List<Mark>> rows, Remainder left) {
+        Function<List<ByteBuffer>, List<Mark>> marksOf = key -> requireNonNull(rows.get(key));
+        Verdicts verdicts = new Verdicts() {
+            @Override
+            public void repaired(Difference.Kind kind) {}
+
+            @Override
+            public void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail) {
+                if (kind == Difference.Kind.UNSETTLED) {
+                    left.later().addAll(marksOf.apply(key));
+                } else {
+                    String reason =
+                            "Row %s cannot be mended. %s".formatted(site.table().describe(key), detail);
+                    marksOf.apply(key).forEach(mark -> left.refused().put(mark, reason));
+                }
+            }
+        };
+        long overdue = Timestamps.now() - 2 * site.timing().graceMicros();
+        bySource(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
+            RouteWatch watch = watch(site, keys);
+            Suspects suspects = new Suspects(
+                    stores(site, source, watch), true, PageSize.startingAt(ROWS_AT_ONCE), UNHINDERED, watch, verdicts);
+            keys.forEach(suspects::add);
+            List<List<ByteBuffer>> open = suspects.settleWithin(BRIEF);
+            // By now any repair should show, so the wait that proves that it cannot is worth making.
+            if (open.stream().flatMap(key -> marksOf.apply(key).stream()).anyMatch(mark -> mark.dueAt() < overdue)) {
+                suspects.settle();
+            } else {
+                open.forEach(key -> left.later().addAll(marksOf.apply(key)));
+            }
+        });
+    }
+
+    /** A delete can leave only the target with more rows than legacy, so that is where a range's keys are found. */
+    private static void keysOf(Worksite site, Mark mark, Consumer<List<List<ByteBuffer>>> keys) {
+        Table table = site.table();
+        if (table.schema().columns().stream().anyMatch(column -> column.kind() == Schema.Kind.STATIC)) {
+            keys.accept(List.of(mark.partition()));
+        }
+        if (mark.range().isRow(table)) {
+            keys.accept(List.of(mark.key()));
+            return;
+        }
+        for (Timeline.Segment segment :
+                site.routes().of(table, mark.partition()).during(mark.times())) {
+            if (needsMending(segment.phase())) {
+                site.stores()
+                        .destination(Role.TARGET)
+                        .forEachKey(mark.partition(), mark.range(), segment.times(), keys);
+            }
+        }
+    }
+
+    /** Leaves out the rows that need no mending, and those that retention has dropped. */
+    private static Map<Role, List<List<ByteBuffer>>> bySource(Worksite site, List<List<ByteBuffer>> keys) {
+        long floor = site.stores().floor();
+        Function<List<ByteBuffer>, Phase> phase = key -> site.routes().phaseOf(site.table(), key);
+        return Lists.groups(
+                keys.stream()
+                        .filter(key ->
+                                needsMending(phase.apply(key)) && site.table().timeOf(key) >= floor)
+                        .toList(),
+                key -> Role.primaryIn(phase.apply(key)));
+    }
+
+    /** Rows in an earlier phase must be verified before they go on, and those in TARGET have one store. */
+    private static boolean needsMending(Phase phase) {
+        return phase.isAtLeast(Phase.SHADOW_READ) && phase != Phase.TARGET;
+    }
+
+    private Worksite site(Routes routes) {
+        return Worksite.of(new CqlStores(catalogs), gates, routes, 0);
+    }
+
+    /** A copy that cannot tell its lifetimes gets the original's with each repair, so nothing need be stated of it. */
+    private static StorePair stores(Worksite site, Role source, RouteWatch watch) {
+        return new StorePair(
+                site,
+                source,
+                Task.REPAIR,
+                role -> role == source ? site.stated().get() : Lifetime.NONE,
+                UNHINDERED,
+                watch);
+    }
+
+    private RouteWatch watch(Worksite site, List<List<ByteBuffer>> keys) {
+        return new RouteWatch() {
+            @Override
+            public void check() {}
+
+            @Override
+            public void confirm() {
+                if (!bySource(site(gates.readRoutes()), keys).equals(bySource(site, keys))) {
+                    throw new Halt("The routes of some rows changed while they were being mended.");
+                }
+            }
+        };
+    }
+}

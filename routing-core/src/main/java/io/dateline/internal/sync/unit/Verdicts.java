@@ -1,0 +1,23 @@
+package io.dateline.internal.sync.unit;
+
+import io.dateline.sync.Difference;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Is told what became of each row that differed. */
+interface Verdicts {
+    void repaired(Difference.Kind kind);
+
+    /** Takes the positions of the differing cells. */
+    void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail);
+
+    default void refused(List<ByteBuffer> key, String reason) {
+        unresolved(Difference.Kind.REFUSED, key, new BitSet(), reason);
+    }
+
+    default void blocked(List<ByteBuffer> key, Obstacle obstacle) {
+        unresolved(obstacle.kind(), key, new BitSet(), obstacle.detail());
+    }
+}
