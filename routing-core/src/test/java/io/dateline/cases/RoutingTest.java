@@ -34,11 +34,9 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Which tables and buckets a request touches. Legacy serves rows before 2023-12-15. */
-@Tag("side-by-side")
 class RoutingTest {
     private static Readings t;
     private static RoutedTable table;

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Three instances count a million events while their writes time out and their table moves from LEGACY to TARGET. */
-@Tag("side-by-side")
+@Tag("slow")
 class RollupCutoverTest {
     private static final int EVENTS = 1_000_000;
     private static final int WRITERS = 3;

@@ -14,11 +14,9 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag("side-by-side")
 class PreflightTest {
     @RegisterExtension
     final CassandraExtension cassandra = new CassandraExtension();

@@ -32,12 +32,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Units over the shapes that a table and a store can have. */
-@Tag("side-by-side")
 class LayoutsTest {
     @RegisterExtension
     final CassandraExtension cassandra = new CassandraExtension();
