@@ -36,9 +36,9 @@ public record TableSpec(
         @Nullable Schema declaredSchema,
         @Nullable Supplied<?> supplied) {
 
-    /** How the target's tables come and go. */
+    /** How the target's tables come and go, and the table options that they are created with, as typed. */
     public record Upkeep(
-            boolean createTables, Duration ahead, @Nullable Period retention) {}
+            boolean createTables, Duration ahead, @Nullable Period retention, Map<String, String> options) {}
 
     /** Routes that start-up applies, in place of moves at run time. */
     public record FixedRoutes(
@@ -67,6 +67,7 @@ public record TableSpec(
         private boolean createTables = true;
         private Duration ahead = Duration.ofDays(30);
         private @Nullable Period retention;
+        private final Map<String, String> targetOptions = new LinkedHashMap<>();
         private @Nullable Route route;
         private final Map<String, Route> accountRoutes = new LinkedHashMap<>();
         private @Nullable String confirm;
@@ -125,6 +126,15 @@ public record TableSpec(
         /** The target's layout. One plain table by default. */
         public Builder target(Layout layout) {
             target = layout;
+            return this;
+        }
+
+        /**
+         * A CQL table option of new target tables, which otherwise get legacy's. The name takes any letter case and
+         * hyphenation. One entry of a map is named as in {@code compaction.class}, or the value is the whole map.
+         */
+        public Builder targetOption(String name, String value) {
+            targetOptions.put(name, value);
             return this;
         }
 
@@ -214,7 +224,7 @@ public record TableSpec(
                     legacy,
                     target,
                     Set.copyOf(compressed),
-                    new Upkeep(createTables, ahead, retention),
+                    new Upkeep(createTables, ahead, retention, Map.copyOf(targetOptions)),
                     route == null ? null : new FixedRoutes(route, Map.copyOf(accountRoutes), confirm),
                     Set.copyOf(acknowledged),
                     Set.copyOf(bypasses),

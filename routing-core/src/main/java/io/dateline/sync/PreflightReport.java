@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param bytes of those rows as the target would hold them, before its own compression
  * @param oldestRow null if there is no row, or the table has no time
  * @param tooLarge rows that the target cannot take, even compressed
- * @param outsideTables rows dated after the target's last table, or in periods that retention has dropped
+ * @param outsideTables rows whose period would have no table: they go to the overflow table, unless retention has
+ *     dropped that period
  * @param blocked rows that cannot be read, copied or compared faithfully; {@code problems} has each reason and remedy
  * @param beforeCutover rows of the scope's accounts that would stay in legacy
  * @param widest the largest partitions as the target would have them without buckets, largest first

@@ -93,9 +93,10 @@ class RoutingTest {
         table.write(t.rows("2024-05-10", "n", 4));
         Query newest = ALL.orderBy(Order.desc("at"));
 
-        assertThat(t.tablesTouchedBy(() -> table.list(newest.limit(3)))).containsExactly("t_202406", "t_202407");
+        assertThat(t.tablesTouchedBy(() -> table.list(newest.limit(3))))
+                .containsExactly("t_202406", "t_202407", "t_overflow");
         assertThat(t.tablesTouchedBy(() -> table.list(newest.limit(4))))
-                .containsExactly("t_202405", "t_202406", "t_202407");
+                .containsExactly("t_202405", "t_202406", "t_202407", "t_overflow");
     }
 
     @Test
@@ -200,14 +201,14 @@ class RoutingTest {
     }
 
     @Test
-    void aWriteBeyondTheLastTableIsRefusedBeforeAnythingIsWritten() {
+    void aRowTooLargeForTheTargetIsRefusedBeforeAnythingIsWritten() {
         List<Mutation> writes = new ArrayList<>(
                 IntStream.range(0, 10_500).mapToObj(i -> t.row("2023-01-01")).toList());
-        writes.add(t.row("2031-01-01"));
+        writes.add(t.row("2031-01-01", "label", "x".repeat(17 << 20)));
 
         assertThatThrownBy(() -> table.write(writes))
                 .isInstanceOf(InvalidRequestException.class)
-                .hasMessageContaining("t_203101");
+                .hasMessageContaining("t_overflow");
         assertThat(table.list(ALL)).isEmpty();
     }
 

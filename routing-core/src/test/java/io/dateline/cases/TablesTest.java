@@ -61,7 +61,8 @@ class TablesTest {
                 .toList();
         starting.stream().map(CompletableFuture::join).toList().forEach(Dateline::close);
 
-        assertThat(t.targetTables()).containsExactly("dateline_catalog", "t_202401", "t_202402", "t_202403");
+        assertThat(t.targetTables())
+                .containsExactly("dateline_catalog", "t_202401", "t_202402", "t_202403", "t_overflow");
         assertThat(t.target.executed())
                 .filteredOn(cql -> cql.startsWith("CREATE TABLE") && cql.contains("t_2024"))
                 .hasSize(3);
@@ -215,7 +216,8 @@ class TablesTest {
 
     @Test
     void tooManyTablesAreRefusedBeforeAnyIsCreated() {
-        assertThatThrownBy(() -> t.open(monthly("1024-02-01", 1))).hasMessageContaining("dateline.limits.max-tables");
+        assertThatThrownBy(() -> t.open(monthly("2022-02-01", 1).target(Layout.of(Split.DAY))))
+                .hasMessageContaining("dateline.limits.max-tables");
         assertThat(t.targetTables()).isEmpty();
     }
 

@@ -11,6 +11,7 @@ import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
+import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.migration.MigrationSettings;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import net.jqwik.api.AfterFailureMode;
@@ -125,12 +127,20 @@ class OneTableTest {
             CqlSession target = dialect.apply(Stores.smallPages(SharedNodes.target()));
             Instant now = RandomTable.START.plus(
                     table.span.multipliedBy(dice.of(1, 2)).dividedBy(2));
-            RoutedTable routed =
-                    stores.open(stores.dateline(Stores.smallPages(SharedNodes.legacy()), target, now), table.spec);
+            Function<Instant, RoutedTable> open = calendar ->
+                    stores.open(stores.dateline(Stores.smallPages(SharedNodes.legacy()), target, calendar), table.spec);
+            // Then the first round's later rows are dated beyond the last table, and the second round reaches them.
+            boolean early = table.spec.target().split() != Split.NONE && dice.chance(0.6);
+            RoutedTable routed = open.apply(
+                    early
+                            ? RandomTable.START.minus(
+                                    table.span.multipliedBy(dice.of(2, 3)).dividedBy(3))
+                            : now);
 
             RandomRequests requests = new RandomRequests(dice, table);
-            Comparisons comparisons = new Comparisons(dice, table, routed, plain);
             for (int round = 0; round < 2; round++) {
+                routed = early && round == 1 ? open.apply(now) : routed;
+                Comparisons comparisons = new Comparisons(dice, table, routed, plain);
                 for (int size : List.of(70, 1, 1, 1, 1, 10)) {
                     List<Mutation> writes =
                             Stream.generate(requests::write).limit(size).toList();

@@ -9,7 +9,6 @@ import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Query;
-import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.internal.store.Futures;
 import io.dateline.migration.Migration;
@@ -222,8 +221,7 @@ class JobsTest {
         assertThatThrownBy(() -> sync.reverse(Scope.all()))
                 .hasMessageContainingAll("have been in TARGET", "are in [DUAL_WRITE]");
         assertThatThrownBy(() -> sync.migrate(Fleet.EVERYTHING, 10, 10)).hasMessageContaining("rising percentages");
-        assertThatThrownBy(() -> sync.migrate(Scope.all().from(Route.BEGINNING)))
-                .hasMessageContaining("first period");
+
         assertThatThrownBy(() -> Fleet.OPTIONS.withRowsPerSecond(-1)).hasMessageContaining("rows-per-second");
         assertThatThrownBy(() -> dateline.sync("nothing")).isInstanceOf(InvalidRequestException.class);
         assertThat(sync.jobs()).hasSize(jobs);

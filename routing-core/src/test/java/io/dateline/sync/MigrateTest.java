@@ -7,6 +7,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
 import io.dateline.Layout;
+import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.Query;
@@ -176,8 +177,13 @@ class MigrateTest {
         Fleet.create(cassandra.legacy(), ROWS);
         CqlSession legacy = cassandra.legacy().session();
         CqlSession target = cassandra.target().session();
-        legacy.execute("INSERT INTO position (account, at) VALUES (1, '2031-06-01')");
-        try (Dateline dateline = Fleet.open(legacy, target, Fleet.QUICK)) {
+        legacy.execute("INSERT INTO position (account, at, doc) VALUES (1, '2024-02-15', ?)", "x".repeat(2000));
+        try (Dateline dateline = Fleet.dateline(Fleet.QUICK)
+                .limits(Limits.DEFAULT.withMaxDecompressedBytes(1000))
+                .legacy(Store.of(legacy))
+                .target(Store.of(target))
+                .build()) {
+            dateline.open(Fleet.spec().build());
             Sync sync = dateline.sync("position").with(Fleet.OPTIONS);
 
             MigrateReport held = sync.migrate(Fleet.EVERYTHING).await();
@@ -186,7 +192,7 @@ class MigrateTest {
             assertThat(held.gate()).isEqualTo(Hold.Gate.VERIFICATION);
             assertThat(held.stoppedBecause()).contains("1 rows cannot be copied");
             assertThat(held.passes().get(0).report().differences().get(0).detail())
-                    .contains("position_2031_0");
+                    .contains("position_2024_02");
             assertThat(Fleet.phases(dateline.migration("position"), 1)).containsExactly(Phase.DUAL_WRITE);
 
             legacy.execute("DELETE FROM position WHERE account = 1");

@@ -51,7 +51,7 @@ class PreflightTest {
         legacy.execute(insert, 50, Fleet.JANUARY, Base64.getEncoder().encodeToString(noise));
         legacy.execute(insert, 51, Fleet.JANUARY, "secret".repeat(300_000));
         legacy.execute(insert, 52, Instant.parse("2031-01-01T00:00:00Z"), "x");
-        legacy.execute(insert, 53, Instant.parse("2023-11-05T00:00:00Z"), "x");
+        legacy.execute(insert, 53, Instant.parse("1970-01-01T00:00:00Z"), "x");
         IntStream.range(0, 40).forEach(i -> legacy.execute(insert, 54, Fleet.JANUARY.plusSeconds(i), "x"));
         target.execute(
                 "CREATE TABLE position_2024_01 (account int, at timestamp, speed int, doc blob, old int, PRIMARY KEY (account, at))");
@@ -66,7 +66,7 @@ class PreflightTest {
             PreflightReport report = job.await();
 
             assertThat(report.rows()).isEqualTo(243);
-            assertThat(report.tablesToCreate()).isEqualTo(1);
+            assertThat(report.tablesToCreate()).isEqualTo(2);
             assertThat(report.beforeCutover()).isEqualTo(1);
             assertThat(report.tooLarge().examples()).singleElement().asString().contains("account=50");
             assertThat(report.outsideTables().examples())
@@ -79,7 +79,7 @@ class PreflightTest {
             assertThat(String.join("\n", report.schemaDifferences()))
                     .contains("position_2024_01 lacks note", "position_2024_01 also has old");
             assertThat(report.problems())
-                    .hasSize(3)
+                    .hasSize(2)
                     .anyMatch(problem -> problem.contains("position_2024_02 has speed as REGULAR text"));
             assertThat(JsonMapper.builder()
                             .findAndAddModules()
@@ -91,8 +91,12 @@ class PreflightTest {
 
             PreflightReport whole =
                     sync.preflight(Scope.all().except(List.of("50", "52"))).await();
-            assertThat(whole.oldestRow()).isEqualTo("2023-11-05T00:00:00Z");
-            assertThat(whole.tablesToCreate()).isEqualTo(3);
+            assertThat(whole.oldestRow()).isEqualTo("1970-01-01T00:00:00Z");
+            assertThat(whole.tablesToCreate()).isEqualTo(2);
+            assertThat(whole.outsideTables().examples())
+                    .singleElement()
+                    .asString()
+                    .contains("account=53");
             assertThat(whole.problems()).hasSize(1);
             assertThat(tables()).isEqualTo(tables);
         }

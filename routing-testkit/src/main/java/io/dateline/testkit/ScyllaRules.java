@@ -44,9 +44,16 @@ final class ScyllaRules extends StoreRules {
         }
     }
 
-    /** Drops BYPASS CACHE and a literal USING TIMEOUT, which change no result. */
+    /** Drops BYPASS CACHE, a literal USING TIMEOUT and {@code tombstone_gc}, which change no result. */
     @Override
     String translate(Cql cql) {
+        if (cql.is("create table")) {
+            return cql.tokens()
+                    .source()
+                    .replaceFirst("(?i) AND tombstone_gc = \\{[^}]*}", "")
+                    .replace("'sstable_compression':", "'class':")
+                    .replace("compression = {}", "compression = {'enabled': 'false'}");
+        }
         int bypass = cql.tokens().indexOf("bypass cache");
         if (bypass < cql.tokens().size()) {
             return translate(Cql.parse(cql.tokens().slice(bypass, bypass + 2).replaceWith("")));

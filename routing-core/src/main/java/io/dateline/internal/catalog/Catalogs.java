@@ -9,7 +9,6 @@ import io.dateline.Limits;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -170,10 +169,7 @@ public final class Catalogs {
         }
         Remapped last = remapped.get(role);
         if (last == null || last.from() != side || last.table() != table) {
-            PhysicalTables anew = new PhysicalTables(
-                    tables.stream().map(physical -> physical.mapping(table)).toList(),
-                    side.tables().floor());
-            last = new Remapped(side, table, new Side(side.store(), side.names(), anew));
+            last = new Remapped(side, table, side.with(side.tables().map(physical -> physical.mapping(table))));
             remapped.put(role, last);
         }
         return last.to();

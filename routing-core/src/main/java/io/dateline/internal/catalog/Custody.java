@@ -1,6 +1,7 @@
 package io.dateline.internal.catalog;
 
 import io.dateline.internal.model.TimeRange;
+import java.util.Optional;
 
 /** What the routes allow the catalog to do with the target's rows. Methods block. */
 public interface Custody {
@@ -16,6 +17,11 @@ public interface Custody {
             return false;
         }
     };
+
+    /** An instance whose release does not know the overflow table, if one is known to be serving. */
+    default Optional<String> outdatedInstance() {
+        return Optional.empty();
+    }
 
     /** Whether the target has taken no write to rows of these times that legacy did not. */
     boolean legacyHasEveryWrite(TimeRange times);

@@ -20,6 +20,7 @@ import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
@@ -82,6 +83,7 @@ public final class LegacyCatalog implements Catalog {
         this.calendar = calendar;
         this.limits = limits;
         this.workers = workers;
+        refuseOverflow();
         LegacyRoster stored = storedRoster();
         SchemaListing listing = list();
         this.live = new LiveTable(new Table(
@@ -235,6 +237,24 @@ public final class LegacyCatalog implements Catalog {
             refresh();
         }
         return current().side();
+    }
+
+    /** A former target may have rows outside its period tables, which reads and jobs would miss. */
+    private void refuseOverflow() {
+        names.overflow()
+                .filter(name -> Futures.await(store.schema().tableNames()).contains(name))
+                .flatMap(name -> CatalogRecord.read(store, spec.name())
+                        .map(SharedDocuments.Versioned::value)
+                        .filter(record -> !record.overflowRanges().isEmpty())
+                        .map(CatalogRecord::overflow)
+                        .filter(overflow -> overflow.name().equals(name)))
+                .ifPresent(overflow -> {
+                    throw new ConfigurationException(
+                            spec.name(),
+                            ("its legacy is a former target that has rows in %s, and only period tables can be read as "
+                                            + "legacy. Keep that store as the target, with legacy-retired.")
+                                    .formatted(overflow.name()));
+                });
     }
 
     private boolean isSplit() {

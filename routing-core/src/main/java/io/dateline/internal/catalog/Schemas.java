@@ -66,7 +66,7 @@ public final class Schemas {
                         SchemaRecord.read(target, spec.name(), record.id()).value(),
                         SchemaListing.read(
                                 target,
-                                name -> record.tables().stream()
+                                name -> record.allTables().stream()
                                         .anyMatch(entry -> entry.name().equals(name))),
                         keyspace))
                 .or(() -> Optional.ofNullable(spec.declaredSchema()))

@@ -3,10 +3,14 @@ package io.dateline.internal.catalog;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
+import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
 import io.dateline.ConfigurationException;
+import io.dateline.Layout;
 import io.dateline.Limits;
 import io.dateline.StoreException;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.TableOptions;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -18,10 +22,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +46,7 @@ final class TableCreator {
     private final Limits limits;
     private final SharedDocuments<CatalogRecord> documents;
     private final String self = UUID.randomUUID().toString();
+    private @Nullable TableOptions options;
 
     TableCreator(Table table, TargetSchema target, Limits limits) {
         this.table = table;
@@ -49,19 +56,28 @@ final class TableCreator {
         this.documents = CatalogRecord.documents(store);
     }
 
-    void provide(TimeRange needed, long now) {
+    /** Takes the row time, if there is one, before which the overflow table is to have every row. */
+    void provide(TimeRange needed, OptionalLong start, long now) {
         Optional<CatalogRecord> recorded =
                 CatalogRecord.read(store, table.name()).map(SharedDocuments.Versioned::value);
         CatalogRecord record = recorded.orElseGet(() -> CatalogRecord.first(table, target.names()));
         Set<String> existing = Futures.await(store.schema().tableNames());
-        List<TimeRange> periods = periodsToRecord(record, needed, existing, now);
-        if (recorded.isPresent() && periods.isEmpty()) {
+        UnaryOperator<CatalogRecord> started =
+                current -> start.isEmpty() ? current : current.startingAt(start.getAsLong());
+        CatalogRecord planned = started.apply(record);
+        List<TimeRange> periods = periodsToRecord(planned, needed, existing, now);
+        if (recorded.isPresent() && periods.isEmpty() && planned.equals(record)) {
             return;
         }
         documents.ensureTable();
         try {
             while (true) {
-                CatalogRecord claimed = update(record, this::claim);
+                CatalogRecord claimed = update(record, current -> claim(started.apply(current)));
+                if (claimed.start() < planned.start()) {
+                    // Another instance chose an earlier first period.
+                    provide(needed, OptionalLong.empty(), now);
+                    return;
+                }
                 List<TimeRange> missing =
                         periods.stream().filter(period -> !claimed.has(period)).toList();
                 if (missing.isEmpty()) {
@@ -80,7 +96,7 @@ final class TableCreator {
     }
 
     private List<TimeRange> periodsToRecord(CatalogRecord record, TimeRange needed, Set<String> existing, long now) {
-        TimeRange kept = needed.intersect(TimeRange.since(record.floor()));
+        TimeRange kept = needed.intersect(TimeRange.since(record.start()));
         Stream<TimeRange> adoptable = existing.stream()
                 .flatMap(name -> target.names().periodOf(name).stream())
                 .filter(period -> period.to() > kept.from());
@@ -97,14 +113,16 @@ final class TableCreator {
                                     + "retention, or raise dateline.limits.max-tables.")
                             .formatted(kept, limits.maxTables()));
         }
+        boolean needsOverflow = target.names().overflow().isPresent() && record.overflow() == null;
+        List<TimeRange> all = needsOverflow ? Lists.concat(List.of(TimeRange.ALL), periods) : periods;
         if (table.spec().upkeep().createTables()) {
-            return periods;
+            return all;
         }
-        List<TimeRange> absent = periods.stream()
+        List<TimeRange> absent = all.stream()
                 .filter(period -> !existing.contains(target.names().nameOf(period)))
                 .toList();
         reportAbsent(absent, existing.contains(CatalogRecord.TABLE), now);
-        return periods.stream().filter(period -> !absent.contains(period)).toList();
+        return all.stream().filter(period -> !absent.contains(period)).toList();
     }
 
     /** With creation off, a table that is needed already is an error, and one that will be is a warning. */
@@ -136,7 +154,7 @@ final class TableCreator {
                 statements.add(createTable(period));
             }
         }
-        store.schema().apply(table.name(), statements);
+        apply(statements);
         periods.forEach(period -> store.schema().awaitActive(target.names().nameOf(period)));
         KeyspaceMetadata after = store.schema().refresh();
         return periods.stream()
@@ -150,6 +168,22 @@ final class TableCreator {
                 .toList();
     }
 
+    private void apply(List<String> creations) {
+        try {
+            store.schema().apply(table.name(), creations);
+        } catch (StoreException e) {
+            if (!(e.getCause() instanceof QueryValidationException refusal)
+                    || refusal instanceof UnauthorizedException) {
+                throw e;
+            }
+            throw new ConfigurationException(
+                    ("Table %s: the target refused a new table: %s. If that is about a table option, set or correct it in "
+                                    + "dateline.tables.%s.target.options, or with TableSpec.Builder.targetOption. The statement was: %s")
+                            .formatted(table.name(), refusal.getMessage(), table.name(), creations.get(0)),
+                    e);
+        }
+    }
+
     private Optional<TableMetadata> metadata(KeyspaceMetadata keyspace, TimeRange period) {
         return keyspace.getTable(CqlIdentifier.fromInternal(target.names().nameOf(period)));
     }
@@ -159,9 +193,15 @@ final class TableCreator {
     }
 
     String createTable(TimeRange period, int buckets) {
+        if (options == null) {
+            options = target.options();
+        }
+        Layout.Slot slot = target.names().isOverflow(period)
+                ? Layout.Slot.NONE
+                : table.spec().target().slot();
         return store.schema()
-                .withDialectProperties(
-                        Ddl.createTable(table, store.keyspace(), target.names().nameOf(period), buckets));
+                .withDialectProperties(Ddl.createTable(
+                        table, store.keyspace(), target.names().nameOf(period), buckets, slot, options));
     }
 
     private CatalogRecord claim(CatalogRecord current) {

@@ -7,6 +7,7 @@ import io.dateline.Limits;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.OptionSettings;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
@@ -22,6 +23,7 @@ import java.time.Period;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,7 @@ public final class TargetCatalog implements Catalog {
     private final Limits limits;
     private final TargetFitter fitter;
     private final SharedReload<Side> reloads;
+    private final OverflowAdmission admission;
     private final SchemaWatch watch = new SchemaWatch();
     private final Object installing = new Object();
     private volatile @Nullable TargetSchema schema;
@@ -68,7 +71,9 @@ public final class TargetCatalog implements Catalog {
         this.limits = limits;
         this.fitter = new TargetFitter(live, legacy, limits);
         this.reloads = new SharedReload<>(() -> reload(Long.MAX_VALUE).side(), workers.blocking());
-        // A bad pattern is reported now, even if the target cannot be reached.
+        this.admission = new OverflowAdmission(spec.name(), this, calendar, workers);
+        // A bad pattern or option is reported now, even if the target cannot be reached.
+        var unused = new OptionSettings(spec);
         TargetSchema.names(spec, false);
     }
 
@@ -79,9 +84,12 @@ public final class TargetCatalog implements Catalog {
                 && current.id() != null
                 && (expectedId == null || current.id().equals(expectedId))) {
             PhysicalTables tables = current.side().tables();
-            if (tables.covers(times)
-                    || tables.covers(times.intersect(
-                            TimeRange.before(horizon(current.side().names()))))) {
+            TableNames names = current.side().names();
+            // What lies beyond the horizon, or before the start, can be only in the overflow table.
+            boolean complete = tables.overflow() != null || names.overflow().isEmpty();
+            if (complete
+                    ? tables.covers(times) || tables.covers(times.intersect(TimeRange.before(horizon(names))))
+                    : tables.covers(times) && (times.isEmpty() || times.from() >= tables.start())) {
                 return completedFuture(current.side());
             }
         }
@@ -123,7 +131,8 @@ public final class TargetCatalog implements Catalog {
     /** What {@link #provide} would do for rows from a time on. Changes nothing. */
     public TargetPreview preview(long from) {
         TargetSchema target = schema();
-        return TargetPreview.of(target.table(), target, new TimeRange(from, horizon(schema().names())), limits);
+        long first = firstPeriod(target).from(from).orElse(from);
+        return TargetPreview.of(target.table(), target, new TimeRange(first, horizon(target.names())), limits);
     }
 
     /** The target's share of {@link Catalogs#schemaFingerprint}. Its columns follow legacy's, so only losses count. */
@@ -155,12 +164,16 @@ public final class TargetCatalog implements Catalog {
         expectedId = id;
     }
 
-    /** Makes sure that the catalog exists, with a table for every period from a row time to the horizon. */
+    /** Makes sure that the catalog exists, with a table for the rows of every period from a row time to the horizon. */
     public Side provide(long from) {
         checked(reload(from));
         TargetSchema target = schema();
         TimeRange needed = new TimeRange(from, horizon(schema().names()));
-        new TableCreator(target.table(), target, limits).provide(needed, calendar.millis());
+        OptionalLong start = firstPeriod(target).from(from);
+        if (start.isPresent()) {
+            admission.checkInstances("rows before the first period");
+        }
+        new TableCreator(target.table(), target, limits).provide(needed, start, calendar.millis());
         return refresh();
     }
 
@@ -185,7 +198,17 @@ public final class TargetCatalog implements Catalog {
     /** Drops the tables below a floor that every instance is known to have read. */
     public void dropExpired(long settledFloor) {
         StoreClient store = schema().store();
-        for (CatalogRecord.Entry entry : update(UnaryOperator.identity()).tables()) {
+        CatalogRecord record = update(UnaryOperator.identity());
+        PhysicalTable overflow = loaded().orElseThrow().tables().overflow();
+        if (overflow != null && record.overflowRanges().stream().anyMatch(range -> range.from() < settledFloor)) {
+            new OverflowExpiry(store.background(), overflow).deleteBefore(settledFloor);
+            update(current -> current.withOverflow(
+                    current.overflow(),
+                    current.overflowRanges().stream()
+                            .filter(range -> range.to() > settledFloor)
+                            .toList()));
+        }
+        for (CatalogRecord.Entry entry : record.tables()) {
             if (entry.to() <= settledFloor) {
                 LOG.info("Retention drops target table {}.{}", store.keyspace(), entry.name());
                 store.schema()
@@ -199,11 +222,20 @@ public final class TargetCatalog implements Catalog {
         }
     }
 
-    private CatalogRecord update(UnaryOperator<CatalogRecord> change) {
+    Custody custody() {
+        return custody;
+    }
+
+    CatalogRecord update(UnaryOperator<CatalogRecord> change) {
         SharedDocuments.Versioned<CatalogRecord> updated = CatalogRecord.documents(schema().store())
                 .update(spec.name(), current -> change.apply(current.orElseThrow(this::wrongCatalog)));
         reload(Long.MAX_VALUE);
         return updated.value();
+    }
+
+    private FirstPeriod firstPeriod(TargetSchema target) {
+        return new FirstPeriod(
+                target.table(), target, legacy == null ? null : legacy.current().side(), limits, calendar.millis());
     }
 
     private long horizon(TableNames names) {
@@ -258,11 +290,8 @@ public final class TargetCatalog implements Catalog {
                     && fit.equals(before.fit())) {
                 return before;
             }
-            return install(new Snapshot(
-                    record.version(),
-                    id,
-                    fit,
-                    sideOf(target.of(fit.table()), fit, record.value().floor())));
+            return install(
+                    new Snapshot(record.version(), id, fit, sideOf(target.of(fit.table()), fit, record.value())));
         }
     }
 
@@ -282,14 +311,16 @@ public final class TargetCatalog implements Catalog {
                         .update(spec.name(), current -> describe.apply(current.orElse(read.value())));
     }
 
-    private Side sideOf(TargetSchema target, TargetFitter.Fit fit, long floor) {
+    private Side sideOf(TargetSchema target, TargetFitter.Fit fit, CatalogRecord record) {
         List<PhysicalTable> tables = fit.tables().stream()
                 .map(held -> target.map(held.entry(), held.actual(), held.misfits()))
                 .toList();
-        // With legacy retired, what came before the first table is nowhere.
-        long first =
-                legacy == null && !tables.isEmpty() ? tables.get(0).period().from() : floor;
-        return new Side(target.store(), target.names(), new PhysicalTables(tables, first));
+        // With legacy retired, no cutover can bring tables before the first.
+        long start = spec.legacyRetired() && !record.tables().isEmpty()
+                ? record.tables().get(0).from()
+                : record.start();
+        PhysicalTables all = new PhysicalTables(tables, record.floor(), start, record.overflowRanges());
+        return new Side(target.store(), target.names(), all, admission);
     }
 
     private ConfigurationException wrongCatalog() {

@@ -149,7 +149,7 @@ final class TargetFitter {
             this.store = connected.store();
             this.custody = custody;
             this.source = legacy == null ? null : legacy.listed();
-            this.entries = record.tables().stream()
+            this.entries = record.allTables().stream()
                     .filter(entry -> entry.to() > record.floor())
                     .toList();
             Set<String> names = entries.stream().map(CatalogRecord.Entry::name).collect(Collectors.toSet());

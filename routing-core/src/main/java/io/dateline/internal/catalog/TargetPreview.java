@@ -14,11 +14,13 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -26,7 +28,8 @@ import java.util.TreeMap;
  *
  * @param sample a side with one table for all time, laid out as new tables are, on which rows can be tried
  * @param existing a side with the tables that exist already, and fit
- * @param covered the row times that would have a table
+ * @param covered the row times that would have a period table
+ * @param floor the row time below which retention has dropped everything
  * @param differences from the logical table, that Dateline takes care of
  * @param misfits what would stop the tables from being used
  */
@@ -34,6 +37,7 @@ public record TargetPreview(
         Side sample,
         Side existing,
         TimeRange covered,
+        long floor,
         long tablesToCreate,
         List<String> differences,
         List<String> misfits) {
@@ -41,10 +45,9 @@ public record TargetPreview(
     static TargetPreview of(Table table, TargetSchema target, TimeRange needed, Limits limits) {
         StoreClient store = target.store();
         TableNames names = target.names();
-        long floor = CatalogRecord.read(store, table.name())
-                .map(record -> record.value().floor())
-                .orElse(Long.MIN_VALUE);
-        TimeRange kept = needed.intersect(TimeRange.since(floor));
+        Optional<CatalogRecord> record = CatalogRecord.read(store, table.name()).map(SharedDocuments.Versioned::value);
+        TimeRange kept = needed.intersect(
+                TimeRange.since(record.map(CatalogRecord::start).orElse(Long.MIN_VALUE)));
         Map<TimeRange, TableMetadata> existing = new TreeMap<>(Comparator.comparingLong(TimeRange::from));
         existing.putAll(Schemas.matching(store.schema().refresh(), names));
         existing.keySet().removeIf(period -> period.to() <= kept.from());
@@ -52,6 +55,11 @@ public record TargetPreview(
         List<String> differences = new ArrayList<>(conversions(table));
         List<String> misfits = new ArrayList<>();
         List<PhysicalTable> fitting = new ArrayList<>();
+        try {
+            differences.addAll(target.options().notCarried());
+        } catch (ConfigurationException e) {
+            misfits.add(requireNonNull(e.getMessage()));
+        }
         existing.forEach((period, metadata) -> {
             Schema completed = compare(table, metadata, differences);
             try {
@@ -74,11 +82,14 @@ public record TargetPreview(
         long end = existing.keySet().stream().mapToLong(TimeRange::to).reduce(needed.to(), Math::max);
         Schema fresh = Ddl.targetSchema(table, table.spec().target().buckets());
         PhysicalTable sample = physical(table, store, names.sample(), TimeRange.ALL, fresh, limits);
+        boolean lacksOverflow =
+                names.overflow().isPresent() && record.map(CatalogRecord::overflow).isEmpty();
         return new TargetPreview(
                 new Side(store, names, new PhysicalTables(List.of(sample), Long.MIN_VALUE)),
                 new Side(store, names, new PhysicalTables(fitting, Long.MIN_VALUE)),
                 new TimeRange(kept.from(), end),
-                toCreate,
+                record.map(CatalogRecord::floor).orElse(Long.MIN_VALUE),
+                toCreate + (lacksOverflow ? 1 : 0),
                 differences,
                 misfits);
     }

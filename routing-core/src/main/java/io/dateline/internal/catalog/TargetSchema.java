@@ -11,12 +11,16 @@ import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.Release;
 import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.layout.TableOptions;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -28,11 +32,13 @@ final class TargetSchema {
     private final StoreClient store;
     private final Limits limits;
     private final TableNames names;
+    private final @Nullable StoreClient legacy;
 
     TargetSchema(Table table, StoreClient store, @Nullable StoreClient legacy, Limits limits) {
         this.table = table;
         this.store = store;
         this.limits = limits;
+        this.legacy = legacy;
         if (legacy == null) {
             this.names = recordedNames();
         } else {
@@ -49,6 +55,7 @@ final class TargetSchema {
         this.store = connected.store;
         this.limits = connected.limits;
         this.names = connected.names;
+        this.legacy = connected.legacy;
     }
 
     /** The same target, for another version of the logical table. */
@@ -77,17 +84,45 @@ final class TargetSchema {
     PhysicalTable map(CatalogRecord.Entry entry, Schema actual, Misfits misfits) {
         return new PhysicalTable(
                 table,
-                new PhysicalTable.Address(Role.TARGET, store.keyspace(), entry.name(), entry.period()),
+                new PhysicalTable.Address(
+                        Role.TARGET, store.keyspace(), entry.name(), entry.period(), names.isOverflow(entry.period())),
                 actual,
                 entry.buckets(),
                 limits,
                 misfits);
     }
 
+    /** The options of new tables. They come from legacy's newest table, or without one from the target's. */
+    TableOptions options() {
+        Optional<TableOptions.Model> ofLegacy =
+                legacy == null ? Optional.empty() : newest(legacy, LegacyCatalog.names(table.spec()));
+        return new TableOptions(
+                table.spec(), ofLegacy.or(() -> newest(store, names)).orElse(null), releaseOf(store));
+    }
+
+    private static Optional<TableOptions.Model> newest(StoreClient store, TableNames names) {
+        return Futures.await(store.schema().tableNames()).stream()
+                .flatMap(name -> names.periodOf(name).stream())
+                .max(Comparator.comparingLong(TimeRange::from))
+                .flatMap(period -> store.schema().optionsOf(names.nameOf(period)))
+                .map(row -> new TableOptions.Model(row, releaseOf(store)));
+    }
+
+    private static Release releaseOf(StoreClient store) {
+        return new Release(store.capabilities().dialect(), store.schema().version());
+    }
+
     /** Checks an existing table, and gives its entry for the catalog. */
     CatalogRecord.Entry adopt(TimeRange period, TableMetadata metadata) {
         String name = metadata.getName().asInternal();
         Optional<Ddl.Label> label = Schemas.label(metadata);
+        if (label.isEmpty() && names.isOverflow(period)) {
+            throw new ConfigurationException(
+                    table.name(),
+                    ("target table %s has the name of the table for rows that are dated outside the periods, but Dateline "
+                                    + "did not define it. Move what it holds to a table of another name.")
+                            .formatted(name));
+        }
         if (label.isPresent() && !label.get().table().equals(table.name())) {
             throw new ConfigurationException(
                     table.name(),

@@ -1,5 +1,7 @@
 package io.dateline.internal.control;
 
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.Tombstones;
 import io.dateline.internal.mirror.Marker;
 import io.dateline.internal.mirror.Replayer;
 import io.dateline.internal.route.Rows;
@@ -7,6 +9,10 @@ import io.dateline.migration.JournalDepth;
 import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,12 +43,17 @@ final class JournalUpkeep {
         }
         flushMarks();
         JournalDepth depth = replayer.survey();
-        Duration oldest = oldest();
+        Optional<Side> target = shared.catalogs().target().loaded();
+        Duration oldest = target.map(this::oldest).orElse(settings.journalAge());
         String tooOld = "the journal has writes older than " + oldest;
         if (depth.entries() + depth.parked() > settings.journalEntries()) {
             fall("the journal has more than %d writes".formatted(settings.journalEntries()));
         } else if (depth.oldest() != null && depth.oldest().plus(oldest).isBefore(Instant.now())) {
             fall(tooOld);
+        }
+        if (depth.entries() > 0 && target.isEmpty() && follower.state().map().any(Stage::routed)) {
+            // How old an entry may be is known only once the target's tables have been read.
+            return settings.poll();
         }
         boolean finished = replayer.replay(
                 oldest,
@@ -74,14 +85,12 @@ final class JournalUpkeep {
         }
     }
 
-    /** The age past which an entry is not replayed. */
-    private Duration oldest() {
-        return shared.catalogs()
-                .target()
-                .loaded()
-                .map(side -> side.store().capabilities().oldestWrite())
-                .map(window -> window.minus(WINDOW_MARGIN))
-                .filter(window -> window.compareTo(settings.journalAge()) < 0)
-                .orElse(settings.journalAge());
+    /** The age past which an entry is not replayed. It must arrive while any later delete still has its tombstone. */
+    private Duration oldest(Side target) {
+        List<Duration> limits = new ArrayList<>(List.of(settings.journalAge()));
+        Optional.ofNullable(target.store().capabilities().oldestWrite())
+                .ifPresent(window -> limits.add(window.minus(WINDOW_MARGIN)));
+        Tombstones.leastLife(target).ifPresent(life -> limits.add(life.minus(settings.grace())));
+        return Collections.max(List.of(Duration.ZERO, Collections.min(limits)));
     }
 }

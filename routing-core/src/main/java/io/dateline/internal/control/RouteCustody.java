@@ -8,6 +8,7 @@ import io.dateline.internal.route.Rows;
 import io.dateline.migration.Scope;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -16,6 +17,14 @@ import java.util.function.Predicate;
  * by, so rows in TARGET do not need legacy for that.
  */
 record RouteCustody(Shared shared, Follower follower) implements Custody {
+
+    @Override
+    public Optional<String> outdatedInstance() {
+        return shared.members().list().stream()
+                .filter(Members.Member::isOutdated)
+                .map(Members.Member::id)
+                .findFirst();
+    }
 
     @Override
     public boolean legacyHasEveryWrite(TimeRange times) {

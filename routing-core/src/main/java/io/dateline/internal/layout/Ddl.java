@@ -26,7 +26,8 @@ import java.util.stream.IntStream;
 
 /** Writes the CQL that defines target tables. */
 public final class Ddl {
-    private static final Pattern COMMENT = Pattern.compile("dateline format=[12] table=(\\w+) buckets=(\\d{1,9})");
+    private static final Pattern COMMENT =
+            Pattern.compile("dateline format=[12] table=(\\w+) buckets=(\\d{1,9})(?:; |$)");
 
     private Ddl() {}
 
@@ -34,9 +35,15 @@ public final class Ddl {
     public record Label(String table, int buckets) {
         public static Optional<Label> of(String comment) {
             Matcher label = COMMENT.matcher(comment);
-            return label.matches()
+            return label.lookingAt()
                     ? Optional.of(new Label(label.group(1), Integer.parseInt(label.group(2))))
                     : Optional.empty();
+        }
+
+        /** What a comment says besides its label. */
+        static String strip(String comment) {
+            Matcher label = COMMENT.matcher(comment);
+            return label.lookingAt() ? comment.substring(label.end()) : comment;
         }
     }
 
@@ -50,13 +57,14 @@ public final class Ddl {
 
     /** The columns of a new target table. */
     public static Schema targetSchema(Table table, int buckets) {
+        return targetSchema(table, buckets, table.spec().target().slot());
+    }
+
+    private static Schema targetSchema(Table table, int buckets, Layout.Slot slot) {
         List<Schema.Column> columns = IntStream.range(0, table.size())
                 .mapToObj(i -> targetColumn(table, i))
                 .toList();
-        return withLayoutColumns(
-                new Schema(columns, table.schema().defaultTtl()),
-                table.spec().target().slot(),
-                buckets > 1);
+        return withLayoutColumns(new Schema(columns, table.schema().defaultTtl()), slot, buckets > 1);
     }
 
     /** The stored format of a table: 2 if it has a collection or UDT that is not frozen, and otherwise 1. */
@@ -64,9 +72,10 @@ public final class Ddl {
         return physical.columns().stream().anyMatch(column -> CqlValues.isMultiCell(column.type())) ? 2 : 1;
     }
 
-    public static String createTable(Table table, String keyspace, String name, int buckets) {
-        Schema schema = targetSchema(table, buckets);
-        return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY ((%s)%s)) WITH %sdefault_time_to_live = %d AND comment = '%s'"
+    public static String createTable(
+            Table table, String keyspace, String name, int buckets, Layout.Slot slot, TableOptions options) {
+        Schema schema = targetSchema(table, buckets, slot);
+        return "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY ((%s)%s)) WITH %sdefault_time_to_live = %d AND %s"
                 .formatted(
                         qualified(keyspace, name),
                         schema.columns().stream().map(Ddl::definition).collect(joining(", ")),
@@ -78,7 +87,8 @@ public final class Ddl {
                                 .collect(joining()),
                         clusteringOrder(schema),
                         schema.defaultTtl(),
-                        "dateline format=" + formatOf(schema) + " table=" + table.name() + " buckets=" + buckets);
+                        options.cql("dateline format=" + formatOf(schema) + " table=" + table.name() + " buckets="
+                                + buckets));
     }
 
     public static String addColumn(String keyspace, String table, Schema.Column column) {

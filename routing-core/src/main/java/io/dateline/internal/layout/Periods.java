@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The calendar of a split: where each period begins and ends in a zone. */
@@ -54,6 +55,8 @@ public record Periods(Split split, ZoneId zone) {
     }
 
     private long startOf(LocalDate day) {
-        return day.atStartOfDay(zone).toInstant().toEpochMilli();
+        long seconds = day.atStartOfDay(zone).toEpochSecond();
+        // The first and last periods reach beyond what milliseconds can count, and this conversion saturates.
+        return TimeUnit.SECONDS.toMillis(seconds);
     }
 }

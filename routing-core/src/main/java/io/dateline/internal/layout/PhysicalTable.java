@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +44,12 @@ public final class PhysicalTable implements Cells.Decoder {
 
     private static final long HOUR = Duration.ofHours(1).toMillis();
 
-    /** Where a table is, and what it is for. */
-    public record Address(Role role, String keyspace, String name, TimeRange period) {}
+    /** Where a table is, and what it is for. An overflow table's period is all time, and it has no slots. */
+    public record Address(Role role, String keyspace, String name, TimeRange period, boolean overflow) {
+        public Address(Role role, String keyspace, String name, TimeRange period) {
+            this(role, keyspace, name, period, false);
+        }
+    }
 
     private final Table logical;
     private final Address address;
@@ -92,7 +97,7 @@ public final class PhysicalTable implements Cells.Decoder {
         this.bucketSuffixes = this.buckets == null
                 ? List.of(List.of())
                 : this.buckets.all().stream().map(List::of).toList();
-        this.slot = layout.slot();
+        this.slot = address.overflow() ? Layout.Slot.NONE : layout.slot();
         this.cql = Ddl.qualified(address.keyspace(), address.name());
 
         Schema expected = Ddl.withLayoutColumns(logical.schema(), slot, bucketed);
@@ -224,6 +229,11 @@ public final class PhysicalTable implements Cells.Decoder {
 
     public TimeRange period() {
         return address.period();
+    }
+
+    /** Whether this is the table for rows that were written while their period had none. */
+    public boolean isOverflow() {
+        return address.overflow();
     }
 
     public int buckets() {
@@ -378,7 +388,7 @@ public final class PhysicalTable implements Cells.Decoder {
         if (slot == Layout.Slot.DAY) {
             return new Periods(Split.DAY, logical.spec().zone()).containing(millis);
         }
-        long start = Math.floorDiv(millis, HOUR) * HOUR;
-        return new TimeRange(start, start + HOUR);
+        long hour = Math.floorDiv(millis, HOUR);
+        return new TimeRange(TimeUnit.HOURS.toMillis(hour), TimeUnit.HOURS.toMillis(hour + 1));
     }
 }

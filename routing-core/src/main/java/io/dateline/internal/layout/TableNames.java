@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps periods to physical table names and back. As in CQL, a pattern's own text is lower-cased unless the whole
@@ -24,6 +25,8 @@ import java.util.regex.Pattern;
  */
 public final class TableNames {
     private static final Pattern BRACES = Pattern.compile("\\{([^{}]*)}");
+    private static final Pattern DATES =
+            Pattern.compile("(?i)\\{(?!\\s*table\\s*})[^{}]*}(?:.*\\{(?!\\s*table\\s*})[^{}]*})?");
     private static final Pattern DATE_LETTERS = Pattern.compile("[yYMdw_]+");
     private static final Pattern LEGAL = Pattern.compile("\\w+");
     private static final int PORTABLE_LENGTH = 48;
@@ -31,6 +34,7 @@ public final class TableNames {
 
     private final Periods periods;
     private final DateTimeFormatter format;
+    private final @Nullable String overflow;
 
     /** Takes the name to use where the layout has neither a split nor a pattern. */
     public TableNames(String table, Layout layout, ZoneId zone, String unsplitName) {
@@ -38,6 +42,7 @@ public final class TableNames {
         if (layout.pattern() == null && layout.split() == Split.NONE) {
             this.format =
                     new DateTimeFormatterBuilder().appendLiteral(unsplitName).toFormatter();
+            this.overflow = null;
             return;
         }
         String pattern = layout.pattern() == null
@@ -46,6 +51,7 @@ public final class TableNames {
         try {
             this.format = compile(table, pattern, layout.split());
             check(pattern);
+            this.overflow = layout.split() == Split.NONE ? null : overflowName(table, pattern);
         } catch (IllegalArgumentException e) {
             throw new ConfigurationException(
                     "Table %s: the pattern %s %s. For split %s, write one like %s."
@@ -67,7 +73,15 @@ public final class TableNames {
         return periods;
     }
 
+    /** In a split, all time is the period of the overflow table. */
+    public boolean isOverflow(TimeRange period) {
+        return overflow != null && period.equals(TimeRange.ALL);
+    }
+
     public String nameOf(TimeRange period) {
+        if (overflow != null && isOverflow(period)) {
+            return overflow;
+        }
         return format.format(periods.split() == Split.NONE ? FIRST_SAMPLE : periods.firstDay(period.from()));
     }
 
@@ -81,6 +95,11 @@ public final class TableNames {
                 .filter(period -> nameOf(period).equals(name));
     }
 
+    /** The name of the table for rows whose period has none; empty if there is no split. */
+    public Optional<String> overflow() {
+        return Optional.ofNullable(overflow);
+    }
+
     /** One name, which tells whether two patterns are the same however they were spelled. */
     public String sample() {
         return format.format(FIRST_SAMPLE);
@@ -92,6 +111,15 @@ public final class TableNames {
         } catch (DateTimeParseException notOneOfOurs) {
             return Optional.empty();
         }
+    }
+
+    /** Puts a word in place of the pattern's date. A name that is then too long ends with a hash of the whole. */
+    private static String overflowName(String table, String pattern) {
+        String name = compile(table, DATES.matcher(pattern).replaceFirst("overflow"), Split.NONE)
+                .format(FIRST_SAMPLE);
+        return name.length() <= PORTABLE_LENGTH
+                ? name
+                : "%s_%08x".formatted(name.substring(0, PORTABLE_LENGTH - 9), name.hashCode());
     }
 
     private static String usualPattern(Split split) {

@@ -1,6 +1,9 @@
 package io.dateline.internal.model;
 
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
 /** A half-open range of row time, in epoch milliseconds. The extreme values stand for "unbounded". */
 public record TimeRange(long from, long to) {
@@ -17,6 +20,21 @@ public record TimeRange(long from, long to) {
 
     public static TimeRange before(long to) {
         return new TimeRange(Long.MIN_VALUE, to);
+    }
+
+    /** The fewest ranges that hold the same times, ascending. */
+    public static List<TimeRange> union(List<TimeRange> ranges) {
+        List<TimeRange> union = new ArrayList<>();
+        for (TimeRange range : ranges.stream()
+                .sorted(Comparator.comparingLong(TimeRange::from))
+                .toList()) {
+            int last = union.size() - 1;
+            union.add(
+                    last >= 0 && union.get(last).to >= range.from
+                            ? union.remove(last).span(range)
+                            : range);
+        }
+        return union;
     }
 
     public boolean isEmpty() {

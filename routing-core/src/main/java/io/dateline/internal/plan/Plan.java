@@ -1,7 +1,9 @@
 package io.dateline.internal.plan;
 
 import io.dateline.Query;
+import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Delivery;
 import io.dateline.internal.query.Ordering;
@@ -20,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param wanted the most rows that can be needed from the root; {@link Long#MAX_VALUE} for all
  */
 public record Plan(
-        BoundQuery query, Routes routes, @Nullable Cells position, long wanted, Step root) {
+        BoundQuery query,
+        Routes routes,
+        Map<Role, PhysicalTables> tables,
+        @Nullable Cells position,
+        long wanted,
+        Step root) {
     private static final int LINES = 60;
     private static final long FEW_ROWS = 5000;
 

@@ -69,10 +69,11 @@ public final class Planner {
         return new Plan(
                 query,
                 routes,
+                tables,
                 position,
                 wanted,
                 selection.isScan()
-                        ? new Scans(query, routes, topologies, wanted).plan(scanned(), position)
+                        ? new Scans(query, routes, tables, topologies, wanted).plan(scanned(), position)
                         : lookups(perPartition));
     }
 
@@ -143,7 +144,8 @@ public final class Planner {
 
     /**
      * Where the time decides the order, cuts slices into stages that follow one another, so that a limit can stop
-     * early. The future belongs to the present's stage: it is nearly always empty, and not worth a round trip.
+     * early. The future and the overflow table join the stages beside them: they are nearly always empty, and not worth
+     * a round trip.
      */
     private List<List<Slice>> stages(List<Slice> slices) {
         TimeAxis time = table.time();
@@ -157,9 +159,14 @@ public final class Planner {
         List<Slice> pieces = new ArrayList<>();
         slices.forEach(slice -> pieces.addAll(slice.slotsUpTo(now)));
         NavigableMap<Long, List<Slice>> byStart = new TreeMap<>();
+        for (Slice piece : pieces) {
+            if (!isSparse(piece)) {
+                byStart.putIfAbsent(piece.wanted().from(), new ArrayList<>());
+            }
+        }
+        // The first stage takes in whatever comes before it.
+        byStart.pollFirstEntry();
         byStart.put(Long.MIN_VALUE, new ArrayList<>());
-        pieces.forEach(piece -> byStart.putIfAbsent(
-                piece.wanted().from() <= now ? piece.wanted().from() : Long.MIN_VALUE, new ArrayList<>()));
         for (Slice piece : pieces) {
             byStart.subMap(
                             byStart.floorKey(piece.wanted().from()),
@@ -188,7 +195,7 @@ public final class Planner {
         for (Slice slice : stage) {
             int perStatement =
                     inKeyOrder && isWide(slice) ? Math.min(slice.partitions().size(), Capabilities.IN_VALUES) : 1;
-            width += isFuture(slice) ? 0 : slice.width() / slice.ranges().size() / perStatement;
+            width += isSparse(slice) ? 0 : slice.width() / slice.ranges().size() / perStatement;
         }
         List<Step> steps = new ArrayList<>();
         for (Slice slice : stage) {
@@ -211,7 +218,7 @@ public final class Planner {
     private List<Step.Lookup> lookups(Slice slice, Step.PageSize pages) {
         Lookups lookups =
                 new Lookups(slice, topology(slice.table()), query.delivery().reversed(), pages);
-        return isWide(slice) || isFuture(slice) ? lookups.together() : lookups.apart();
+        return isWide(slice) || isSparse(slice) ? lookups.together() : lookups.apart();
     }
 
     private boolean spansLogicalPartitions(Step.Lookup lookup) {
@@ -226,8 +233,8 @@ public final class Planner {
         return slice.partitions().size() > FEW_PARTITIONS;
     }
 
-    private boolean isFuture(Slice slice) {
-        return slice.wanted().from() > now;
+    private boolean isSparse(Slice slice) {
+        return slice.wanted().from() > now || slice.table().isOverflow();
     }
 
     /** Enough partitions to fill an IN on each group of replicas. */

@@ -81,7 +81,8 @@ public final class Router {
         List<Slice> slices = new ArrayList<>();
         byStretch(partitions).forEach((stretch, itsPartitions) -> {
             PhysicalTables inStore = tables.getOrDefault(stretch.role(), PhysicalTables.NONE);
-            for (PhysicalTable physical : inStore.overlapping(stretch.times().intersect(asked))) {
+            for (PhysicalTable physical :
+                    inStore.periodsOverlapping(stretch.times().intersect(asked))) {
                 TimeRange owned = stretch.times().intersect(physical.period());
                 List<List<ByteBuffer>> here = timeInPartition
                         ? itsPartitions.stream()
@@ -92,8 +93,30 @@ public final class Router {
                     slices.add(new Slice(physical, owned, owned.intersect(asked), here, ranges));
                 }
             }
+            PhysicalTable overflow = inStore.overflow();
+            if (overflow != null) {
+                byOverflowTime(itsPartitions, inStore, stretch.times().intersect(asked))
+                        .forEach((times, here) -> {
+                            TimeRange owned = stretch.times().intersect(times);
+                            slices.add(new Slice(overflow, owned, owned.intersect(asked), here, ranges));
+                        });
+            }
         });
         return slices;
+    }
+
+    /** A period's table has none of these rows, so its slices need not be cut round them. */
+    private Map<TimeRange, List<List<ByteBuffer>>> byOverflowTime(
+            List<List<ByteBuffer>> partitions, PhysicalTables inStore, TimeRange asked) {
+        boolean timeInPartition = table.fixesTime(table.partitionSize());
+        Map<TimeRange, List<List<ByteBuffer>>> byTime = new LinkedHashMap<>(4);
+        for (List<ByteBuffer> partition : partitions) {
+            TimeRange within = timeInPartition ? asked.intersect(TimeRange.at(table.timeOf(partition))) : asked;
+            for (TimeRange times : inStore.overflowTimes(partition, within)) {
+                byTime.computeIfAbsent(times, absent -> new ArrayList<>()).add(partition);
+            }
+        }
+        return byTime;
     }
 
     private Map<Stretch, List<List<ByteBuffer>>> byStretch(List<List<ByteBuffer>> partitions) {

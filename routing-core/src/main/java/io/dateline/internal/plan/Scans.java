@@ -3,6 +3,7 @@ package io.dateline.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
@@ -21,10 +22,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a whole-table read: in parallel by token range or, if it is read in pieces, table after table in token order. */
-record Scans(BoundQuery query, Routes routes, Map<Role, Topology> topologies, long wanted) {
+record Scans(
+        BoundQuery query,
+        Routes routes,
+        Map<Role, PhysicalTables> stores,
+        Map<Role, Topology> topologies,
+        long wanted) {
     private static final int SPANS = 8;
 
-    /** Takes the tables in their order of reading: by store, then by period. */
+    /** Takes the tables in their order of reading: by store, then by period, with the overflow table last. */
     Step plan(List<PhysicalTable> tables, @Nullable Cells position) {
         if (query.delivery() instanceof Delivery.Any) {
             return new Step.Union(Lists.lazily(
@@ -56,8 +62,16 @@ record Scans(BoundQuery query, Routes routes, Map<Role, Topology> topologies, lo
     private int compareWithHomeOf(List<ByteBuffer> key, PhysicalTable physical) {
         int byStore = physical.role().compareTo(Role.primaryIn(routes.phaseOf(query.table(), key)));
         long time = query.table().timeOf(key);
-        return byStore != 0 || physical.period().contains(time)
-                ? byStore
+        if (byStore != 0) {
+            return byStore;
+        }
+        PhysicalTable home = requireNonNull(stores.get(physical.role())).homeOf(key, time);
+        boolean inOverflow = home != null && home.isOverflow();
+        if (inOverflow || physical.isOverflow()) {
+            return Boolean.compare(physical.isOverflow(), inOverflow);
+        }
+        return physical.period().contains(time)
+                ? 0
                 : Long.compare(physical.period().from(), time);
     }
 

@@ -58,6 +58,10 @@ interface Accumulator {
         if (value == null || !(term instanceof Grouping.Window window)) {
             return value;
         }
+        if (!value.hasRemaining()) {
+            // It reads as null, and so is in no window.
+            return null;
+        }
         long millis = window.time().millisOf(value);
         Split split = switch (window.unit()) {
             case DAYS -> Split.DAY;

@@ -20,6 +20,7 @@ import io.dateline.internal.query.Grouping;
 import io.dateline.internal.query.Ordering;
 import io.dateline.internal.query.Rank;
 import io.dateline.internal.route.Routes;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -141,11 +142,15 @@ final class Pipeline {
 
     /** A scan meets rows that a store holds but does not serve; a lookup is planned never to. */
     private boolean keeps(PhysicalTable from, Cells row) {
-        if (query.selection().isScan()
-                && Role.primaryIn(plan.routes().phaseOf(table, row.key(table.keySize()))) != from.role()) {
-            return false;
-        }
-        return Filter.all(query.selection().residual(), row);
+        return (!query.selection().isScan() || serves(from, row.key(table.keySize())))
+                && Filter.all(query.selection().residual(), row);
+    }
+
+    private boolean serves(PhysicalTable from, List<ByteBuffer> key) {
+        return Role.primaryIn(plan.routes().phaseOf(table, key)) == from.role()
+                && (!from.isOverflow()
+                        || from.equals(
+                                requireNonNull(plan.tables().get(from.role())).homeOf(key, table.timeOf(key))));
     }
 
     private Source probe(Step.Lookup together, boolean ahead) {

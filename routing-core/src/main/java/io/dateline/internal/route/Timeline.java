@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Route;
-import io.dateline.Split;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import java.time.Instant;
@@ -54,12 +53,7 @@ public record Timeline(List<Segment> segments) {
                             .formatted(route.phase()));
         }
         long from = cutover == null ? Long.MIN_VALUE : cutover.toEpochMilli();
-        if (from == Long.MIN_VALUE && table.spec().target().split() != Split.NONE) {
-            throw new InvalidRequestException(
-                    table.name(),
-                    "a split target needs a first period, so its cutover cannot be 'beginning'. Give a date on or "
-                            + "before the oldest row.");
-        }
+
         return LEGACY.with(TimeRange.since(from), phase -> route.phase());
     }
 

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /** A table of small JSON documents that all instances share, each changed by compare-and-set. */
 public final class SharedDocuments<T> {
@@ -23,12 +24,19 @@ public final class SharedDocuments<T> {
     private final String tableCql;
     private final Class<T> type;
     private final int format;
+    private final ToIntFunction<T> formatOf;
 
     /** A document, and the number of its revision, which counts from 1. */
     public record Versioned<T>(long version, T value) {}
 
     /** Takes the version of the documents' format. One with a later version is refused. */
     public SharedDocuments(StoreClient store, String table, Class<T> type, int format) {
+        this(store, table, type, format, document -> format);
+    }
+
+    /** Also takes the version to write each document in, so that earlier releases can read those that allow it. */
+    public SharedDocuments(StoreClient store, String table, Class<T> type, int format, ToIntFunction<T> formatOf) {
+        this.formatOf = formatOf;
         this.store = store;
         this.table = table;
         this.tableCql = Ddl.qualified(store.keyspace(), table);
@@ -99,12 +107,12 @@ public final class SharedDocuments<T> {
                 ? store.controlStatement(
                         "INSERT INTO " + tableCql + " (name, version, format, body) VALUES (?, 1, ?, ?) IF NOT EXISTS",
                         name,
-                        format,
+                        formatOf.applyAsInt(value),
                         body)
                 : store.controlStatement(
                         "UPDATE " + tableCql + " SET version = ?, format = ?, body = ? WHERE name = ? IF version = ?",
                         expected + 1,
-                        format,
+                        formatOf.applyAsInt(value),
                         body,
                         name,
                         expected);

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.Version;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.Metadata;
@@ -12,21 +13,30 @@ import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import io.dateline.ConfigurationException;
 import io.dateline.internal.layout.Ddl;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and changes a store's schema. All but {@link #cached} and {@link #tableNames} block. */
 public final class StoreSchema {
     private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration REFRESH_TIMEOUT = Duration.ofSeconds(30);
+    private static final Pattern CREATE_TABLE =
+            Pattern.compile("CREATE TABLE IF NOT EXISTS \\S+\\.\"?(\\w+)\"? .* WITH .*", Pattern.DOTALL);
     private static final String KEYSPACES_PROPERTIES =
             "CUSTOM_PROPERTIES = {'ttl': {'status': 'enabled'}, 'client_side_timestamps': {'status': 'enabled'}}";
 
@@ -88,11 +98,53 @@ public final class StoreSchema {
         awaitActive(name);
     }
 
-    /**
-     * Runs independent schema changes. Every instance sends them to the same node, which applies them one by one: two
-     * coordinators that create one table can give it two ids, and lose its data.
-     */
+    /** The oldest release of Cassandra that a node runs, or claims to. */
+    public Version version() {
+        return store.session().getMetadata().getNodes().values().stream()
+                .flatMap(node -> Stream.ofNullable(node.getCassandraVersion()))
+                .min(Comparator.naturalOrder())
+                .orElse(Version.V3_0_0)
+                .nextStable();
+    }
+
+    /** A table's row in the store's own schema, which has its options. */
+    public Optional<Row> optionsOf(String table) {
+        return Futures.await(local(
+                        table,
+                        "SELECT * FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?",
+                        store.keyspace(),
+                        table))
+                .stream()
+                .findFirst();
+    }
+
+    /** Runs independent schema changes. Any number of instances may create the same tables at once. */
     public void apply(String subject, List<String> changes) {
+        if (changes.stream().noneMatch(CREATE_TABLE.asMatchPredicate()) || !TableIds.areNeededIn(store)) {
+            send(subject, changes);
+            return;
+        }
+        TableIds ids = new TableIds(store);
+        if (!Futures.await(tableNames()).contains(TableIds.TABLE)) {
+            send(TableIds.TABLE, List.of(ids.createTableCql()));
+        }
+        Map<String, UUID> reserved = new HashMap<>();
+        List<String> statements = new ArrayList<>();
+        for (String change : changes) {
+            Matcher creation = CREATE_TABLE.matcher(change);
+            statements.add(
+                    creation.matches()
+                            ? TableIds.withId(change, reserved.computeIfAbsent(creation.group(1), ids::reserve))
+                            : change);
+        }
+        send(subject, statements);
+        if (store.session().checkSchemaAgreement()) {
+            reserved.forEach(ids::release);
+        }
+    }
+
+    /** The instances of a datacenter send their changes to the same node, so that they seldom cross. */
+    private void send(String subject, List<String> changes) {
         Node coordinator = store.session().getMetadata().getNodes().entrySet().stream()
                 .filter(node -> node.getValue().getOpenConnections() > 0)
                 .filter(node -> node.getValue().getDistance() == NodeDistance.LOCAL)

@@ -24,6 +24,9 @@ public final class StagedWrite {
     private static final int BATCH_BYTES = 64 << 10;
     private static final int REQUESTS_AT_ONCE = 64;
 
+    private final Table table;
+    private final Side side;
+    private final List<Change> changes;
     private final StoreClient store;
     private final Statements statements;
     private final List<Batch> batches = new ArrayList<>();
@@ -59,6 +62,9 @@ public final class StagedWrite {
 
     /** Stages changes for a side that {@linkplain Catalog#covering covers} them, or refuses them all. */
     public StagedWrite(Table table, Side side, List<Change> changes) {
+        this.table = table;
+        this.side = side;
+        this.changes = changes;
         this.store = side.store();
         this.statements = new Statements(table, side);
         Map<Statements.Partition, Batch> open = new HashMap<>();
@@ -88,6 +94,11 @@ public final class StagedWrite {
 
     /** Completes when the store has every change; nothing is sent after the deadline. */
     public CompletableFuture<Void> send(@Nullable ConsistencyLevel level, Deadline deadline) {
+        if (!statements.lackingRange().isEmpty()) {
+            // Staged anew, since another instance may have created their period's table first.
+            return side.admitting(table, statements.lackingRange())
+                    .thenCompose(admitted -> new StagedWrite(table, admitted, changes).send(level, deadline));
+        }
         CompletableFuture<Void> sent =
                 Futures.forEach(batches, REQUESTS_AT_ONCE, batch -> batch.execute(level, deadline));
         // These come last so that they find the rows of the same call. A later row outlives them by its timestamp.

@@ -26,7 +26,7 @@ final class Statements {
     private final Table table;
     private final Side side;
     private final Capabilities capabilities;
-    private @Nullable PhysicalTable lastTable;
+    private final List<List<ByteBuffer>> lackingRange = new ArrayList<>();
 
     /** A physical partition. */
     record Partition(PhysicalTable table, List<ByteBuffer> key) {}
@@ -42,7 +42,7 @@ final class Statements {
 
     /** Lays the values out as {@link PutCql} says. */
     Write put(Change.Put put) {
-        PhysicalTable physical = tableFor(put.times().from());
+        PhysicalTable physical = tableFor(put);
         List<ByteBuffer> partition = physical.partitionOf(put.key());
         boolean staticsOnly = put.key().size() < table.keySize();
         boolean insert = put.insert() && !staticsOnly;
@@ -91,7 +91,7 @@ final class Statements {
 
     /** Refuses if the table has the column frozen. */
     Write add(Change.Add add) {
-        PhysicalTable physical = tableFor(add.times().from());
+        PhysicalTable physical = tableFor(add);
         physical.checkHolds(add.column());
         DataType type = physical.storedType(add.column());
         String column = physical.columnCql(add.column());
@@ -128,7 +128,7 @@ final class Statements {
     /** The range is not cut to each table's time: rows beyond it are not served from there, and are deleted too. */
     List<Write> delete(Change.Delete delete) {
         List<Write> writes = new ArrayList<>();
-        for (PhysicalTable physical : side.tables().overlapping(delete.times())) {
+        for (PhysicalTable physical : side.tables().overlapping(delete.key(), delete.times())) {
             for (List<ByteBuffer> key : physical.partitionsOf(delete.key(), delete.range(), delete.times())) {
                 writes.add(delete(
                         new Partition(physical, key),
@@ -160,12 +160,18 @@ final class Statements {
         return String.join(" AND ", Lists.concat(equal, physical.boundsCql(range, values)));
     }
 
-    /** Rows mostly come in order of time. */
-    private PhysicalTable tableFor(long time) {
-        if (lastTable == null || !lastTable.period().contains(time)) {
-            lastTable = side.tableFor(table, time);
+    /** The rows so far that must be admitted to the overflow table before they are written. */
+    List<List<ByteBuffer>> lackingRange() {
+        return lackingRange;
+    }
+
+    private PhysicalTable tableFor(Change row) {
+        long time = row.times().from();
+        PhysicalTable home = side.tableFor(row.key(), time, table.name());
+        if (home.isOverflow() && side.tables().lacksRange(row.key(), time)) {
+            lackingRange.add(row.key());
         }
-        return lastTable;
+        return home;
     }
 
     private static void addTimestampAndTtl(Change.Put put, List<@Nullable ByteBuffer> values) {

@@ -307,7 +307,7 @@ class FixedRoutesTest extends FleetTest {
         assertThatThrownBy(() -> first.put(1, AFTER, 2)).hasMessageContaining("Retention");
 
         lagging.target().restore();
-        soon().untilAsserted(() -> assertThat(months()).containsExactly("2024_03", "2024_04"));
+        soon().untilAsserted(() -> assertThat(months()).containsExactly("2024_03", "2024_04", "overflow"));
         assertThat(lagging.get(1, AFTER)).isNull();
     }
 

@@ -63,6 +63,7 @@ final class Fleet implements AutoCloseable {
     final Stores stores;
     final String name = "t" + TABLES.incrementAndGet();
     MigrationSettings settings = QUICK;
+    Limits limits = Limits.DEFAULT;
     ShadowSettings shadowReads = ShadowSettings.DEFAULT.withSamplePercent(0);
     Clock calendar = Clock.fixed(Instant.parse("2024-02-10T00:00:00Z"), ZoneOffset.UTC);
     Function<Executor, Chores> chores = Chores::on;
@@ -189,7 +190,7 @@ final class Fleet implements AutoCloseable {
         Engine engine = new Engine(
                 spec.build().legacyRetired() ? null : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),
                 target.apply(Store.of(toTarget.session).withKeyspace(stores.target.name())),
-                new Engine.Options(calendar, Limits.DEFAULT, settings, shadowReads, SyncOptions.DEFAULT, Observer.NONE),
+                new Engine.Options(calendar, limits, settings, shadowReads, SyncOptions.DEFAULT, Observer.NONE),
                 chores);
         engines.add(engine);
         return new Instance(engine, engine.open(spec.build()), toLegacy, toTarget);

@@ -9,10 +9,9 @@ import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dateline.Layout;
+import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Phase;
-import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.internal.control.Gatekeeper;
 import io.dateline.internal.model.Role;
@@ -28,8 +27,8 @@ import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -97,28 +96,26 @@ class GatesTest extends FleetTest {
     }
 
     @Test
-    void aRetriedWriteCannotBringADeletedRowPastTheGate() {
-        Instant april = Instant.parse("2024-04-05T00:00:00Z");
-        TableSpec.Builder monthly = fleet.spec().target(Layout.of(Split.MONTH));
-        Fleet.Instance a = fleet.startVerified(monthly);
-        a.put(1, april, 1);
-        a.table().write(Mutation.delete(Fleet.key(1, april)));
+    void aRetriedWriteShutsTheGate() {
+        TableSpec.Builder spec = fleet.spec().compressed("doc");
+        fleet.limits = Limits.DEFAULT.withMaxDecompressedBytes(1000);
+        Fleet.Instance a = fleet.startVerified(spec);
+        a.table().write(Mutation.update(Map.of("doc", "x".repeat(2000)), Fleet.key(1, Fleet.AFTER)));
         soon().until(() -> a.migration().status().journal().equals(new JournalDepth(0, 1, null)));
 
-        Fleet.Instance b = fleet.restart(monthly.ahead(Duration.ofDays(60)));
+        fleet.limits = Limits.DEFAULT;
+        Fleet.Instance b = fleet.restart(spec);
         b.migration().retryParked("ann");
         soon().until(() -> b.migration().status().journal().equals(JournalDepth.EMPTY));
 
-        assertThat(stores.onTarget("SELECT n FROM " + stores.inTarget(fleet.name + "_2024_04")))
-                .as("back in the target, for a repair to remove")
-                .hasSize(1);
         assertUnverified(b);
     }
 
     @Test
     void aCopyThatLeavesARowBehindShutsTheGate() {
-        Fleet.Instance a = fleet.startVerified(fleet.spec().target(Layout.of(Split.MONTH)));
-        fleet.on(Role.LEGACY, "INSERT INTO %s (account, at, n) VALUES (1, '2031-06-01', 1)");
+        fleet.limits = Limits.DEFAULT.withMaxDecompressedBytes(1000);
+        Fleet.Instance a = fleet.startVerified(fleet.spec().compressed("doc"));
+        fleet.on(Role.LEGACY, "INSERT INTO %s (account, at, doc) VALUES (1, ?, ?)", Fleet.AFTER, "x".repeat(2000));
 
         assertThat(sync(a).backfill(ALL).await().verdict()).isEqualTo(Verdict.DIFFERENT);
         assertUnverified(a);

@@ -16,12 +16,14 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.Condition;
 import io.dateline.Layout;
+import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.StoreException;
+import io.dateline.TableSpec;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Futures;
@@ -209,22 +211,41 @@ class MirrorTest extends FleetTest {
     @Test
     void whatTheTargetRefusesIsParkedAndHoldsTheGate() {
         fleet.settings = SHORT_GRACE;
-        Instant april = Instant.parse("2024-04-05T00:00:00Z");
-        Fleet.Instance a = fleet.start(fleet.spec().target(SMALL));
+        Instant later = AFTER.plusSeconds(1);
+        TableSpec.Builder spec = fleet.spec().target(SMALL).compressed("doc");
+        fleet.limits = Limits.DEFAULT.withMaxDecompressedBytes(1000);
+        Fleet.Instance a = fleet.start(spec);
         a.move(Move.to(Phase.SHADOW_READ, ALL));
         a.verify(ALL);
-        a.table().write(List.of(row(1, AFTER, 1), row(1, april, 2), row(1, Instant.parse("2030-01-01T00:00:00Z"), 3)));
+        a.table()
+                .write(List.of(
+                        row(1, AFTER, 1),
+                        Mutation.insert(Map.of("account", 1, "at", later, "n", 2, "doc", "x".repeat(1500))),
+                        Mutation.insert(Map.of("account", 2, "at", later, "n", 3, "doc", "x".repeat(2500)))));
         soon().until(() -> a.migration().status().journal().equals(new JournalDepth(0, 2, null)));
-        assertThat(a.migration().parked(10).get(0).reason()).contains(fleet.name + "_2024_04");
+        assertThat(a.migration().parked(10).get(0).reason()).contains(fleet.name + "_2024_02");
         assertHeld(Hold.Gate.PARKED, () -> a.move(Move.to(Phase.READ_TARGET, ALL)));
 
-        Fleet.Instance b = fleet.restart(fleet.spec().target(SMALL).ahead(Duration.ofDays(60)));
+        fleet.limits = Limits.DEFAULT.withMaxDecompressedBytes(2000);
+        Fleet.Instance b = fleet.restart(spec);
         assertThat(b.migration().retryParked("ann")).isEqualTo(2);
         soon().until(() -> b.migration().status().journal().equals(new JournalDepth(0, 1, null)));
         assertThat(b.migration().discardParked("ann")).isEqualTo(1);
         assertThat(b.actions()).startsWith(Action.PARKED_DISCARDED, Action.VOIDED, Action.PARKED_RETRIED);
         b.move(Move.to(Phase.READ_TARGET, ALL).forced());
-        assertThat(b.get(1, april)).isEqualTo(2);
+        assertThat(b.get(1, later)).isEqualTo(2);
+    }
+
+    @Test
+    void anEntryThatMayHaveOutlivedATombstoneIsNotReplayed() {
+        Fleet.Instance a = fleet.start(fleet.fixed(Phase.SHADOW_READ).targetOption("gc_grace_seconds", "10"));
+        a.target().cut();
+        a.put(1, AFTER, 1);
+        soon().until(() -> a.phase(1, AFTER) == Phase.DUAL_WRITE);
+        a.target().restore();
+
+        soon().until(() -> a.migration().status().journal().equals(JournalDepth.EMPTY));
+        assertThat(fleet.value(Role.TARGET, 1, AFTER)).isNull();
     }
 
     @Test

@@ -51,9 +51,7 @@ class TableTest {
         Route target = Route.of(Phase.TARGET);
         assertRefused(spec -> spec.time("at").route(target), "needs a cutover");
         assertRefused(spec -> spec.route(Route.of(Phase.TARGET, Instant.EPOCH)), "has no time");
-        assertRefused(
-                spec -> spec.time("at").target(Layout.of(Split.YEAR)).route(Route.of(Phase.TARGET, Route.BEGINNING)),
-                "cannot be 'beginning'");
+
         assertRefused(spec -> spec.route(target).route("42", target), "has no account");
         assertRefused(
                 spec -> spec.account("account").route(target).route("acme", target), "accounts are of type bigint");

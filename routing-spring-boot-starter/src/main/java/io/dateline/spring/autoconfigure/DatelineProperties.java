@@ -173,7 +173,7 @@ public record DatelineProperties(
             @Nullable String confirm,
             @Nullable TimeUnit timeUnit,
             @DefaultValue LayoutSettings legacy,
-            @DefaultValue LayoutSettings target,
+            @DefaultValue TargetLayoutSettings target,
             @DefaultValue("true") boolean createTables,
             @DurationUnit(ChronoUnit.DAYS) @Nullable Duration ahead,
             @Nullable Period retention,
@@ -219,4 +219,25 @@ public record DatelineProperties(
             @Nullable Integer buckets,
             @Nullable String pattern,
             Layout.@Nullable Slot slot) {}
+
+    /**
+     * How the target holds a table.
+     *
+     * @param split How much row time one physical table holds.
+     * @param buckets How many physical partitions share each logical one.
+     * @param pattern Names of the physical tables, with date letters in braces.
+     * @param slot Further division of each partition by row time.
+     * @param options CQL table options of new tables, where they differ from legacy's.
+     */
+    public record TargetLayoutSettings(
+            @Nullable Split split,
+            @Nullable Integer buckets,
+            @Nullable String pattern,
+            Layout.@Nullable Slot slot,
+            @DefaultValue Map<String, String> options) {
+
+        LayoutSettings layout() {
+            return new LayoutSettings(split, buckets, pattern, slot);
+        }
+    }
 }

@@ -188,13 +188,14 @@ public final class Settings {
         TableSpec.Builder spec = TableSpec.builder(table)
                 .zone(zone)
                 .legacy(layout(table, settings.legacy(), Split.NONE, 1))
-                .target(layout(table, settings.target(), split, buckets))
+                .target(layout(table, settings.target().layout(), split, buckets))
                 .createTables(settings.createTables())
                 .legacyRetired(settings.legacyRetired());
         Optional.ofNullable(settings.timeUnit()).ifPresent(spec::timeUnit);
         Optional.ofNullable(settings.ahead()).ifPresent(spec::ahead);
         Optional.ofNullable(settings.retention()).ifPresent(spec::retention);
-        text(settings.confirm()).ifPresent(spec::confirm);
+        settings.target().options().forEach(spec::targetOption);
+ text(settings.confirm()).ifPresent(spec::confirm);
         settings.acknowledge().forEach(name -> text(name).ifPresent(spec::acknowledge));
         String prefix = "dateline.tables." + table;
         if (settings.route() != null) {

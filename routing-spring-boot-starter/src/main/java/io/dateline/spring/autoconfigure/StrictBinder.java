@@ -39,7 +39,7 @@ final class StrictBinder {
 
     /** A YAML key with nothing under it arrives as an empty value. */
     private static final Pattern SECTION = Pattern.compile(
-            "dateline(\\.(legacy|target|limits|control|journal|shadow|sync|tables(\\.[^.]+(\\.(route|accounts|legacy|target|rollup))?)?))?");
+            "dateline(\\.(legacy|target|limits|control|journal|shadow|sync|tables(\\.[^.]+(\\.(route|accounts|legacy|target|target\\.options|rollup))?)?))?");
 
     /** Other software sets variables such as DATELINE_HOME, so only these are taken to be meant for Dateline. */
     private static final Pattern OWN_VARIABLE = Pattern.compile(

@@ -110,7 +110,11 @@ class SettingsTest {
                       confirm: " abc "
                       time-unit: seconds
                       legacy: {split: year, pattern: "old_{yyyy}"}
-                      target: {buckets: 9, slot: day, pattern: "fix_{M}_{yyyy}"}
+                      target:
+                        buckets: 9
+                        slot: day
+                        pattern: "fix_{M}_{yyyy}"
+                        options: {GC-grace_seconds: 3600, compaction: {class: LeveledCompactionStrategy}}
                       create-tables: false
                       ahead: 90
                       retention: 18m
@@ -126,8 +130,7 @@ class SettingsTest {
                         .timeUnit(TimeUnit.SECONDS)
                         .legacy(Layout.of(Split.YEAR).withPattern("old_{yyyy}"))
                         .target(new Layout(Split.MONTH, 9, "fix_{M}_{yyyy}", Layout.Slot.DAY))
-                        .createTables(false)
-                        .ahead(Duration.ofDays(90))
+                        .targetOption("GC-grace_seconds", "3600").targetOption("compaction.class", "LeveledCompactionStrategy").createTables(false).ahead(Duration.ofDays(90))
                         .retention(Period.ofMonths(18))
                         .acknowledge("by_driver")
                         .acknowledge("Custom")

@@ -69,11 +69,8 @@ public final class CqlRows implements RowSource {
     public List<@Nullable StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail) {
         List<StoredRow.@Nullable Place> homes = new ArrayList<>(keys.size());
         for (List<ByteBuffer> key : keys) {
-            List<PhysicalTable> found = side.tables().overlapping(TimeRange.at(table.timeOf(key)));
-            homes.add(
-                    found.isEmpty()
-                            ? null
-                            : new StoredRow.Place(found.get(0), found.get(0).partitionOf(key)));
+            PhysicalTable home = side.tables().homeOf(key, table.timeOf(key));
+            homes.add(home == null ? null : new StoredRow.Place(home, home.partitionOf(key)));
         }
         return lookUp(keys, homes, detail);
     }

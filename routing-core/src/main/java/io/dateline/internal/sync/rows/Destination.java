@@ -61,15 +61,14 @@ public final class Destination {
 
     /** Whether the table for a key keeps the column's elements as cells of their own, or will once it is created. */
     public boolean keepsElements(List<ByteBuffer> key, int column) {
-        List<PhysicalTable> home = side.tables().overlapping(TimeRange.at(table.timeOf(key)));
-        return CqlValues.isMultiCell(
-                home.isEmpty() ? table.column(column).type() : home.get(0).storedType(column));
+        PhysicalTable home = side.tables().homeOf(key, table.timeOf(key));
+        return CqlValues.isMultiCell(home == null ? table.column(column).type() : home.storedType(column));
     }
 
     /** Gives the primary keys of the rows that a range of a partition has during a time, a page at a time. */
     public void forEachKey(
             List<ByteBuffer> partition, KeyRange range, TimeRange times, Consumer<List<List<ByteBuffer>>> pages) {
-        for (PhysicalTable physical : side.tables().overlapping(times)) {
+        for (PhysicalTable physical : side.tables().overlapping(partition, times)) {
             for (List<ByteBuffer> place : physical.partitionsOf(partition, range, times)) {
                 ByteBuffer more = null;
                 do {

@@ -245,7 +245,7 @@ public final class Lifetimes {
     }
 
     private PhysicalTable tableOf(StoredRow row) {
-        return side.tableFor(table, table.timeOf(row.key()));
+        return side.tableFor(row.key(), table.timeOf(row.key()), table.name());
     }
 
     private List<ByteBuffer> clustering(StoredRow row) {

@@ -54,7 +54,9 @@ final class Lookup {
             if (place != null) {
                 List<ByteBuffer> key = keys.get(i);
                 boolean statics = key.size() < table.keySize();
-                int end = statics || !formats.apply(place.table()).takesIn() ? key.size() : firstOfIn;
+                // A server takes a value of no bytes in an IN list for null, and refuses it.
+                boolean hasEmpty = key.stream().skip(firstOfIn).anyMatch(value -> !value.hasRemaining());
+                int end = statics || hasEmpty || !formats.apply(place.table()).takesIn() ? key.size() : firstOfIn;
                 groups.computeIfAbsent(new Group(place, key.subList(first, end), statics), group -> new ArrayList<>())
                         .add(i);
             }

@@ -3,7 +3,6 @@ package io.dateline.internal.sync.survey;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Layout;
-import io.dateline.Split;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.TargetPreview;
@@ -52,6 +51,7 @@ public final class Preflight {
     private final Widest widest = new Widest();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private final LongAdder bytes = new LongAdder();
+    private final LongAdder expired = new LongAdder();
     private final LongAdder beforeCutover = new LongAdder();
 
     public Preflight(Catalogs catalogs, Rows scope, LegacyScan scan, Lifetime stated, Timing timing) {
@@ -67,26 +67,21 @@ public final class Preflight {
     }
 
     public PreflightReport run() {
-        long cutover = scope.times().from();
-        boolean fromOldestRow =
-                cutover == Long.MIN_VALUE && table.spec().target().split() != Split.NONE;
-        // Until the oldest row is known, only the end of the tables is.
-        TargetPreview first = catalogs.target().preview(fromOldestRow ? Long.MAX_VALUE : cutover);
-        TimeRange covered = fromOldestRow ? TimeRange.before(first.covered().to()) : first.covered();
+        TargetPreview preview = catalogs.target().preview(scope.times().from());
         List<String> problems = new ArrayList<>();
-        scan.run(RowSource.Detail.CELLS, () -> new Reader(first, covered)).forEach(problems::add);
+        scan.run(RowSource.Detail.CELLS, () -> new Reader(preview)).forEach(problems::add);
 
         boolean dated = table.time() != null && times.getCount() > 0;
-        TargetPreview preview = fromOldestRow && dated ? catalogs.target().preview(times.getMin()) : first;
+
         problems.addAll(preview.misfits());
         complain(
                 problems,
                 tooLarge,
                 "%d rows are too large for the target. Compress their largest column, or shrink them.");
-        complain(
-                problems,
-                outsideTables,
-                "%d rows are dated outside the target's tables. Correct them, or raise 'ahead'.");
+        if (expired.sum() > 0) {
+            problems.add("%d rows are in periods that retention has dropped. Choose a later cutover."
+                    .formatted(expired.sum()));
+        }
         problems.addAll(blocked.problems());
         return new PreflightReport(
                 problems,
@@ -117,7 +112,7 @@ public final class Preflight {
         private final Lifetimes inTarget;
         private @Nullable Lifetimes inLegacy;
         private final PhysicalTable physical;
-        private final TimeRange covered;
+        private final TargetPreview preview;
         private final Periods periods =
                 new Periods(table.spec().target().split(), table.spec().zone());
         private final Map<Long, LongSummaryStatistics> sizesByPeriod = new HashMap<>();
@@ -125,13 +120,13 @@ public final class Preflight {
         private List<ByteBuffer> partition = List.of();
         private boolean partitionInScope;
 
-        Reader(TargetPreview preview, TimeRange covered) {
+        Reader(TargetPreview preview) {
             Side sample = preview.sample();
             this.target = new Destination(table, sample);
             this.existing = new Destination(table, preview.existing());
             this.inTarget = lifetimesIn(sample);
             this.physical = sample.tables().tables().get(0);
-            this.covered = covered;
+            this.preview = preview;
         }
 
         @Override
@@ -191,8 +186,11 @@ public final class Preflight {
                 blocked.add(row, obstacle);
                 return;
             }
-            if (!covered.contains(time)) {
+            if (!preview.covered().contains(time)) {
                 outsideTables.add(() -> table.describe(row.key()));
+            }
+            if (time < preview.floor()) {
+                expired.increment();
                 return;
             }
             List<@Nullable ByteBuffer> cells = new ArrayList<>();

@@ -48,6 +48,6 @@ public record CqlStores(Catalogs catalogs, Table table) implements Worksite.Stor
     @Override
     public Side side(Role role) {
         Side side = Futures.await(catalogs.side(role, table, new TimeRange(0, 0)));
-        return new Side(side.store().background(), side.names(), side.tables());
+        return side.through(side.store().background());
     }
 }

@@ -28,7 +28,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -133,12 +132,8 @@ class LayoutsTest {
         assertThat(bench.run(Task.REPAIR).counts().found()).isEqualTo(Map.of(CHANGED_CELL, 1L));
 
         legacy.execute("INSERT INTO trip (p, at, n) VALUES (1, '2031-01-01', 1)");
-        for (Task task : List.of(Task.COPY, Task.REPAIR)) {
-            assertThat(bench.run(task).differences()).singleElement().satisfies(difference -> {
-                assertThat(difference.kind()).isEqualTo(REFUSED);
-                assertThat(difference.detail()).contains("trip_2031_01");
-            });
-        }
+        assertThat(bench.run(Task.COPY).differences()).isEmpty();
+        assertThat(target.execute("SELECT n FROM trip_overflow")).hasSize(1);
     }
 
     @Test
