@@ -15,6 +15,7 @@ import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.ssl.SslEngineFactory;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import java.time.Duration;
 import java.util.List;
@@ -42,10 +43,10 @@ public final class BulkSessions {
 
     /** The context identifies a session through any wrappers. An empty value records a failure to connect. */
     private static final Cache<DriverContext, Optional<CqlSession>> OPEN = Caffeine.newBuilder()
-            .expireAfterAccess(Duration.ofMinutes(1))
+            .expireAfter(new Retention())
             .scheduler(Scheduler.systemScheduler())
             .executor(Runnable::run)
-            .<DriverContext, Optional<CqlSession>>removalListener((context, session, cause) -> {
+            .removalListener((context, session, cause) -> {
                 if (session != null) {
                     session.ifPresent(CqlSession::closeAsync);
                 }
@@ -53,6 +54,27 @@ public final class BulkSessions {
             .build();
 
     private BulkSessions() {}
+
+    /** A session stays while it is used. A failure is forgotten soon however often it is met, since it may be an outage. */
+    private static final class Retention implements Expiry<DriverContext, Optional<CqlSession>> {
+        private static final long IDLE_NANOS = Duration.ofMinutes(1).toNanos();
+        private static final long FAILURE_NANOS = Duration.ofSeconds(10).toNanos();
+
+        @Override
+        public long expireAfterCreate(DriverContext context, Optional<CqlSession> session, long now) {
+            return session.isPresent() ? IDLE_NANOS : FAILURE_NANOS;
+        }
+
+        @Override
+        public long expireAfterUpdate(DriverContext context, Optional<CqlSession> session, long now, long left) {
+            return expireAfterCreate(context, session, now);
+        }
+
+        @Override
+        public long expireAfterRead(DriverContext context, Optional<CqlSession> session, long now, long left) {
+            return session.isPresent() ? IDLE_NANOS : left;
+        }
+    }
 
     /** Blocks while it connects. Empty if the application's session cannot be imitated. */
     static Optional<CqlSession> beside(CqlSession application) {
