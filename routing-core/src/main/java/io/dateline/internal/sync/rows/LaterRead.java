@@ -48,7 +48,8 @@ final class LaterRead {
     /**
      * Some rows of one physical partition at one time.
      *
-     * @param clusterings the rows' clustering keys, at most {@link Capabilities#IN_VALUES}; none for the static row
+     * @param clusterings the rows' clustering keys, at most {@link Capabilities#IN_VALUES}; none for the static row.
+     *     A key with an empty value must come alone, since a server takes that for null in an IN list
      * @param columns what to read besides the clustering key
      * @param second since the epoch, by the store's clock
      */
@@ -118,20 +119,24 @@ final class LaterRead {
                         physical.cql(),
                         String.join(", ", partition),
                         String.join(", ", Collections.nCopies(partition.size(), "?")));
-        return switch (clustering.size()) {
-            case 0 -> select;
-            case 1 -> select + " AND " + clustering.get(0) + " IN ? ALLOW FILTERING";
-            default -> select + " AND (" + String.join(", ", clustering) + ") IN ? ALLOW FILTERING";
-        };
+        if (clustering.isEmpty()) {
+            return select;
+        }
+        if (question.clusterings().size() == 1) {
+            return select + " AND " + String.join(" = ? AND ", clustering) + " = ? ALLOW FILTERING";
+        }
+        String columns = clustering.size() == 1 ? clustering.get(0) : "(" + String.join(", ", clustering) + ")";
+        return select + " AND " + columns + " IN ? ALLOW FILTERING";
     }
 
     private static List<ByteBuffer> values(Question question) {
         List<ByteBuffer> values =
                 Lists.concat(question.place().partition(), question.place().partition());
+        if (question.clusterings().size() == 1) {
+            return Lists.concat(values, question.clusterings().get(0));
+        }
         List<@Nullable ByteBuffer> choices = new ArrayList<>();
-        question.clusterings().stream()
-                .filter(key -> !key.isEmpty())
-                .forEach(key -> choices.add(key.size() == 1 ? key.get(0) : CqlValues.pack(key)));
+        question.clusterings().forEach(key -> choices.add(key.size() == 1 ? key.get(0) : CqlValues.pack(key)));
         if (!choices.isEmpty()) {
             values.add(CqlValues.join(DataTypes.listOf(DataTypes.BLOB), choices));
         }

@@ -59,8 +59,9 @@ public final class Lifetimes {
     private @Nullable Lifetime stated;
     private boolean refused;
 
-    /** The rows that one read can answer for. */
-    private record Group(StoredRow.Place place, boolean statics, List<Integer> columns, long second) {}
+    /** The rows that one read can answer for. {@code alone} is the clustering key of a row that needs its own. */
+    private record Group(
+            StoredRow.Place place, boolean statics, List<ByteBuffer> alone, List<Integer> columns, long second) {}
 
     /** Takes the operator's statement, which is asked for only if needed, and the error that is allowed in an expiry. */
     public Lifetimes(Table table, Side side, Supplier<Lifetime> statement, long toleranceSeconds) {
@@ -148,6 +149,7 @@ public final class Lifetimes {
             return new Group(
                     new StoredRow.Place(physical, physical.partitionOf(row.key())),
                     row.key().size() < table.keySize(),
+                    clustering(row).stream().allMatch(ByteBuffer::hasRemaining) ? List.of() : clustering(row),
                     search.columns(),
                     time.applyAsLong(search));
         };
