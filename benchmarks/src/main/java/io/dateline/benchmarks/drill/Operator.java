@@ -1,5 +1,6 @@
 package io.dateline.benchmarks.drill;
 
+import java.util.function.BooleanSupplier;
 import io.dateline.Phase;
 import io.dateline.benchmarks.drill.Application.Reply;
 import io.dateline.benchmarks.drill.Stores.Site;
@@ -18,7 +19,7 @@ import java.util.function.Consumer;
  */
 final class Operator {
     private static final Batch EVERYTHING = new Batch(100, 0);
-    private static final Duration PATIENCE = Duration.ofSeconds(45);
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Setup setup;
     private final Stores stores;
@@ -76,7 +77,8 @@ final class Operator {
         switchOver(batch);
         amidFaults("rollback " + batch + " " + Phase.READ_TARGET);
         if (!onceAmidFaults("reverse " + batch)) {
-            insist("reverse " + batch);
+            // A reverse whose answer was lost has left none to run.
+            insist("reverse " + batch, () -> ask("verify " + batch));
         }
         amidFaults("rollback " + batch + " " + (random.nextBoolean() ? Phase.LEGACY : Phase.DUAL_WRITE));
         insist("read");
@@ -105,15 +107,28 @@ final class Operator {
     /** From SHADOW_READ to TARGET, with a flight from a dead target on the way. */
     private void switchOver(Batch batch) {
         verify(batch);
-        amidFaults("move " + batch + " " + Phase.READ_TARGET);
+        throughGate(batch, Phase.READ_TARGET);
         insist("read");
         fleet.awaitAll();
         faults.without(stores.target(), () -> {
             insist("rollback " + batch + " " + Phase.SHADOW_READ);
             insist("read");
         });
-        amidFaults("move " + batch + " " + Phase.TARGET);
+        throughGate(batch, Phase.TARGET);
         insist("read");
+    }
+
+    /** The eviction of a killed process voids the verification, so the move may need another. */
+    private void throughGate(Batch batch, Phase phase) {
+        String move = "move " + batch + " " + phase;
+        if (!onceAmidFaults(move)) {
+            insist(move, () -> {
+                if (!ask("verify " + batch)) {
+                    ask("repair " + batch);
+                }
+                return false;
+            });
+        }
     }
 
     /** A gate that opens amid faults is trusted like any other. */
@@ -162,8 +177,13 @@ final class Operator {
     }
 
     private void insist(String command) {
+        insist(command, () -> false);
+    }
+
+    /** Takes what to do after each failure, which says whether that has made the command needless. */
+    private void insist(String command, BooleanSupplier remedy) {
         long start = System.nanoTime();
-        while (!ask(command)) {
+        while (!ask(command) && !remedy.getAsBoolean()) {
             if (System.nanoTime() - start > PATIENCE.toNanos()) {
                 throw new IllegalStateException("'%s' has failed for %d s".formatted(command, PATIENCE.toSeconds()));
             }

@@ -104,9 +104,9 @@ record CatalogRecord(
                 throw new ConfigurationException(
                         table.name(),
                         ("the target's tables were laid out with %s %s, so %s would hide their rows. Restore the "
-                                        + "setting, and the column's name if it was renamed. To start afresh, roll back to LEGACY, drop those tables and delete "
-                                        + "the table's row from %s.")
-                                .formatted(setting, shape.get(setting), value, TABLE));
+                                        + "setting, and the column's name if it was renamed. To change the layout before "
+                                        + "legacy is retired, roll every row back to LEGACY, and then give the target a new keyspace.")
+                                .formatted(setting, shape.get(setting), value));
             }
         });
         Set<String> texts = new TreeSet<>(compressed);

@@ -29,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableChanges {
     static final String REBUILD =
-            "Roll its rows back to LEGACY, which needs a reverse sync if they have been in TARGET. "
-                    + "Then drop that target table and migrate again.";
+            "Roll its rows back to LEGACY without force, which needs a reverse sync if they have been in TARGET. "
+                    + "Only once they are all there, drop that target table and migrate again. If legacy is retired, the "
+                    + "table has the only copy and must stay.";
 
     private final Table table;
     private final StoreClient store;

@@ -42,7 +42,7 @@ final class Passes {
             "The target may lack rows that were never deleted: it was truncated or made again, or these rows were forced "
                     + "past the gate, as the audit log shows. So its rows were copied to legacy, and nothing was deleted "
                     + "there. Legacy now has all that either store had, and still has any row that was deleted in TARGET. "
-                    + "To go on from legacy as it is, force a rollback to SHADOW_READ, and then repair the target.";
+                    + "To go on from legacy as it is, force a rollback of these rows to SHADOW_READ, and then repair the target.";
 
     private final Catalogs catalogs;
     private final Gatekeeper gates;
