@@ -60,7 +60,7 @@ public interface Sync {
 
     /**
      * Takes rows to READ_TARGET through every step and gate: DUAL_WRITE, backfill, SHADOW_READ, verification, repair if
-     * need be, and HANDOVER. It stops where a gate holds, and carries on from there when it is called again.
+     * need be, and HANDOVER. It stops where a gate holds or it finds that another writer exists, and carries on from there when it is called again.
      *
      * @param percents rising shares of the scope's accounts, such as 1, 10 and 100, each finished before the next
      *     begins; none for all at once

@@ -86,10 +86,10 @@ public interface Gatekeeper {
      */
     void recordMismatch(Rows rows, String description);
 
-    /**
-     * The millisecond since which every write that Dateline made to these rows has reached both stores. Empty if there is
-     * none, because the rows are not settled, the journal has entries or an instance is silent.
-     */
+    /** Whether each write that Dateline began is in both stores or on its way: none is journaled, and no instance silent. */
+    boolean accountsForEveryWrite();
+
+    /** The millisecond since which Dateline has written these rows to both stores; empty if they are not settled so. */
     OptionalLong mirroredSince(Rows rows);
 
     /** Shuts the gate again, as when a later comparison finds a difference. Comparisons under way come to nothing. */

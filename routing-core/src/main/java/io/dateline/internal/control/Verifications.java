@@ -137,15 +137,18 @@ record Verifications(Shared shared, Follower follower) implements Gatekeeper {
     }
 
     @Override
+    public boolean accountsForEveryWrite() {
+        return new Gates(shared, shared.records().read()).accountsForEveryWrite();
+    }
+
+    @Override
     public OptionalLong mirroredSince(Rows rows) {
-        Gates gates = new Gates(shared, shared.records().read());
-        OptionalLong since = gates.state().map().stages(rows).stream()
+        State state = new Gates(shared, shared.records().read()).state();
+        OptionalLong since = state.map().stages(rows).stream()
                 .filter(Verifications::isCompared)
                 .mapToLong(Stage::since)
                 .max();
-        return since.isPresent() && gates.accountsForEveryWrite()
-                ? gates.state().head().settledAt(since.getAsLong())
-                : OptionalLong.empty();
+        return since.isPresent() ? state.head().settledAt(since.getAsLong()) : OptionalLong.empty();
     }
 
     @Override

@@ -1,5 +1,9 @@
 package io.dateline.internal.sync;
 
+import org.jspecify.annotations.Nullable;
+import java.util.OptionalLong;
+import java.util.Optional;
+import java.time.Instant;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
@@ -28,6 +32,9 @@ import java.util.Set;
 final class Migrator {
     /** A write that failed half way can spoil a verification, so one repair may not be enough. */
     private static final int REPAIRS = 2;
+
+    /** An eviction or a sampled read can void a verification before the move has used it. */
+    private static final int ATTEMPTS = 3;
 
     private final Table table;
     private final Migration migration;
@@ -85,34 +92,82 @@ final class Migrator {
         move(Phase.DUAL_WRITE, rows);
         if (phases(rows).contains(Phase.DUAL_WRITE)) {
             SyncReport backfill = note(rows, JobStatus.Kind.BACKFILL, passes.backfillBatch(rows));
+            if (backfill.verdict() == Verdict.INCOMPLETE) {
+                throw new Halt(String.join(" ", backfill.problems()));
+            }
             if (backfill.verdict() == Verdict.DIFFERENT) {
                 throw differing(rows, backfill, "cannot be copied");
             }
             move(Phase.SHADOW_READ, rows);
         }
-        if (phases(rows).contains(Phase.SHADOW_READ)) {
-            prove(rows);
+        for (int attempt = 1; ; attempt++) {
+            gates.review();
+            boolean needsProof = phases(rows).contains(Phase.SHADOW_READ) || !gates.isProven(rows);
+            if (needsProof && !prove(rows)) {
+                if (attempt == ATTEMPTS) {
+                    throw new Halt(Watch.CHANGED);
+                }
+                continue;
+            }
+            try {
+                move(Phase.READ_TARGET, rows);
+                return;
+            } catch (MoveHeldException e) {
+                if (attempt == ATTEMPTS || !e.hold().gate().yieldsToForce() || gates.isProven(rows)) {
+                    throw e;
+                }
+            }
         }
-        move(Phase.READ_TARGET, rows);
     }
 
-    private void prove(Rows rows) {
+    /** Verifies, and repairs if need be. Gives false if a pass was voided while it ran. */
+    private boolean prove(Rows rows) {
         for (int repairs = 0; ; repairs++) {
             Gatekeeper.Readiness readiness = passes.awaitReadyToVerify(rows);
             if (readiness instanceof Gatekeeper.Held held) {
                 throw new MoveHeldException(table.name(), rows + " cannot be verified", held.hold());
             }
+            OptionalLong mirroredSince = gates.mirroredSince(rows);
             SyncReport verify = note(rows, JobStatus.Kind.VERIFY, passes.verify((Gatekeeper.Settled) readiness));
-            if (verify.gateOpened()) {
-                return;
+            if (verify.gateOpened() || !verify.problems().isEmpty()) {
+                return verify.gateOpened();
             }
+            stopIfBypassed(rows, mirroredSince, repairs == 0 ? null : verify);
             if (repairs == REPAIRS) {
                 throw differing(rows, verify, "still differ after repair");
             }
             SyncReport repair = note(rows, JobStatus.Kind.REPAIR, passes.repair(rows));
+            if (!repair.problems().isEmpty()) {
+                return false;
+            }
             if (repair.verdict() != Verdict.CLEAN) {
+                stopIfBypassed(rows, mirroredSince, null);
                 throw differing(rows, repair, "cannot be repaired");
             }
+        }
+    }
+
+    /**
+     * Stops if only another writer can explain what the last pass found. Repairing would carry its writes this once, and
+     * then leave the application on a target that no longer gets them.
+     *
+     * @param afterRepair the pass, if it is a verification that followed a clean repair
+     */
+    private void stopIfBypassed(Rows rows, OptionalLong mirroredSince, @Nullable SyncReport afterRepair) {
+        Optional<String> evidence = passes.latestMissed()
+                .filter(write -> write.writeTime() / 1000 > mirroredSince.orElse(Long.MAX_VALUE))
+                .map(write -> "Row %s was written at %s, when Dateline wrote to both stores, and the target lacks that write."
+                        .formatted(write.key(), Instant.ofEpochMilli(write.writeTime() / 1000)))
+                .or(() -> Optional.ofNullable(afterRepair)
+                        .filter(verify -> verify.verdict() == Verdict.DIFFERENT)
+                        .map(verify -> "Rows differ again after a clean repair." + first(verify)));
+        // A supplied legacy is known to have writers of its own.
+        if (evidence.isPresent() && table.spec().supplied() == null && gates.accountsForEveryWrite()) {
+            throw stopped(
+                    rows,
+                    "Another writer exists, which bypasses Dateline. " + evidence.get()
+                            + " Run follow to carry its writes until you have stopped it or moved it onto Dateline. Then "
+                            + "stop follow, and migrate again.");
         }
     }
 
@@ -126,18 +181,30 @@ final class Migrator {
         return Masks.phases(gates.routes().current(), rows);
     }
 
-    /** Adds a pass to the report, and ends the job if it was incomplete. */
+    /** Adds a pass to the report, and ends the job if it failed for another reason than that it was voided. */
     private SyncReport note(Rows rows, JobStatus.Kind kind, SyncReport report) {
         done.add(new MigrateReport.Pass(rows.toString(), kind, report));
-        if (!report.problems().isEmpty()) {
+        if (!report.problems().stream().allMatch(Watch.CHANGED::equals)) {
             throw new Halt(String.join(" ", report.problems()));
         }
         return report;
     }
 
     private MoveHeldException differing(Rows rows, SyncReport report, String what) {
-        String reason = "%d rows %s. The last pass of the report lists their keys."
-                .formatted(report.counts().unresolved(), what);
+        return stopped(
+                rows,
+                "%d rows %s.%s The last pass of the report lists their keys."
+                        .formatted(report.counts().unresolved(), what, first(report)));
+    }
+
+    private static String first(SyncReport report) {
+        return report.differences().stream()
+                .findFirst()
+                .map(difference -> " The first is " + Outcome.describe(difference) + ".")
+                .orElse("");
+    }
+
+    private MoveHeldException stopped(Rows rows, String reason) {
         return new MoveHeldException(
                 table.name(), "the migration of " + rows + " has stopped", new Hold(Hold.Gate.VERIFICATION, reason));
     }

@@ -1,5 +1,6 @@
 package io.dateline.internal.sync;
 
+import io.dateline.internal.sync.unit.MissedWrite;
 import io.dateline.internal.sync.unit.Task;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
@@ -25,6 +26,7 @@ public final class Outcome {
     private final Map<List<Object>, Integer> failures = new HashMap<>();
     private Counts counts = Counts.NONE;
     private @Nullable Difference echo;
+    private @Nullable MissedWrite latestMissed;
     private int finished;
     private int resumed;
 
@@ -54,11 +56,17 @@ public final class Outcome {
         counts = counts.plus(result.counts());
         result.differences().stream().limit(mostExamples - differences.size()).forEach(differences::add);
         echo = echo == null ? result.echo() : echo;
+        latestMissed = MissedWrite.later(latestMissed, result.latestMissed());
         if (result.failure() == null) {
             finished++;
         } else if (failures.merge(tableOf(result.unit()), 1, Integer::sum) == 1) {
             problems.add(result.failure());
         }
+    }
+
+    /** The latest write among the rows that still differ. */
+    synchronized @Nullable MissedWrite latestMissed() {
+        return latestMissed;
     }
 
     /** Makes the verdict incomplete. */

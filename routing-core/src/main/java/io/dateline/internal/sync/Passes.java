@@ -1,5 +1,7 @@
 package io.dateline.internal.sync;
 
+import java.util.Optional;
+import io.dateline.internal.sync.unit.MissedWrite;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.StoreException;
@@ -50,6 +52,7 @@ final class Passes {
     private final Crew crew;
     private final String by;
     private final @Nullable Dispatcher dispatcher;
+    private @Nullable MissedWrite latestMissed;
 
     Passes(
             Catalogs catalogs,
@@ -137,6 +140,11 @@ final class Passes {
 
     Gatekeeper.Readiness awaitReadyToVerify(Rows rows) {
         return await(() -> gates.readyToVerify(rows));
+    }
+
+    /** The latest write that the copy still lacked at the end of the last pass. */
+    Optional<MissedWrite> latestMissed() {
+        return Optional.ofNullable(latestMissed);
     }
 
     /** How long one gate that passes by itself is waited for. */
@@ -240,6 +248,7 @@ final class Passes {
             outcome.halted(requireNonNull(e.getMessage()));
         }
         SyncReport report = outcome.report();
+        latestMissed = outcome.latestMissed();
         if (ledger != null && report.verdict() != Verdict.INCOMPLETE) {
             ledger.finish();
         }

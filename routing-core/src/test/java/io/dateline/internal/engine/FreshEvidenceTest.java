@@ -1,5 +1,8 @@
 package io.dateline.internal.engine;
 
+import io.dateline.internal.store.Futures;
+import io.dateline.sync.MigrateReport;
+import io.dateline.sync.Job;
 import static io.dateline.internal.engine.Fleet.AFTER;
 import static io.dateline.internal.engine.Fleet.ALL;
 import static io.dateline.internal.engine.Fleet.SHORT_GRACE;
@@ -201,6 +204,48 @@ class FreshEvidenceTest extends FleetTest {
 
         sync(a).repair(ALL).await();
         assertThat(sync(a).verify(ALL).await().gateOpened()).isTrue();
+        assertThat(a.get(3, AFTER)).isEqualTo(2);
+    }
+
+    @Test
+    void migrateStopsForAWriteThatOnlyAnotherProgramCanHaveMade() {
+        Fleet.Instance a = fleet.start();
+        a.move(Move.to(Phase.SHADOW_READ, ALL));
+        sync(a).backfill(ALL).await();
+        Futures.pause(Duration.ofMillis(5));
+        fleet.on(Role.LEGACY, "UPDATE %s SET n = 2 WHERE account = 3 AND at = ?", AFTER);
+
+        MigrateReport report = sync(a).migrate(ALL).await();
+
+        assertThat(report.gate()).isEqualTo(Gate.VERIFICATION);
+        assertThat(report.stoppedBecause()).contains("Another writer exists", "account=3", "follow");
+        assertThat(a.phase(3, AFTER)).isEqualTo(Phase.SHADOW_READ);
+    }
+
+    @Test
+    void migrateStopsWhenDeletesReturnAfterARepair() {
+        Fleet.Instance a = fleet.start();
+        a.move(Move.to(Phase.SHADOW_READ, ALL));
+        Job<MigrateReport> job = sync(a).migrate(ALL);
+        // The first verification finds the target empty. The grace period that follows leaves time for the delete.
+        soon().until(() -> count(Role.TARGET) == ROWS && a.migration().status().copyJobs().isEmpty());
+        fleet.on(Role.LEGACY, "DELETE FROM %s WHERE account = 3");
+
+        assertThat(job.await().stoppedBecause()).contains("Another writer exists", "EXTRA_ROW", "account=3");
+    }
+
+    @Test
+    void aMirrorLostInDualWriteIsNotAnotherWriter() {
+        Fleet.Instance a = fleet.start();
+        a.move(Move.to(Phase.DUAL_WRITE, ALL));
+        sync(a).backfill(ALL).await();
+        a.target().cut();
+        a.put(3, AFTER, 2);
+        soon().until(() -> a.migration().mirrorCounts().lost() == 1);
+        a.target().restore();
+        a.move(Move.to(Phase.SHADOW_READ, ALL));
+
+        assertThat(sync(a).migrate(ALL).await().stoppedBecause()).isNull();
         assertThat(a.get(3, AFTER)).isEqualTo(2);
     }
 

@@ -1,5 +1,6 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
@@ -147,11 +148,25 @@ final class Suspects {
             return () -> tally.unresolved(pair.kind(open), suspect.key(), open, why);
         }
         if (!repairs && (pair.isCertain(pair.withKnownProblem(open)) || suspect.hasStood(pair))) {
-            return () -> tally.unresolved(pair.kind(open), suspect.key(), open, null);
+            return () -> unresolved(pair.kind(open), suspect, pair, open);
         }
         return suspect.isRestless(pair)
-                ? () -> tally.unresolved(Difference.Kind.UNSETTLED, suspect.key(), open, null)
+                ? () -> unresolved(Difference.Kind.UNSETTLED, suspect, pair, open)
                 : null;
+    }
+
+    private void unresolved(Difference.Kind kind, Suspect suspect, RowPair pair, BitSet open) {
+        tally.unresolved(kind, suspect.key(), open, null);
+        open.stream().forEach(position -> {
+            Cell original = pair.originalCell(position);
+            Cell copy = pair.copiedCell(position);
+            // A stamp in the future says nothing of when it was written, and a copy that was just written keeps up.
+            if (original != null
+                    && original.writeTime() <= pair.readAt()
+                    && (copy == null || copy.writeTime() < Math.min(original.writeTime(), pair.safeTime()))) {
+                tally.missed(suspect.key(), original.writeTime());
+            }
+        });
     }
 
     /** Reads the copy first. Writes reach legacy first, so whatever the target then shows, legacy has had. */

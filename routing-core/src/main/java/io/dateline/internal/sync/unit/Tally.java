@@ -27,6 +27,7 @@ final class Tally implements Verdicts {
     private long updated;
     private long deleted;
     private long unresolved;
+    private @Nullable MissedWrite latestMissed;
     private @Nullable Tally echoes;
 
     Tally(Table table, int mostExamples) {
@@ -74,6 +75,13 @@ final class Tally implements Verdicts {
         }
     }
 
+    @Override
+    public void missed(List<ByteBuffer> key, long writeTime) {
+        if (latestMissed == null || writeTime > latestMissed.writeTime()) {
+            latestMissed = new MissedWrite(table.describe(key), writeTime);
+        }
+    }
+
     void misplaced(StoredRow row) {
         blocked(row.key(), Obstacle.misplaced(requireNonNull(row.stray())));
     }
@@ -94,6 +102,6 @@ final class Tally implements Verdicts {
 
     UnitResult result(Unit unit, @Nullable String failure) {
         Counts counts = new Counts(scanned, copied, inserted, updated, deleted, unresolved, found);
-        return new UnitResult(unit, counts, List.copyOf(examples), echo(), failure);
+        return new UnitResult(unit, counts, List.copyOf(examples), echo(), latestMissed, failure);
     }
 }

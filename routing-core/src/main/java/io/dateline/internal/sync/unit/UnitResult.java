@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param differences examples of the rows that still differ
  * @param echo a difference that a scan of the copy found in a row that both stores have. A scan of the source has most
  *     likely counted it, so it counts only if nothing else differs
+ * @param latestMissed the latest write among the rows that still differ
  * @param failure why it did not reach its end, naming store and table
  */
 public record UnitResult(
@@ -19,6 +20,7 @@ public record UnitResult(
         Counts counts,
         List<Difference> differences,
         @Nullable Difference echo,
+        @Nullable MissedWrite latestMissed,
         @Nullable String failure) implements Serializable {
 
     /** Whether a resumed job may skip the unit. */

@@ -13,6 +13,9 @@ interface Verdicts {
     /** Takes the positions of the differing cells. */
     void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail);
 
+    /** Is told too when the source wrote a cell that the copy of an unresolved row lacks. */
+    default void missed(List<ByteBuffer> key, long writeTime) {}
+
     default void refused(List<ByteBuffer> key, String reason) {
         unresolved(Difference.Kind.REFUSED, key, new BitSet(), reason);
     }
