@@ -93,7 +93,7 @@ public interface Dateline extends AutoCloseable {
             return this;
         }
 
-        /** How many reads in SHADOW_READ are replayed on the target, and how. */
+        /** How many reads are compared between the stores, and how. */
         public Builder shadowReads(ShadowSettings settings) {
             shadowReads = settings;
             return this;
@@ -113,7 +113,9 @@ public interface Dateline extends AutoCloseable {
 
         public Dateline build() {
             return new Engine(
-                    legacy, target, new Engine.Options(calendar, limits, migration, shadowReads, sync, observer));
+                    legacy,
+                    target,
+                    new Engine.Options(Clock.systemUTC(), calendar, limits, migration, shadowReads, sync, observer));
         }
     }
 }

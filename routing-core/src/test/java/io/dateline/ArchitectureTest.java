@@ -1,11 +1,18 @@
 package io.dateline;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.dateline.internal.control.RecordedRoutes;
+import io.dateline.internal.engine.Outpost;
+import io.dateline.internal.write.Timestamps;
+import io.dateline.rollup.Rollup;
+import java.time.InstantSource;
+import java.util.Date;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -42,6 +49,40 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.dateline.internal..")
+                .check(CORE);
+    }
+
+    @Test
+    void waitsAndAgesGoByTheEnginesClock() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Timestamps.class)
+                .and()
+                // It waits for a schema change to reach every node, which takes real time.
+                .doNotHaveSimpleName("TableIds")
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callConstructor(Date.class)
+                .orShould()
+                .callMethodWhere(describe(
+                        "now() of java.time",
+                        call -> call.getName().equals("now")
+                                && call.getTargetOwner().getPackageName().equals("java.time")
+                                && !call.getTarget().getFullName().endsWith("(java.time.Clock)")))
+                .check(CORE);
+    }
+
+    @Test
+    void onlyEntryPointsChooseTheSystemClock() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Dateline.Builder.class, Rollup.Builder.class, Outpost.class, RecordedRoutes.class)
+                .should()
+                .callMethodWhere(describe(
+                        "a system clock",
+                        call -> call.getName().startsWith("system")
+                                && call.getTargetOwner().isAssignableTo(InstantSource.class)))
                 .check(CORE);
     }
 

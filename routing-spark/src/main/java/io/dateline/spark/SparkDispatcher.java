@@ -90,6 +90,7 @@ final class SparkDispatcher implements Dispatcher {
                 Counts.NONE,
                 List.of(),
                 null,
+                null,
                 "%s table %s: %s".formatted(unit.scanned(), unit.part().table(), reason));
     }
 }

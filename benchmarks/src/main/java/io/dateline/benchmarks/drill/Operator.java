@@ -1,6 +1,5 @@
 package io.dateline.benchmarks.drill;
 
-import java.util.function.BooleanSupplier;
 import io.dateline.Phase;
 import io.dateline.benchmarks.drill.Application.Reply;
 import io.dateline.benchmarks.drill.Stores.Site;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**

@@ -17,6 +17,7 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -57,7 +58,7 @@ final class TableCreator {
     }
 
     /** Takes the row time, if there is one, before which the overflow table is to have every row. */
-    void provide(TimeRange needed, OptionalLong start, long now) {
+    void provide(TimeRange needed, OptionalLong start, long now, Clock clock) {
         Optional<CatalogRecord> recorded =
                 CatalogRecord.read(store, table.name()).map(SharedDocuments.Versioned::value);
         CatalogRecord record = recorded.orElseGet(() -> CatalogRecord.first(table, target.names()));
@@ -72,10 +73,10 @@ final class TableCreator {
         documents.ensureTable();
         try {
             while (true) {
-                CatalogRecord claimed = update(record, current -> claim(started.apply(current)));
+                CatalogRecord claimed = update(record, current -> claim(started.apply(current), clock.millis()));
                 if (claimed.start() < planned.start()) {
                     // Another instance chose an earlier first period.
-                    provide(needed, OptionalLong.empty(), now);
+                    provide(needed, OptionalLong.empty(), now, clock);
                     return;
                 }
                 List<TimeRange> missing =
@@ -204,8 +205,7 @@ final class TableCreator {
                         table, store.keyspace(), target.names().nameOf(period), buckets, slot, options));
     }
 
-    private CatalogRecord claim(CatalogRecord current) {
-        long now = System.currentTimeMillis();
+    private CatalogRecord claim(CatalogRecord current, long now) {
         return current.claim() == null || current.claim().until() < now || isMine(current)
                 ? current.withClaim(new CatalogRecord.Claim(self, now + CLAIM.toMillis()))
                 : current;

@@ -41,6 +41,7 @@ public final class TargetCatalog implements Catalog {
     private final TableSpec spec;
     private final Connector connector;
     private final @Nullable LegacyCatalog legacy;
+    private final Clock clock;
     private final Clock calendar;
     private final Limits limits;
     private final TargetFitter fitter;
@@ -67,6 +68,7 @@ public final class TargetCatalog implements Catalog {
         this.spec = live.get().spec();
         this.connector = connector;
         this.legacy = legacy;
+        this.clock = workers.clock();
         this.calendar = calendar;
         this.limits = limits;
         this.fitter = new TargetFitter(live, legacy, limits);
@@ -173,7 +175,7 @@ public final class TargetCatalog implements Catalog {
         if (start.isPresent()) {
             admission.checkInstances("rows before the first period");
         }
-        new TableCreator(target.table(), target, limits).provide(needed, start, calendar.millis());
+        new TableCreator(target.table(), target, limits).provide(needed, start, calendar.millis(), clock);
         return refresh();
     }
 

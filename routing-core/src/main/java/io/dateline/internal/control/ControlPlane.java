@@ -79,8 +79,8 @@ public final class ControlPlane implements AutoCloseable {
             Function<Gatekeeper, Mender> menders,
             Workers workers,
             Chores chores) {
-        ControlPlane plane =
-                new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, menders, workers);
+        ControlPlane plane = new ControlPlane(
+                Shared.in(store, catalogs, settings, workers.clock(), chores), shadowReads, menders, workers);
         try {
             StartUp startUp = new StartUp(plane.shared, plane.follower, workers);
             startUp.run(hasTarget);
@@ -102,8 +102,8 @@ public final class ControlPlane implements AutoCloseable {
             Function<Gatekeeper, Mender> menders,
             Workers workers,
             Chores chores) {
-        ControlPlane plane =
-                new ControlPlane(Shared.in(store, catalogs, settings, chores), shadowReads, menders, workers);
+        ControlPlane plane = new ControlPlane(
+                Shared.in(store, catalogs, settings, workers.clock(), chores), shadowReads, menders, workers);
         plane.readRoutes();
         plane.polling.add(chores.start(
                 "observing the routes of table " + catalogs.table().name(), settings.poll(), plane.follower::observe));

@@ -229,8 +229,8 @@ final class Follower {
 
     private void beat(@Nullable String problem) {
         TargetView view = target;
-        Members.Beat beat = new Members.Beat(
-                routes.oldestVersion(), view.prepared(), view.floor(), problem, System.currentTimeMillis());
+        Members.Beat beat =
+                new Members.Beat(routes.oldestVersion(), view.prepared(), view.floor(), problem, shared.now());
         if (nextBeat.hasPassed() || !beat.timeless().equals(lastBeat)) {
             shared.members().beat(id, beat);
             lastBeat = beat.timeless();

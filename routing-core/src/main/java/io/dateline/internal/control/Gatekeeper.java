@@ -6,6 +6,7 @@ import io.dateline.internal.route.Rows;
 import io.dateline.migration.Hold;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Lifetime;
+import java.time.Clock;
 import java.util.OptionalLong;
 
 /**
@@ -32,6 +33,9 @@ public interface Gatekeeper {
     Routes readServedRoutes();
 
     MigrationSettings settings();
+
+    /** By which the routes and their gates are timed. */
+    Clock clock();
 
     /** The routes, once every instance has taken the last step of these rows and no move of them is under way. */
     Readiness settled(Rows rows);

@@ -34,7 +34,7 @@ final class Gates {
                 .mapToLong(member -> member.beat().version())
                 .min()
                 .orElse(0);
-        this.state = read.with(head -> head.settling(Math.min(everywhere, read.version())));
+        this.state = read.with(head -> head.settling(Math.min(everywhere, read.version()), shared.now()));
     }
 
     /** The record, settled as far as the instances allow. */
@@ -126,7 +126,7 @@ final class Gates {
     }
 
     private Optional<Hold> discovery() {
-        return System.currentTimeMillis() >= state.head().quietUntil()
+        return shared.now() >= state.head().quietUntil()
                 ? Optional.empty()
                 : hold(
                         Gate.SETTLING,
@@ -148,7 +148,7 @@ final class Gates {
     }
 
     private Optional<Hold> grace(List<Stage> stages) {
-        long now = System.currentTimeMillis();
+        long now = shared.now();
         long settled = stages.stream()
                 .mapToLong(stage -> state.head().settledAt(stage.since()).orElse(now))
                 .max()
@@ -211,7 +211,7 @@ final class Gates {
     private Optional<String> justVoided() {
         return state.head().notes().stream()
                 .reduce((earlier, later) -> later)
-                .filter(note -> note.action() == AuditEntry.Action.VOIDED)
+                .filter(note -> note.entry().action() == AuditEntry.Action.VOIDED)
                 .map(Head.Note::detail);
     }
 

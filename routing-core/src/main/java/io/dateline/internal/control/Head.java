@@ -3,6 +3,7 @@ package io.dateline.internal.control;
 import io.dateline.internal.model.Lists;
 import io.dateline.migration.AuditEntry;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -35,9 +36,36 @@ record Head(
     /** The target's catalog, and the row time from which it has tables. */
     record Target(String catalog, long from) {}
 
-    record Note(long number, long at, long version, String by, AuditEntry.Action action, String detail) {
+    /**
+     * An audit entry.
+     *
+     * @param action always one that the first release knows, since it could not read a record with another
+     * @param laterAction the name of the true action, if that is a later one
+     */
+    record Note(
+            long number,
+            long at,
+            long version,
+            String by,
+            AuditEntry.Action action,
+            @Nullable String laterAction,
+            String detail) {
+        static Note of(long number, long version, String by, AuditEntry.Action action, String detail) {
+            return action.compareTo(AuditEntry.Action.PARKED_DISCARDED) <= 0
+                    ? new Note(number, 0, version, by, action, null, detail)
+                    : new Note(number, 0, version, by, AuditEntry.Action.VOIDED, action.name(), detail);
+        }
+
+        Note dated(long millis) {
+            return new Note(number, millis, version, by, action, laterAction, detail);
+        }
+
         AuditEntry entry() {
-            return new AuditEntry(number, Instant.ofEpochMilli(at), version, by, action, detail);
+            AuditEntry.Action known = Arrays.stream(AuditEntry.Action.values())
+                    .filter(each -> each.name().equals(laterAction))
+                    .findFirst()
+                    .orElse(action);
+            return new AuditEntry(number, Instant.ofEpochMilli(at), version, by, known, detail);
         }
     }
 
@@ -62,12 +90,12 @@ record Head(
         return new Head(version + 1, settlings, quietUntil, target, shape, notes);
     }
 
-    Head settling(long settled) {
+    Head settling(long settled, long now) {
         if (settled <= settledVersion()) {
             return this;
         }
         List<Settling> kept = settlings.subList(Math.max(0, settlings.size() + 1 - SETTLINGS_KEPT), settlings.size());
-        List<Settling> all = Lists.concat(kept, List.of(new Settling(settled, System.currentTimeMillis())));
+        List<Settling> all = Lists.concat(kept, List.of(new Settling(settled, now)));
         return new Head(version, all, quietUntil, target, shape, notes);
     }
 

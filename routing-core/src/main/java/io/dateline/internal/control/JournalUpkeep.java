@@ -8,7 +8,6 @@ import io.dateline.internal.route.Rows;
 import io.dateline.migration.JournalDepth;
 import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -48,7 +47,8 @@ final class JournalUpkeep {
         String tooOld = "the journal has writes older than " + oldest;
         if (depth.entries() + depth.parked() > settings.journalEntries()) {
             fall("the journal has more than %d writes".formatted(settings.journalEntries()));
-        } else if (depth.oldest() != null && depth.oldest().plus(oldest).isBefore(Instant.now())) {
+        } else if (depth.oldest() != null
+                && depth.oldest().plus(oldest).isBefore(shared.clock().instant())) {
             fall(tooOld);
         }
         if (depth.entries() > 0 && target.isEmpty() && follower.state().map().any(Stage::routed)) {

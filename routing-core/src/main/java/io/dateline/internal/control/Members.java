@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -29,6 +30,7 @@ final class Members {
     private static final long START_TIME_ERROR_MILLIS = 2000;
 
     private final ControlTables tables;
+    private final Clock clock;
 
     /**
      * What an instance says of itself once. Stored as JSON.
@@ -59,9 +61,10 @@ final class Members {
         }
     }
 
-    record Member(String id, Registration registration, Beat beat) {
+    /** An instance as it was seen at one millisecond. */
+    record Member(String id, Registration registration, Beat beat, long seenAt) {
         boolean isSilent() {
-            return System.currentTimeMillis() - beat.at() > registration.silence();
+            return seenAt - beat.at() > registration.silence();
         }
 
         boolean isOutdated() {
@@ -93,7 +96,8 @@ final class Members {
         }
     }
 
-    Members(ControlTables tables) {
+    Members(ControlTables tables, Clock clock) {
+        this.clock = clock;
         this.tables = tables;
     }
 
@@ -110,7 +114,7 @@ final class Members {
                 startOf(process),
                 fixed,
                 Math.max(5 * poll.toMillis(), SHORTEST_SILENCE_MILLIS),
-                System.currentTimeMillis(),
+                clock.millis(),
                 PROTOCOL);
         tables.write(LIST, id, "body", ControlTables.toJson(registration), Duration.ZERO);
     }
@@ -135,7 +139,7 @@ final class Members {
         Beat beat = row.isNull("beat")
                 ? new Beat(0, 0, Long.MIN_VALUE, null, registration.at())
                 : tables.fromJson(row.getString("beat"), Beat.class);
-        return new Member(requireNonNull(row.getString("id")), registration, beat);
+        return new Member(requireNonNull(row.getString("id")), registration, beat, clock.millis());
     }
 
     /** The kernel's boot and this process's pid namespace, which only Linux tells. */

@@ -13,6 +13,7 @@ import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.StoreClient;
+import java.time.Clock;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class RecordedRoutes {
         StoreClient store =
                 new Connector(Role.LEGACY, Store.of(session).withKeyspace(keyspace.asCql(true)), null).connect();
         for (String name : tables) {
-            new RouteStore(new ControlTables(named(name, session), store))
+            new RouteStore(new ControlTables(named(name, session), store), Clock.systemUTC())
                     .read().map().tracks().stream()
                             .flatMap(track -> track.stretches().stream())
                             .flatMap(stretch -> Stream.of(stretch.phase(), stretch.movingTo()))

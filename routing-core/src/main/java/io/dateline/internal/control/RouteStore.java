@@ -12,6 +12,7 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.migration.AuditEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -37,6 +38,7 @@ final class RouteStore {
     private static final int PART_BYTES = 256 << 10;
 
     private final ControlTables tables;
+    private final Clock clock;
     private final Cache<Stored, RouteMap> parsed =
             Caffeine.newBuilder().maximumSize(2).executor(Runnable::run).build();
 
@@ -53,7 +55,8 @@ final class RouteStore {
         private static final long serialVersionUID = 1;
     }
 
-    RouteStore(ControlTables tables) {
+    RouteStore(ControlTables tables, Clock clock) {
+        this.clock = clock;
         this.tables = tables;
     }
 
@@ -112,8 +115,10 @@ final class RouteStore {
                 String newestFirst = String.valueOf(Long.MAX_VALUE - note.number());
                 tables.write(AUDIT, newestFirst, "body", ControlTables.toJson(note), Duration.ZERO);
             }
-            head = head.withNotes(
-                    head.notes().subList(earlier.size(), head.notes().size()));
+            head = head.withNotes(head.notes().stream()
+                    .skip(earlier.size())
+                    .map(note -> note.dated(clock.millis()))
+                    .toList());
         }
         return new Document(head, head.version() == before.head().version() ? before.routes() : store(after));
     }

@@ -7,6 +7,7 @@ import io.dateline.internal.mirror.Journal;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.migration.MigrationSettings;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -18,22 +19,24 @@ import java.util.TreeSet;
 record Shared(
         Catalogs catalogs,
         MigrationSettings settings,
+        Clock clock,
         ControlTables tables,
         RouteStore records,
         Members members,
         CopyJobs copyJobs,
         Journal journal) {
 
-    static Shared in(StoreClient store, Catalogs catalogs, MigrationSettings settings, Chores chores) {
+    static Shared in(StoreClient store, Catalogs catalogs, MigrationSettings settings, Clock clock, Chores chores) {
         ControlTables tables = new ControlTables(catalogs.table(), store);
         return new Shared(
                 catalogs,
                 settings,
+                clock,
                 tables,
-                new RouteStore(tables),
-                new Members(tables),
+                new RouteStore(tables, clock),
+                new Members(tables, clock),
                 new CopyJobs(tables, settings, chores),
-                new Journal(catalogs::table, store, settings.writeDeadline()));
+                new Journal(catalogs::table, store, settings.writeDeadline(), clock));
     }
 
     Table table() {
@@ -41,7 +44,7 @@ record Shared(
     }
 
     long now() {
-        return System.currentTimeMillis();
+        return clock.millis();
     }
 
     /** The stage without a verification that is too old to open a gate. */
@@ -62,8 +65,7 @@ record Shared(
 
     /** Gives the table a record if it has none. The first step waits until the leases of unregistered instances end. */
     State recorded(State state) {
-        long quietUntil =
-                System.currentTimeMillis() + settings.poll().multipliedBy(3).toMillis();
+        long quietUntil = now() + settings.poll().multipliedBy(3).toMillis();
         return state.head().shape().isEmpty()
                 ? state.shapedBy(table()).with(head -> head.withQuietUntil(quietUntil))
                 : state;

@@ -41,11 +41,12 @@ record State(Head head, RouteMap map) {
         return changed.equals(map) ? this : new State(head.nextVersion(), changed);
     }
 
+    /** Adds an audit entry, which is dated as it is stored. */
     State noting(String by, AuditEntry.Action action, String detail) {
         List<Head.Note> notes = head.notes();
         long number = notes.isEmpty() ? 1 : notes.get(notes.size() - 1).number() + 1;
         String name = by.substring(0, Math.min(by.length(), LONGEST_NAME));
-        Head.Note note = new Head.Note(number, System.currentTimeMillis(), version(), name, action, detail);
+        Head.Note note = Head.Note.of(number, version(), name, action, detail);
         return new State(head.withNotes(Lists.concat(notes, List.of(note))), map);
     }
 

@@ -8,6 +8,7 @@ import io.dateline.migration.Hold;
 import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Lifetime;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -28,6 +29,11 @@ record Verifications(Shared shared, Follower follower) implements Gatekeeper {
     @Override
     public Routes readServedRoutes() {
         return shared.records().read().map().routes(Stage::phase);
+    }
+
+    @Override
+    public Clock clock() {
+        return shared.clock();
     }
 
     @Override

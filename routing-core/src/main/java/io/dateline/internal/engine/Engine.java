@@ -49,15 +49,20 @@ public final class Engine implements Dateline {
     private final Connector target;
     private final boolean hasTarget;
     private final Options options;
-    private final Workers workers = new Workers();
+    private final Workers workers;
     private final Chores chores;
     /** Replaced as a whole, so that looking a table up never waits for another to open. */
     private volatile Map<String, ServedTable> tables = Map.of();
 
     private boolean closed;
 
-    /** What the builder was given, beside the stores. */
+    /**
+     * What the builder was given, beside the stores.
+     *
+     * @param clock see {@link Workers#clock}
+     */
     public record Options(
+            Clock clock,
             Clock calendar,
             Limits limits,
             MigrationSettings migration,
@@ -81,6 +86,7 @@ public final class Engine implements Dateline {
         }
         this.hasTarget = target != null;
         this.options = options;
+        this.workers = new Workers(options.clock());
         this.chores = chores.apply(workers.blocking());
     }
 
@@ -96,7 +102,7 @@ public final class Engine implements Dateline {
         Limits limits = options.limits();
         Observer observer = options.observer();
         Catalogs catalogs = catalogs(spec);
-        Findings findings = new Findings(spec.name(), observer);
+        Findings findings = new Findings(spec.name(), observer, options.clock());
         ControlPlane control = ControlPlane.start(
                 catalogs,
                 catalogs.home(),

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * requests, so it does not register: no step waits for it, and its death needs no eviction. Methods block.
  */
 public final class Outpost implements AutoCloseable {
-    private final Workers workers = new Workers();
+    private final Workers workers = new Workers(Clock.systemUTC());
     private final Catalogs catalogs;
     private final ControlPlane control;
     private final @Nullable Supplier<ConfigurationException> withoutAccounts;
@@ -48,14 +48,14 @@ public final class Outpost implements AutoCloseable {
                 spec.build(),
                 store,
                 new Connector(Role.TARGET, target, toLegacy),
-                Clock.systemUTC(),
+                workers.clock(),
                 definition.limits(),
                 workers);
         this.control = ControlPlane.observe(
                 catalogs,
                 store,
                 definition.settings(),
-                new Findings(definition.table(), Observer.NONE)::report,
+                new Findings(definition.table(), Observer.NONE, workers.clock())::report,
                 gates -> new RowMender(catalogs, gates),
                 workers,
                 Chores.on(workers.blocking()));

@@ -15,6 +15,7 @@ import io.dateline.internal.write.Change;
 import io.dateline.migration.JournalDepth;
 import io.dateline.migration.ParkedWrite;
 import java.nio.ByteBuffer;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -43,17 +44,19 @@ public final class Journal {
     private final Supplier<Table> table;
     private final JournalTable rows;
     private final Duration timeLimit;
+    private final Clock clock;
     private @Nullable OpenSegment open;
 
     private final class OpenSegment {
-        final String id = System.currentTimeMillis() + "-" + UUID.randomUUID();
+        final String id = clock.millis() + "-" + UUID.randomUUID();
         final Deadline closes = Deadline.in(SEGMENT_LIFE);
         final CompletableFuture<Void> listed = rows.listAsync(Index.PENDING, new Segment(id, null), deadline());
         final List<CompletableFuture<Void>> writes = new ArrayList<>();
         int size;
     }
 
-    public Journal(Supplier<Table> table, StoreClient legacy, Duration timeLimit) {
+    public Journal(Supplier<Table> table, StoreClient legacy, Duration timeLimit, Clock clock) {
+        this.clock = clock;
         this.table = table;
         this.rows = new JournalTable(legacy, table.get().name());
         this.timeLimit = timeLimit;
@@ -69,6 +72,10 @@ public final class Journal {
 
     CompletableFuture<Void> mark(List<Mark> marks) {
         return appendBodies(marks.stream().map(ChangeFormat::encode).toList(), deadline());
+    }
+
+    Duration ageOf(Segment segment) {
+        return Duration.between(segment.opened(), clock.instant());
     }
 
     public JournalDepth depth() {

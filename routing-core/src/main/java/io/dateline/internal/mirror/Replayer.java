@@ -19,7 +19,6 @@ import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.migration.JournalDepth;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -106,9 +105,7 @@ public final class Replayer {
                 emptied &= replayPage(segment, page, deadline, oldest, beforeLoss);
                 after = page.isEmpty() ? after : page.get(page.size() - 1).id();
             } while (page.size() == PAGE);
-            if (emptied
-                    && (segment.entries() != null
-                            || segment.opened().plus(ABANDONED_AFTER).isBefore(Instant.now()))) {
+            if (emptied && (segment.entries() != null || journal.ageOf(segment).compareTo(ABANDONED_AFTER) > 0)) {
                 rows.unlist(Index.PENDING, segment, journal.deadline());
             }
         }

@@ -9,6 +9,7 @@ import io.dateline.internal.store.Observation;
 import io.dateline.migration.ShadowReport;
 import io.dateline.migration.ShadowReport.Mismatch;
 import io.dateline.migration.ShadowReport.Outcome;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -33,6 +34,7 @@ public final class Findings {
 
     private final String table;
     private final Observer observer;
+    private final Clock clock;
     private final Map<Outcome, LongAdder> counts = new EnumMap<>(Outcome.class);
     private final RecentTimes legacy = new RecentTimes();
     private final RecentTimes target = new RecentTimes();
@@ -40,7 +42,8 @@ public final class Findings {
     private @Nullable String lastFailure;
     private Deadline quietUntil = Deadline.in(Duration.ZERO);
 
-    public Findings(String table, Observer observer) {
+    public Findings(String table, Observer observer, Clock clock) {
+        this.clock = clock;
         this.table = table;
         this.observer = observer;
         Arrays.stream(Outcome.values()).forEach(outcome -> counts.put(outcome, new LongAdder()));
@@ -60,7 +63,7 @@ public final class Findings {
 
     /** A row that many reads find is listed once. */
     synchronized void mismatched(String partitions, Collection<Difference> differences) {
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         differences.stream().limit(MISMATCHES_PER_READ).forEach(found -> {
             mismatches.removeIf(earlier -> earlier.equals(at(earlier.at(), partitions, found)));
             mismatches.addFirst(at(now, partitions, found));

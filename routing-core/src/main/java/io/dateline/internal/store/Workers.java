@@ -1,5 +1,6 @@
 package io.dateline.internal.store;
 
+import java.time.Clock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -11,7 +12,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Dateline's own threads, all daemons: user code, compression and waiting stay off the driver's. */
+/**
+ * What an engine runs on: its clock, and its own threads. Those are all daemons, and keep user code, compression and
+ * waiting off the driver's.
+ */
 public final class Workers {
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
     private final AtomicInteger count = new AtomicInteger();
@@ -29,6 +33,17 @@ public final class Workers {
             TimeUnit.SECONDS,
             new SynchronousQueue<>(),
             task -> named(new Thread(task), "background"));
+
+    private final Clock clock;
+
+    public Workers(Clock clock) {
+        this.clock = clock;
+    }
+
+    /** Decides every wait and age that processes share or report. It stamps no write, and chooses no period. */
+    public Clock clock() {
+        return clock;
+    }
 
     /** For merging, decoding and callers' continuations. */
     public Executor compute() {

@@ -28,7 +28,7 @@ record Following(Passes passes, Gatekeeper gates, Crew crew) {
             passes.beforeFollowing(rows);
             while (!Masks.of(gates.routes().current(), rows, Set.of(Role.LEGACY))
                     .equals(Routes.LEGACY)) {
-                Instant start = Instant.now();
+                Instant start = gates.clock().instant();
                 SyncReport pass = passes.followOnce(rows, job);
                 if (pass.verdict() != Verdict.INCOMPLETE) {
                     finished++;
@@ -41,7 +41,10 @@ record Following(Passes passes, Gatekeeper gates, Crew crew) {
                         .describe("Between passes. The last was %s. %s"
                                 .formatted(pass.verdict(), String.join(" ", pass.problems()))
                                 .strip());
-                crew.throttle().sleep(crew.options().followInterval().minus(Duration.between(start, Instant.now())));
+                crew.throttle()
+                        .sleep(crew.options()
+                                .followInterval()
+                                .minus(Duration.between(start, gates.clock().instant())));
                 if (pass.verdict() == Verdict.INCOMPLETE) {
                     crew.throttle().sleep(gates.settings().poll());
                     job = renewed(job, rows);

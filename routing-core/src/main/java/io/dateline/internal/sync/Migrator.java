@@ -1,9 +1,5 @@
 package io.dateline.internal.sync;
 
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import java.util.Optional;
-import java.time.Instant;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
@@ -23,10 +19,14 @@ import io.dateline.sync.MigrateReport;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Takes batches of rows to READ_TARGET. It keeps no state: the routes and the ledger say what is left to do. */
 final class Migrator {
@@ -156,8 +156,9 @@ final class Migrator {
     private void stopIfBypassed(Rows rows, OptionalLong mirroredSince, @Nullable SyncReport afterRepair) {
         Optional<String> evidence = passes.latestMissed()
                 .filter(write -> write.writeTime() / 1000 > mirroredSince.orElse(Long.MAX_VALUE))
-                .map(write -> "Row %s was written at %s, when Dateline wrote to both stores, and the target lacks that write."
-                        .formatted(write.key(), Instant.ofEpochMilli(write.writeTime() / 1000)))
+                .map(write ->
+                        "Row %s was written at %s, when Dateline wrote to both stores, and the target lacks that write."
+                                .formatted(write.key(), Instant.ofEpochMilli(write.writeTime() / 1000)))
                 .or(() -> Optional.ofNullable(afterRepair)
                         .filter(verify -> verify.verdict() == Verdict.DIFFERENT)
                         .map(verify -> "Rows differ again after a clean repair." + first(verify)));

@@ -1,7 +1,5 @@
 package io.dateline.internal.sync;
 
-import java.util.Optional;
-import io.dateline.internal.sync.unit.MissedWrite;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.StoreException;
@@ -17,6 +15,7 @@ import io.dateline.internal.sync.job.Pressure;
 import io.dateline.internal.sync.unit.Attempts;
 import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.MissedWrite;
 import io.dateline.internal.sync.unit.Task;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
@@ -30,6 +29,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -257,7 +257,7 @@ final class Passes {
 
     /** A verification takes up no work that is older than it could itself count for, or that a read has disputed. */
     private Ledger ledger(PassKind kind, String pass, Gatekeeper.Settled settled) {
-        long now = System.currentTimeMillis();
+        long now = gates.clock().millis();
         return new Ledger(catalogs.home(), pass, settled.version(), now, run -> {
             Gatekeeper.Settled then = new Gatekeeper.Settled(settled.rows(), settled.routes(), run.routes());
             return kind.task() == Task.VERIFY

@@ -47,7 +47,7 @@ public record TableSync(
         implements Sync {
 
     public static TableSync of(Catalogs catalogs, Migration migration, Gatekeeper gates, Workers workers) {
-        Jobs jobs = new Jobs(catalogs.table().name(), workers.blocking());
+        Jobs jobs = new Jobs(catalogs.table().name(), workers.blocking(), workers.clock());
         return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync", null, null);
     }
 

@@ -31,16 +31,21 @@ import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowSettings;
 import io.dateline.oracle.Stores;
+import io.dateline.sync.Job;
 import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -72,9 +77,12 @@ final class Fleet implements AutoCloseable {
     /** What an instance is given as its target; null for none. */
     UnaryOperator<Store> target = store -> store;
 
+    private final AtomicLong skippedMillis = new AtomicLong();
+    private final Clock clock =
+            ((InstantSource) () -> Instant.now().plusMillis(skippedMillis.get())).withZone(ZoneOffset.UTC);
     private final List<Engine> engines = new ArrayList<>();
 
-    record Instance(Engine engine, RoutedTable table, Link legacy, Link target) {
+    record Instance(Fleet fleet, Engine engine, RoutedTable table, Link legacy, Link target) {
         Migration migration() {
             return engine.migration(table.spec().name());
         }
@@ -120,8 +128,16 @@ final class Fleet implements AutoCloseable {
 
         /** Records a clean verification as soon as one may begin. */
         void verify(Scope scope) {
-            Gatekeeper.Readiness ready =
-                    soon().until(() -> gate().readyToVerify(rows(scope)), Gatekeeper.Settled.class::isInstance);
+            Gatekeeper.Readiness ready = soon().until(
+                            () -> {
+                                Gatekeeper.Readiness readiness = gate().readyToVerify(rows(scope));
+                                if (readiness instanceof Gatekeeper.Held held
+                                        && held.hold().gate() == Hold.Gate.GRACE) {
+                                    fleet.skip(gate().settings().grace());
+                                }
+                                return readiness;
+                            },
+                            Gatekeeper.Settled.class::isInstance);
             assertThat(recordClean((Gatekeeper.Settled) ready)).isTrue();
         }
 
@@ -172,6 +188,24 @@ final class Fleet implements AutoCloseable {
         });
     }
 
+    /** Puts every instance's clock forward. Past two seconds, each is silent until its next heartbeat. */
+    void skip(Duration time) {
+        skippedMillis.addAndGet(time.toMillis());
+    }
+
+    /** Waits for a job, and spares it the grace periods that it waits for. Nothing may be writing. */
+    <R> R finish(Job<R> job) {
+        Set<String> skipped = new HashSet<>();
+        soon().until(() -> {
+            String activity = job.status().activity();
+            if (activity.contains("may land until") && skipped.add(activity)) {
+                skip(settings.grace());
+            }
+            return job.result().isDone();
+        });
+        return job.await();
+    }
+
     TableSpec.Builder spec() {
         return TableSpec.builder(name).time("at").account("account");
     }
@@ -190,10 +224,10 @@ final class Fleet implements AutoCloseable {
         Engine engine = new Engine(
                 spec.build().legacyRetired() ? null : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),
                 target.apply(Store.of(toTarget.session).withKeyspace(stores.target.name())),
-                new Engine.Options(calendar, limits, settings, shadowReads, SyncOptions.DEFAULT, Observer.NONE),
+                new Engine.Options(clock, calendar, limits, settings, shadowReads, SyncOptions.DEFAULT, Observer.NONE),
                 chores);
         engines.add(engine);
-        return new Instance(engine, engine.open(spec.build()), toLegacy, toTarget);
+        return new Instance(this, engine, engine.open(spec.build()), toLegacy, toTarget);
     }
 
     /** Every row in SHADOW_READ and verified, on an instance with deadlines that a busy machine can meet. */

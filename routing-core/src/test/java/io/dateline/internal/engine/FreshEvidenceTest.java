@@ -1,8 +1,5 @@
 package io.dateline.internal.engine;
 
-import io.dateline.internal.store.Futures;
-import io.dateline.sync.MigrateReport;
-import io.dateline.sync.Job;
 import static io.dateline.internal.engine.Fleet.AFTER;
 import static io.dateline.internal.engine.Fleet.ALL;
 import static io.dateline.internal.engine.Fleet.SHORT_GRACE;
@@ -16,11 +13,14 @@ import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.internal.control.Gatekeeper;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.store.Futures;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowSettings;
+import io.dateline.sync.Job;
+import io.dateline.sync.MigrateReport;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
@@ -63,7 +63,7 @@ class FreshEvidenceTest extends FleetTest {
         assertThatThrownBy(() -> sync(a).reverse(ALL)).isInstanceOf(InvalidRequestException.class);
 
         assertThat(sync(a).repair(ALL).await().counts().inserted()).isEqualTo(ROWS);
-        assertThat(sync(a).verify(ALL).await().gateOpened()).isTrue();
+        assertThat(fleet.finish(sync(a).verify(ALL)).gateOpened()).isTrue();
         a.move(TO_TARGET);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
     }
@@ -76,7 +76,7 @@ class FreshEvidenceTest extends FleetTest {
         a.put(ROWS, AFTER, 2);
         a.move(BACK_TO_READ_TARGET);
 
-        SyncReport reverse = sync(a).reverse(ALL).await();
+        SyncReport reverse = fleet.finish(sync(a).reverse(ALL));
 
         assertThat(reverse.verdict()).isEqualTo(Verdict.DIFFERENT);
         assertThat(reverse.problems()).singleElement().asString().contains("nothing was deleted");
@@ -94,7 +94,7 @@ class FreshEvidenceTest extends FleetTest {
         a.move(TO_TARGET);
         a.table().write(Mutation.delete(Fleet.key(0, AFTER)));
         a.move(BACK_TO_READ_TARGET);
-        assertThat(sync(a).reverse(ALL).await().gateOpened()).isTrue();
+        assertThat(fleet.finish(sync(a).reverse(ALL)).gateOpened()).isTrue();
         fleet.on(Role.TARGET, "TRUNCATE %s");
 
         assertThatThrownBy(() -> sync(a).reverse(ALL)).hasMessageContaining("legacy has every write");
@@ -109,7 +109,7 @@ class FreshEvidenceTest extends FleetTest {
 
         assertThat(sync(a).repair(ALL).await().verdict()).isEqualTo(Verdict.INCOMPLETE);
         assertThatThrownBy(() -> a.move(BACK_TO_SHADOW_READ)).hasMessageContaining("refused");
-        assertThat(sync(a).reverse(ALL).await().gateOpened()).isTrue();
+        assertThat(fleet.finish(sync(a).reverse(ALL)).gateOpened()).isTrue();
 
         a.move(BACK_TO_SHADOW_READ);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
@@ -147,10 +147,12 @@ class FreshEvidenceTest extends FleetTest {
         assertThatThrownBy(() -> a.move(TO_TARGET)).hasMessageContaining("refused");
         assertThat(a.migration().audit(100)).anyMatch(entry -> entry.detail().contains("schema has changed"));
 
-        fleet.settings = SHORT_GRACE.withVerificationAge(Duration.ofMillis(1));
         Fleet.Instance later = fleet.restart(fleet.spec());
         later.move(BACK_TO_SHADOW_READ);
         later.verify(ALL);
+        fleet.skip(Duration.ofHours(23));
+        assertThat(later.migration().plan(TO_READ_TARGET).hold()).isNull();
+        fleet.skip(Duration.ofHours(2));
         assertHeld(Gate.VERIFICATION, () -> later.move(TO_READ_TARGET), "last verified at");
         assertThat(later.migration().routeOf("1")).noneMatch(stretch -> stretch.verified());
     }
@@ -203,7 +205,7 @@ class FreshEvidenceTest extends FleetTest {
         assertThat(a.recordClean(underWay)).isFalse();
 
         sync(a).repair(ALL).await();
-        assertThat(sync(a).verify(ALL).await().gateOpened()).isTrue();
+        assertThat(fleet.finish(sync(a).verify(ALL)).gateOpened()).isTrue();
         assertThat(a.get(3, AFTER)).isEqualTo(2);
     }
 
@@ -228,7 +230,8 @@ class FreshEvidenceTest extends FleetTest {
         a.move(Move.to(Phase.SHADOW_READ, ALL));
         Job<MigrateReport> job = sync(a).migrate(ALL);
         // The first verification finds the target empty. The grace period that follows leaves time for the delete.
-        soon().until(() -> count(Role.TARGET) == ROWS && a.migration().status().copyJobs().isEmpty());
+        soon().until(() ->
+                count(Role.TARGET) == ROWS && a.migration().status().copyJobs().isEmpty());
         fleet.on(Role.LEGACY, "DELETE FROM %s WHERE account = 3");
 
         assertThat(job.await().stoppedBecause()).contains("Another writer exists", "EXTRA_ROW", "account=3");
@@ -251,7 +254,7 @@ class FreshEvidenceTest extends FleetTest {
 
     private Fleet.Instance migrated() {
         Fleet.Instance instance = fleet.start();
-        assertThat(sync(instance).migrate(ALL).await().stoppedBecause()).isNull();
+        assertThat(fleet.finish(sync(instance).migrate(ALL)).stoppedBecause()).isNull();
         return instance;
     }
 

@@ -3,6 +3,7 @@ package io.dateline.internal.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dateline.internal.store.Workers;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -29,7 +30,7 @@ class RoundsTest {
 
     @Test
     void everyTaskRunsOnceWhetherItsRoundFillsOrNot() throws InterruptedException {
-        Rounds rounds = new Rounds(Duration.ofNanos(20_000), new Workers().compute());
+        Rounds rounds = new Rounds(Duration.ofNanos(20_000), new Workers(Clock.systemUTC()).compute());
         int tasks = 40 * Rounds.MOST_TASKS + 1;
         CountDownLatch left = new CountDownLatch(tasks);
 

@@ -6,8 +6,8 @@ import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
 import io.dateline.sync.SyncOptions;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,11 +22,13 @@ public final class Jobs {
 
     private final String table;
     private final Executor threads;
+    private final Clock clock;
     private final Pressure pressure = new Pressure(System::nanoTime);
     private final List<RunningJob<?>> jobs = new ArrayList<>();
     private boolean closed;
 
-    public Jobs(String table, Executor threads) {
+    public Jobs(String table, Executor threads, Clock clock) {
+        this.clock = clock;
         this.table = table;
         this.threads = threads;
     }
@@ -55,7 +57,7 @@ public final class Jobs {
                         kind.name().toLowerCase(Locale.ROOT),
                         ThreadLocalRandom.current().nextInt());
         RunningJob<R> job = new RunningJob<>(
-                new RunningJob.Label(id, table, kind, scope, Instant.now()), options, pressure, threads);
+                new RunningJob.Label(id, table, kind, scope, clock.instant()), options, pressure, threads, clock);
         jobs.add(job);
         job.start(body);
         return job;

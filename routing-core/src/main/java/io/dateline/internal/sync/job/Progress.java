@@ -70,7 +70,7 @@ public final class Progress {
         }
     }
 
-    synchronized JobStatus status(RunningJob.Label label, JobStatus.State state, boolean slowed) {
+    synchronized JobStatus status(Instant instant, RunningJob.Label label, JobStatus.State state, boolean slowed) {
         boolean running = state == JobStatus.State.RUNNING;
         long now = sample();
         int ran = unitsDone - unitsResumed;
@@ -92,7 +92,7 @@ public final class Progress {
                 timeLeft,
                 running && slowed,
                 counts,
-                carriedUpTo == null ? null : Duration.between(carriedUpTo, Instant.now()));
+                carriedUpTo == null ? null : Duration.between(carriedUpTo, instant));
     }
 
     private long sample() {

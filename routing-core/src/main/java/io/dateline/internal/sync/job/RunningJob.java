@@ -6,6 +6,7 @@ import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
 import io.dateline.sync.SyncOptions;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -20,12 +21,14 @@ final class RunningJob<R> implements Job<R> {
 
     private final Label label;
     private final Crew crew;
+    private final Clock clock;
     private final CompletableFuture<R> result = new CompletableFuture<>();
     private volatile JobStatus.@Nullable State ended;
 
     record Label(String id, String table, JobStatus.Kind kind, Scope scope, Instant startedAt) {}
 
-    RunningJob(Label label, SyncOptions options, Pressure pressure, Executor threads) {
+    RunningJob(Label label, SyncOptions options, Pressure pressure, Executor threads, Clock clock) {
+        this.clock = clock;
         Progress progress = new Progress();
         this.label = label;
         this.crew = new Crew(options, new Throttle(options, pressure, progress), progress, threads);
@@ -81,7 +84,7 @@ final class RunningJob<R> implements Job<R> {
         } else if (state == null) {
             state = throttle.isPaused() ? JobStatus.State.PAUSED : JobStatus.State.RUNNING;
         }
-        return crew.progress().status(label, state, throttle.share() < 1);
+        return crew.progress().status(clock.instant(), label, state, throttle.share() < 1);
     }
 
     @Override

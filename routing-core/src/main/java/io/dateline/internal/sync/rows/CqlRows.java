@@ -10,13 +10,14 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.TokenSpan;
+import io.dateline.internal.write.Timestamps;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one logical table in one CQL store. Not thread-safe: each unit has its own. */
@@ -88,7 +89,7 @@ public final class CqlRows implements RowSource {
         Weight weight = new Weight(keys.size());
         int largest = lookups.stream().mapToInt(Lookup::size).max().orElseThrow();
         int atOnce = Math.max(1, Math.min(LOOKUPS_AT_ONCE, reader.mostRows() / largest));
-        long second = Instant.now().getEpochSecond();
+        long second = TimeUnit.MICROSECONDS.toSeconds(Timestamps.now());
         try {
             Futures.await(Futures.forEach(lookups, atOnce, lookup -> lookup.read(reader, weight, null)));
         } catch (ExcessiveReadException e) {

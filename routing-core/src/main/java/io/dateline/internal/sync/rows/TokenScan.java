@@ -17,16 +17,17 @@ import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.TokenSpan;
+import io.dateline.internal.write.Timestamps;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +104,7 @@ final class TokenScan implements RowSource.Scan {
 
     /** Makes one request, and gives its weight. If it fails, the page and the position stay as they were. */
     private long readInto(List<StoredRow> page, BulkReader reader, int wanted) {
-        long second = Instant.now().getEpochSecond();
+        long second = TimeUnit.MICROSECONDS.toSeconds(Timestamps.now());
         AsyncResultSet answer = request(reader, format.select(), wanted);
         int count = answer.remaining();
         Weight weight = new Weight(wanted);

@@ -1,7 +1,7 @@
 package io.dateline.internal.sync.unit;
 
-import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.store.Deadline;
+import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
@@ -150,9 +150,7 @@ final class Suspects {
         if (!repairs && (pair.isCertain(pair.withKnownProblem(open)) || suspect.hasStood(pair))) {
             return () -> unresolved(pair.kind(open), suspect, pair, open);
         }
-        return suspect.isRestless(pair)
-                ? () -> unresolved(Difference.Kind.UNSETTLED, suspect, pair, open)
-                : null;
+        return suspect.isRestless(pair) ? () -> unresolved(Difference.Kind.UNSETTLED, suspect, pair, open) : null;
     }
 
     private void unresolved(Difference.Kind kind, Suspect suspect, RowPair pair, BitSet open) {

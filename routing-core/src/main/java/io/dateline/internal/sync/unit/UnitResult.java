@@ -21,7 +21,8 @@ public record UnitResult(
         List<Difference> differences,
         @Nullable Difference echo,
         @Nullable MissedWrite latestMissed,
-        @Nullable String failure) implements Serializable {
+        @Nullable String failure)
+        implements Serializable {
 
     /** Whether a resumed job may skip the unit. */
     public boolean isFinal() {

@@ -57,7 +57,7 @@ final class Bench {
     Runnable onConfirm = () -> {};
 
     Bench(CqlSession legacySession, CqlSession targetSession, TableSpec spec, Instant cutover, Clock calendar) {
-        Workers workers = new Workers();
+        Workers workers = new Workers(Clock.systemUTC());
         Connector connector = new Connector(Role.LEGACY, Store.of(legacySession), null);
         StoreClient legacy = connector.connect();
         Catalogs catalogs = Catalogs.withLegacy(
