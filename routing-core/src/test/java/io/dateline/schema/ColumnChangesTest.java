@@ -2,6 +2,7 @@ package io.dateline.schema;
 
 import static io.dateline.schema.Deployment.COLUMNS;
 import static io.dateline.schema.Deployment.CUTOVER;
+import static io.dateline.schema.Deployment.FEBRUARY;
 import static io.dateline.schema.Deployment.JANUARY;
 import static io.dateline.schema.Deployment.monthly;
 import static io.dateline.schema.Deployment.plain;
@@ -10,9 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.ListType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import io.dateline.Condition;
 import io.dateline.ConfigurationException;
 import io.dateline.InvalidRequestException;
 import io.dateline.Mutation;
@@ -21,12 +24,14 @@ import io.dateline.Query;
 import io.dateline.Route;
 import io.dateline.TableSpec;
 import io.dateline.migration.Move;
+import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
 import io.dateline.schema.Deployment.Instance;
 import io.dateline.sync.Job;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
+import io.dateline.testkit.FaultProxy;
 import io.dateline.testkit.StrictStore;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -35,11 +40,13 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Columns, UDT fields and the default TTL change in legacy while a table is being migrated. */
+@Tag("side-by-side")
 class ColumnChangesTest {
     private final Deployment d = new Deployment();
 
@@ -310,6 +317,49 @@ class ColumnChangesTest {
         d.follow(refusal);
         a.put(2, JANUARY, "email", "e");
         assertThat(a.rows("card", "email")).containsExactly("[card:NULL, email:'e']", "[card:NULL, email:NULL]");
+    }
+
+    @Test
+    void journalEntriesFromBeforeADropBringNothingBackAndAreNotParked() {
+        d.onLegacy("CREATE TABLE t (k int, at timestamp, n int, card text, note blob, PRIMARY KEY (k, at))");
+        try (FaultProxy proxy = FaultProxy.to(d.stores.target.node());
+                CqlSession session = proxy.sessionBuilder().build()) {
+            d.target = session;
+            Instance a = d.start(plain().route(Route.of(Phase.SHADOW_READ)));
+            proxy.stall();
+            a.put(1, JANUARY, "n", 1, "card", "secret", "note", ByteBuffer.wrap(new byte[] {-1}));
+            a.table()
+                    .write(Mutation.update(Map.of("card", "later"), Condition.eq("k", 1), Condition.eq("at", JANUARY)));
+            proxy.cut();
+            d.onLegacy("ALTER TABLE t DROP (card, note)");
+            d.onLegacy("ALTER TABLE t ADD (card text, email text)");
+            a.put(2, FEBRUARY, "n", 2, "email", "e");
+            proxy.restore();
+
+            soon().ignoreExceptions()
+                    .untilAsserted(() -> assertThat(Deployment.text(
+                                    d.onTarget("SELECT n, card, email FROM t").all()))
+                            .containsExactly("[n:1, card:NULL, email:NULL]", "[n:2, card:NULL, email:'e']"));
+            soon().until(() ->
+                    a.dateline().migration("t").mirrorCounts().journal().entries() == 0);
+            assertThat(a.dateline().migration("t").parked(1)).isEmpty();
+            d.stop();
+        }
+    }
+
+    @Test
+    void aDropHoldsTheWayToTargetUntilRowsThatWentWithItAreRepaired() {
+        d.onBoth("CREATE TABLE %s " + COLUMNS);
+        d.onBoth("INSERT INTO %s (k, at, card) VALUES (1, 1, 'inserted')");
+        d.onBoth("UPDATE %s SET card = 'updated' WHERE k = 2 AND at = 1");
+        Instance a = d.start(plain());
+        a.migrate(Scope.all());
+
+        d.onBoth("ALTER TABLE %s DROP card");
+
+        assertThatThrownBy(() -> a.move(Move.to(Phase.TARGET, Scope.all()))).isInstanceOf(MoveHeldException.class);
+        assertThat(a.sync().repair(Scope.all()).await().verdict()).isEqualTo(Verdict.CLEAN);
+        assertThat(a.rows()).hasSize(1).isEqualTo(d.twin("*"));
     }
 
     @Test

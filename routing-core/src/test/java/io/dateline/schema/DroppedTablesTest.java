@@ -23,9 +23,11 @@ import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
 import io.dateline.schema.Deployment.Instance;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whole tables go, in either store, and legacy's period tables change one by one. */
+@Tag("side-by-side")
 class DroppedTablesTest {
     private static final Scope ALL = Scope.all().from(CUTOVER);
 

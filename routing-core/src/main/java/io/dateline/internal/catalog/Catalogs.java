@@ -71,6 +71,15 @@ public final class Catalogs {
         return legacy == null ? live.get() : legacy.current().table();
     }
 
+    /** The table with legacy's present columns and drops, for one small query if they have not changed. Blocks. */
+    public Table presentTable() {
+        if (legacy == null) {
+            return live.get();
+        }
+        legacy.follow();
+        return legacy.listed().table();
+    }
+
     public @Nullable LegacyCatalog legacy() {
         return legacy;
     }

@@ -59,8 +59,8 @@ public final class ControlPlane implements AutoCloseable {
         Mender mender = menders.apply(gatekeeper());
         this.mirror =
                 new TargetMirror(shared.table(), courier, shared.journal(), marker, mender, shared.settings(), workers);
-        this.replayer =
-                new Replayer(shared.catalogs()::table, shared.journal(), courier, marker, mender, follower.routes());
+        this.replayer = new Replayer(
+                shared.catalogs()::presentTable, shared.journal(), courier, marker, mender, follower.routes());
         this.journalUpkeep = new JournalUpkeep(shared, follower, marker, replayer);
     }
 

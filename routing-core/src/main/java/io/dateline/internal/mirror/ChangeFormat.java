@@ -11,6 +11,7 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Change;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -71,19 +72,33 @@ final class ChangeFormat {
             List<@Nullable ByteBuffer> cells =
                     new ArrayList<>(Collections.nCopies(table.size() - table.keySize(), StoreClient.UNSET));
             for (int i = 6; i < parts.size(); i += 2) {
-                int column = table.indexOf(CqlValues.text(requireNonNull(parts.get(i))));
-                cells.set(column - table.keySize(), parts.get(i + 1));
+                String name = CqlValues.text(requireNonNull(parts.get(i)));
+                if (!wasDropped(table, name, stamp)) {
+                    cells.set(table.indexOf(name) - table.keySize(), parts.get(i + 1));
+                }
             }
-            return new JournalRecord.Owed(new Change.Put(
+            Change.Put put = new Change.Put(
                     key,
                     times,
                     cells,
                     kind == INSERT,
                     requireNonNull(parts.get(5)).getInt(0),
-                    stamp));
+                    stamp);
+            // An update that has lost every cell is no statement, but its row may have gone with them.
+            return put.insert() || !cells.stream().allMatch(StoreClient::isUnset)
+                    ? new JournalRecord.Owed(put)
+                    : Mark.of(table, put, Duration.ZERO);
         } catch (RuntimeException e) {
             throw new CorruptDataException("The entry cannot be read: " + e, e);
         }
+    }
+
+    /** Whether legacy has since lost the cell with its column, which may have been added again. */
+    private static boolean wasDropped(Table table, String column, Change.Stamp stamp) {
+        Long droppedAt = table.drops().get(column);
+        return droppedAt != null
+                && (stamp.timestamp() <= droppedAt
+                        || table.schema().column(column).isEmpty());
     }
 
     /** The null that comes first tells version 2 from version 1, and makes a reader of version 1 refuse it. */

@@ -127,6 +127,7 @@ public final class Replayer {
     /** Gives whether every entry has left the segment. The deadline was taken before the entries were read. */
     private boolean replayPage(
             Segment segment, List<Entry> entries, Deadline deadline, Duration oldest, Runnable beforeLoss) {
+        // Asked for after the entries were read, so that it has every column that their writers knew.
         Table table = present.get();
         Map<Entry, String> refused = new LinkedHashMap<>();
         Map<Entry, Change> owed = new LinkedHashMap<>();
