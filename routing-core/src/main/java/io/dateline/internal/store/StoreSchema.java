@@ -10,6 +10,8 @@ import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.Metadata;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.internal.core.channel.DriverChannel;
+import com.datastax.oss.driver.internal.core.context.InternalDriverContext;
 import io.dateline.ConfigurationException;
 import io.dateline.internal.layout.Ddl;
 import java.time.Duration;
@@ -55,6 +57,7 @@ public final class StoreSchema {
 
     /** The keyspace as it is now, even if the session does not follow schema changes. */
     public KeyspaceMetadata refresh() {
+        checkControlConnection();
         Metadata metadata = Futures.await(store.session()
                 .refreshSchemaAsync()
                 .toCompletableFuture()
@@ -145,6 +148,9 @@ public final class StoreSchema {
 
     /** The instances of a datacenter send their changes to the same node, so that they seldom cross. */
     private void send(String subject, List<String> changes) {
+        if (!changes.isEmpty()) {
+            checkControlConnection();
+        }
         Node coordinator = store.session().getMetadata().getNodes().entrySet().stream()
                 .filter(node -> node.getValue().getOpenConnections() > 0)
                 .filter(node -> node.getValue().getDistance() == NodeDistance.LOCAL)
@@ -178,6 +184,19 @@ public final class StoreSchema {
             Futures.pause(Duration.ofMillis(pause));
         }
         throw store.failure(table, new TimeoutException("the table did not become ACTIVE"));
+    }
+
+    /**
+     * After an outage, requests can succeed before the driver's control connection is back. A refresh of the schema
+     * that begins then, as one does after every change, keeps all later ones of that session from ever ending.
+     */
+    private void checkControlConnection() {
+        if (store.session().getContext() instanceof InternalDriverContext driver) {
+            DriverChannel channel = driver.getControlConnection().channel();
+            if (channel == null || channel.closeFuture().isDone()) {
+                throw store.failure("(schema)", new IllegalStateException("the driver has yet to reconnect"));
+            }
+        }
     }
 
     private void checkProperties(String table, @Nullable Object properties) {
