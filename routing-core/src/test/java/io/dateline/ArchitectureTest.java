@@ -87,6 +87,16 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyOneClassReadsAtALaterTime() {
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("LaterRead")
+                .should()
+                .callMethodWhere(describe("setNowInSeconds", call -> call.getName().equals("setNowInSeconds")))
+                .check(CORE);
+    }
+
+    @Test
     void coreHasNoSpring() {
         noClasses()
                 .should()

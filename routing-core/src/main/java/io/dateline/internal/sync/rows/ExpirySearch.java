@@ -2,6 +2,8 @@ package io.dateline.internal.sync.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import com.datastax.oss.driver.api.core.type.DataType;
+import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Table;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -99,6 +101,19 @@ final class ExpirySearch {
     /** The columns whose elements a sighting must list. */
     List<Integer> columns() {
         return columns;
+    }
+
+    /** The most tombstones that a replica can meet in a sighting: one for the key, and for each cell and element. */
+    int tombstones() {
+        int count = 1;
+        for (int column = table.keySize(); column < table.size(); column++) {
+            Cell cell = row.cells().get(column - table.keySize());
+            DataType type = table.column(column).type();
+            count += cell != null && CqlValues.isMultiCell(type)
+                    ? 1 + CqlValues.split(type, cell.value()).size()
+                    : 1;
+        }
+        return count;
     }
 
     /** The time of the next sighting that it needs; empty once it is done. */

@@ -148,7 +148,10 @@ final class LaterRead {
         return (int) second == Statement.NO_NOW_IN_SECONDS ? (int) (second + 1) : (int) second;
     }
 
-    /** The same replica for every read of a partition, so that the answers can be compared; null if none is known. */
+    /**
+     * The same coordinator for every read of a partition, so that the same replica answers and the answers can be
+     * compared; null if none is known.
+     */
     private static @Nullable Node replica(StoreClient store, List<ByteBuffer> partition) {
         return store.session().getMetadata().getTokenMap().stream()
                 .flatMap(tokens -> tokens

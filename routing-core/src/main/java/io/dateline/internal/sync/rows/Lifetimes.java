@@ -45,6 +45,9 @@ public final class Lifetimes {
     private static final Logger LOG = LoggerFactory.getLogger(Lifetimes.class);
     private static final int READS_AT_ONCE = 32;
 
+    /** What has expired by a read's time counts as a tombstone, and by default a node warns of more than this. */
+    private static final int TOMBSTONES_PER_READ = 1000;
+
     /** The last second that every version can store an expiry for, in January 2038. */
     private static final long END_OF_SIGNED_TIME = Integer.MAX_VALUE - 1;
 
@@ -153,9 +156,7 @@ public final class Lifetimes {
                     search.columns(),
                     time.applyAsLong(search));
         };
-        Lists.groups(searches, groupOf)
-                .values()
-                .forEach(group -> reads.addAll(Lists.chunks(group, Capabilities.IN_VALUES)));
+        Lists.groups(searches, groupOf).values().forEach(group -> addReads(group, reads));
         Map<List<ExpirySearch>, List<List<@Nullable ByteBuffer>>> answers = new ConcurrentHashMap<>();
         long lead = reads.isEmpty() ? 0 : clockLead();
         Futures.await(Futures.forEach(reads, READS_AT_ONCE, read -> {
@@ -178,6 +179,14 @@ public final class Lifetimes {
                     sightings.put(search, sighting(search, byKey.get(canonical(clustering(search.row()))))));
         });
         return sightings;
+    }
+
+    private static void addReads(List<ExpirySearch> group, List<List<ExpirySearch>> reads) {
+        int heaviest = group.size() == 1
+                ? 1
+                : group.stream().mapToInt(ExpirySearch::tombstones).max().orElseThrow();
+        reads.addAll(
+                Lists.chunks(group, Math.max(1, Math.min(Capabilities.IN_VALUES, TOMBSTONES_PER_READ / heaviest))));
     }
 
     private ExpirySearch.Sighting sighting(ExpirySearch search, @Nullable List<@Nullable ByteBuffer> values) {

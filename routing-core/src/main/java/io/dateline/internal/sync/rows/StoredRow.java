@@ -32,6 +32,11 @@ public record StoredRow(
         return keyExpiry == null ? requireNonNull(lastOf(cells)) : keyExpiry;
     }
 
+    /** Whether it has a cell that never expires, which hides how long its key would last alone. */
+    public boolean isKeptByACell() {
+        return keyExpiry == null && expiry().isPermanent();
+    }
+
     /** Whether the expiry of its key or of some cell has this basis. */
     public boolean has(Expiry.Basis basis) {
         for (Cell cell : cells) {

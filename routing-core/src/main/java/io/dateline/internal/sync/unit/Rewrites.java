@@ -1,5 +1,6 @@
 package io.dateline.internal.sync.unit;
 
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -92,13 +93,14 @@ final class Rewrites {
         }
     }
 
-    /** Makes the copy's key last as long as the original, or go if there is none. */
+    /** Makes the copy's key last as long as the original, or go if there is none. It deletes no cell. */
     void alignKey(RowPair pair, List<ByteBuffer> key, List<Change> changes) {
         StoredRow row = pair.original();
-        if (row == null) {
+        if (row == null && requireNonNull(pair.copy()).cells().stream().allMatch(Objects::isNull)) {
             deleteRow(pair, key, changes);
         } else {
-            changes.add(put(pair, key, unset(), true, row.expiry().second(), pair.safeTime()));
+            // Only a delete of the whole row removes a key, but one that is written again can expire at once.
+            changes.add(put(pair, key, unset(), true, row == null ? 0 : row.expiry().second(), pair.safeTime()));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.dateline.internal.sync.unit;
 
+import java.util.Iterator;
+import io.dateline.internal.route.Rows;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
@@ -88,31 +90,23 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
     /** A row that still has a cell that never expires is left alone, since its key does not show yet. */
     private void alignKeys(StorePair stores, List<List<ByteBuffer>> keys, Set<List<ByteBuffer>> unknown) {
         StorePair.Originals originals = stores.lookUpOriginals(keys);
-        List<Change> changes = new ArrayList<>();
-        List<StoredRow> exposed = new ArrayList<>();
+        Map<List<ByteBuffer>, @Nullable StoredRow> exposed = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
             StoredRow row = originals.rows().get(i);
-            if (row == null) {
-                stores.rewrites().alignKey(stores.pair(null, null, originals.readAt()), keys.get(i), changes);
-            } else if (!row.expiry().isKnown()) {
+            if (row != null && !row.expiry().isKnown()) {
                 unknown.add(keys.get(i));
-            } else if (row.keyExpiry() != null || !row.expiry().isPermanent()) {
-                exposed.add(row);
+            } else if (row == null || !row.isKeptByACell()) {
+                exposed.put(keys.get(i), row);
             }
         }
-        List<@Nullable StoredRow> copies =
-                stores.lookUpCopies(exposed.stream().map(StoredRow::key).toList());
-        for (int i = 0; i < exposed.size(); i++) {
-            RowPair pair = stores.pair(exposed.get(i), copies.get(i), originals.readAt());
-            // A copy that a cell keeps for good has yet to get the write, and hides its own key meanwhile.
-            StoredRow copy = copies.get(i);
-            if (!pair.endsTogether()
-                    || (copy != null
-                            && copy.keyExpiry() == null
-                            && copy.expiry().isPermanent())) {
-                stores.rewrites().alignKey(pair, exposed.get(i).key(), changes);
+        Iterator<@Nullable StoredRow> copies = stores.lookUpCopies(List.copyOf(exposed.keySet())).iterator();
+        List<Change> changes = new ArrayList<>();
+        exposed.forEach((key, row) -> {
+            RowPair pair = stores.pair(row, copies.next(), originals.readAt());
+            if (!pair.keysEndTogether()) {
+                stores.rewrites().alignKey(pair, key, changes);
             }
-        }
+        });
         unknown.addAll(stores.destination().write(changes, originals.deadline()).keySet());
     }
 
@@ -134,7 +128,8 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
             }
         };
         long overdue = Timestamps.now() - 2 * site.timing().graceMicros();
-        bySource(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
+        mendable(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
+            
             RouteWatch watch = watch(site, keys);
             Suspects suspects = new Suspects(
                     stores(site, source, watch), true, PageSize.startingAt(ROWS_AT_ONCE), UNHINDERED, watch, verdicts);
@@ -167,6 +162,15 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
                         .forEachKey(mark.partition(), mark.range(), segment.times(), keys);
             }
         }
+    }
+
+    /** Leaves out too the rows of a target that may have lost some. Only a reverse sync opens a gate for those. */
+    private Map<Role, List<List<ByteBuffer>>> mendable(Worksite site, List<List<ByteBuffer>> keys) {
+        Map<Role, List<List<ByteBuffer>>> bySource = bySource(site, keys);
+        if (bySource.containsKey(Role.TARGET) && !gates.targetHasEveryRow(Rows.ROUTED)) {
+            bySource.remove(Role.TARGET);
+        }
+        return bySource;
     }
 
     /** Leaves out the rows that need no mending, and those that retention has dropped. */
@@ -208,7 +212,9 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
 
             @Override
             public void confirm() {
-                if (!bySource(site(gates.readRoutes()), keys).equals(bySource(site, keys))) {
+// A source that has just been truncated is the source no longer.
+gates.review();
+                if (!mendable(site(gates.readRoutes()), keys).equals(bySource(site, keys))) {
                     throw new Halt("The routes of some rows changed while they were being mended.");
                 }
             }

@@ -122,11 +122,14 @@ record RowPair(
                         && !CqlValues.isMultiCell(typeAt(position)));
     }
 
-    /** Whether the copy is known to last as long as the original, which exists. */
-    boolean endsTogether() {
-        Expiry held = copy == null ? Expiry.UNKNOWN : copy.expiry();
-        return held.basis() == Expiry.Basis.READ
-                && expiryProblem(requireNonNull(original).expiry(), held) == null;
+    /** Whether the row is known to be absent from both stores, or to end in both at once whatever is still on its way. */
+    boolean keysEndTogether() {
+        if (original == null || copy == null) {
+            return original == null && copy == null;
+        }
+        return copy.expiry().basis() == Expiry.Basis.READ
+                && !copy.isKeptByACell()
+                && expiryProblem(original.expiry(), copy.expiry()) == null;
     }
 
     private boolean isOld(@Nullable Cell cell) {

@@ -29,6 +29,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -40,34 +41,20 @@ class LaterReadTest {
 
     @ParameterizedTest
     @EnumSource(names = {"V4_0", "V5_0"})
-    void itRepairsNothingWhereAReadByKeyAtQuorumErasesRows(CassandraVersion version) {
+    void itRepairsNothingWhereAReadByKeyAtAllErasesRows(CassandraVersion version) {
         try (CassandraCluster cluster = CassandraNode.builder()
                 .version(version)
-                .durable()
-                .setting("hinted_handoff_enabled", false)
+                
                 .startCluster(3)) {
             CqlSession session = cluster.newKeyspace().session();
             session.execute(
                     "CREATE TABLE t (k int, c int, tags set<int>, PRIMARY KEY (k, c)) WITH speculative_retry = 'ALWAYS'");
-            cluster.nodes().get(2).kill();
-            for (int k = 0; k < ROWS; k++) {
-                session.execute(
-                        SimpleStatement.newInstance("INSERT INTO t (k, c, tags) VALUES (?, 1, {1}) USING TTL 5000", k)
-                                .setNode(nodeOf(session, cluster.nodes().get(0)))
-                                .setConsistencyLevel(ConsistencyLevel.QUORUM));
+            // Each row is on one replica, which then gets two more that lack it.
+            replicate(session, 1);
+            for (int k = 0; k < 2 * ROWS; k++) {
+                session.execute("INSERT INTO t (k, c, tags) VALUES (?, 1, {1}) USING TTL 5000", k);
             }
-            cluster.nodes().get(2).restart();
-            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
-                session.getMetadata()
-                        .getNodes()
-                        .values()
-                        .forEach(node -> session.execute(SimpleStatement.newInstance("SELECT * FROM t WHERE k = -1")
-                                .setNode(node)
-                                .setConsistencyLevel(ConsistencyLevel.ALL)));
-                return true;
-            });
-            List<Integer> before = rowsOnEachNode(session);
-            assertThat(before).as("the replicas disagree").contains(0, ROWS);
+            replicate(session, 3);
 
             RecordingSession recording = RecordingSession.of(session);
             StoreClient store = new Connector(Role.LEGACY, Store.of(recording), null).connect();
@@ -95,42 +82,27 @@ class LaterReadTest {
                 session.execute(sent.setConsistencyLevel(ConsistencyLevel.ALL));
             }
             assertThat(recording.statements()).hasSize(ROWS);
-            assertThat(rowsOnEachNode(session)).isEqualTo(before);
 
-            // The control: the test can see the damage that it looks for.
-            for (int k = 0; k < ROWS; k++) {
+            // The other rows are the control: they show that the replicas disagree, and what a repair then does.
+            for (int k = ROWS; k < 2 * ROWS; k++) {
                 session.execute(SimpleStatement.newInstance("SELECT * FROM t WHERE k = ?", k)
-                        .setNode(nodeOf(session, cluster.nodes().get(2)))
-                        .setConsistencyLevel(ConsistencyLevel.QUORUM)
+                        .setConsistencyLevel(ConsistencyLevel.ALL)
                         .setNowInSeconds((int) later));
             }
-            assertThat(session.execute(SimpleStatement.newInstance("SELECT tags FROM t")
+
+            assertThat(session.execute(SimpleStatement.newInstance("SELECT k, tags FROM t")
                                     .setConsistencyLevel(ConsistencyLevel.ALL))
                             .all())
-                    .filteredOn(row -> !row.isNull(0))
-                    .hasSizeLessThan(ROWS);
+                    .filteredOn(row -> !row.isNull(1))
+                    .extracting(row -> row.getInt(0))
+                    .containsExactlyInAnyOrderElementsOf(
+                            IntStream.range(0, ROWS).boxed().toList());
         }
     }
 
-    /** A scan at ONE, which is answered by the node that is asked. */
-    private static List<Integer> rowsOnEachNode(CqlSession session) {
-        return session.getMetadata().getNodes().values().stream()
-                .map(node -> (int) session
-                        .execute(SimpleStatement.newInstance("SELECT tags FROM t")
-                                .setNode(node)
-                                .setConsistencyLevel(ConsistencyLevel.ONE))
-                        .all()
-                        .stream()
-                        .filter(row -> !row.isNull(0))
-                        .count())
-                .toList();
-    }
-
-    private static Node nodeOf(CqlSession session, CassandraNode node) {
-        return session.getMetadata().getNodes().values().stream()
-                .filter(known -> ((InetSocketAddress) known.getEndPoint().resolve()).getPort()
-                        == node.contactPoint().getPort())
-                .findFirst()
-                .orElseThrow();
+    private static void replicate(CqlSession session, int replicas) {
+        session.execute("ALTER KEYSPACE %s WITH replication = {'class': 'SimpleStrategy', 'replication_factor': %d}"
+                .formatted(session.getKeyspace().orElseThrow(), replicas));
+        await().atMost(Duration.ofMinutes(1)).until(session::checkSchemaAgreement);
     }
 }
