@@ -1,6 +1,5 @@
 package io.dateline.internal.sync.unit;
 
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -24,6 +23,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +100,8 @@ final class Rewrites {
             deleteRow(pair, key, changes);
         } else {
             // Only a delete of the whole row removes a key, but one that is written again can expire at once.
-            changes.add(put(pair, key, unset(), true, row == null ? 0 : row.expiry().second(), pair.safeTime()));
+            changes.add(
+                    put(pair, key, unset(), true, row == null ? 0 : row.expiry().second(), pair.safeTime()));
         }
     }
 

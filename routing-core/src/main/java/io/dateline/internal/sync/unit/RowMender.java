@@ -1,7 +1,5 @@
 package io.dateline.internal.sync.unit;
 
-import java.util.Iterator;
-import io.dateline.internal.route.Rows;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
@@ -14,6 +12,7 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Rows;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.PageSize;
@@ -28,6 +27,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,7 +99,8 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
                 exposed.put(keys.get(i), row);
             }
         }
-        Iterator<@Nullable StoredRow> copies = stores.lookUpCopies(List.copyOf(exposed.keySet())).iterator();
+        Iterator<@Nullable StoredRow> copies =
+                stores.lookUpCopies(List.copyOf(exposed.keySet())).iterator();
         List<Change> changes = new ArrayList<>();
         exposed.forEach((key, row) -> {
             RowPair pair = stores.pair(row, copies.next(), originals.readAt());
@@ -129,7 +130,6 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
         };
         long overdue = Timestamps.now() - 2 * site.timing().graceMicros();
         mendable(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
-            
             RouteWatch watch = watch(site, keys);
             Suspects suspects = new Suspects(
                     stores(site, source, watch), true, PageSize.startingAt(ROWS_AT_ONCE), UNHINDERED, watch, verdicts);
@@ -212,8 +212,8 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
 
             @Override
             public void confirm() {
-// A source that has just been truncated is the source no longer.
-gates.review();
+                // A source that has just been truncated is the source no longer.
+                gates.review();
                 if (!mendable(site(gates.readRoutes()), keys).equals(bySource(site, keys))) {
                     throw new Halt("The routes of some rows changed while they were being mended.");
                 }

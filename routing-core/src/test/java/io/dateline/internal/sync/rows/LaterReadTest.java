@@ -7,7 +7,6 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
-import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.Limits;
 import io.dateline.Schema;
@@ -25,7 +24,6 @@ import io.dateline.testkit.CassandraCluster;
 import io.dateline.testkit.CassandraNode;
 import io.dateline.testkit.CassandraVersion;
 import io.dateline.testkit.RecordingSession;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -42,10 +40,8 @@ class LaterReadTest {
     @ParameterizedTest
     @EnumSource(names = {"V4_0", "V5_0"})
     void itRepairsNothingWhereAReadByKeyAtAllErasesRows(CassandraVersion version) {
-        try (CassandraCluster cluster = CassandraNode.builder()
-                .version(version)
-                
-                .startCluster(3)) {
+        try (CassandraCluster cluster = CassandraNode.builder().version(version).startCluster(3)) {
+
             CqlSession session = cluster.newKeyspace().session();
             session.execute(
                     "CREATE TABLE t (k int, c int, tags set<int>, PRIMARY KEY (k, c)) WITH speculative_retry = 'ALWAYS'");
