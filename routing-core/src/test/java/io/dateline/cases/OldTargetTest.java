@@ -7,7 +7,6 @@ import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.Store;
 import io.dateline.TableSpec;
-
 import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraNode;
 import io.dateline.testkit.CassandraVersion;
@@ -47,13 +46,8 @@ class OldTargetTest {
                                 keyspace.name())
                         .forEach(row -> ids.put(row.getString(0), row.getUuid(1)));
                 ids.keySet().removeAll(Set.of("t", "dateline_table_ids"));
-                assertThat(ids)
-                        .containsKeys(
-                                "dateline_routes",
-                                "dateline_journal",
-                                "dateline_catalog",
-                                
-                                "t_202402");
+                assertThat(ids).containsKeys("dateline_routes", "dateline_journal", "dateline_catalog", "t_202402");
+
                 ids.forEach((table, id) -> {
                     assertThat(session.executed())
                             .filteredOn(cql -> cql.startsWith("CREATE TABLE") && cql.contains("\"" + table + "\""))
@@ -95,7 +89,7 @@ class OldTargetTest {
                                     .calendar(Clock.fixed(Readings.at("2024-02-10"), ZoneOffset.UTC))
                                     .build();
                             dateline.open(Readings.monthly("2024-02-01", 2).build());
-                            
+
                             return dateline;
                         },
                         task -> new Thread(task).start()))

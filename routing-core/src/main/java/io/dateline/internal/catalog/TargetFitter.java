@@ -12,14 +12,17 @@ import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
+import io.dateline.internal.layout.OverflowRange;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -139,6 +142,7 @@ final class TargetFitter {
         private final SharedDocuments.Versioned<SchemaRecord> stored;
         private final TypeChanges types;
         private final List<CatalogRecord.Entry> entries;
+        private final List<OverflowRange> overflowRanges;
         private final Map<String, SchemaRecord.Followed> followed = new TreeMap<>();
         private final Map<String, TableChanges> changes = new TreeMap<>();
         private final Map<String, String> lost = new TreeMap<>();
@@ -149,6 +153,7 @@ final class TargetFitter {
             this.store = connected.store();
             this.custody = custody;
             this.source = legacy == null ? null : legacy.listed();
+            this.overflowRanges = record.overflowRanges();
             this.entries = record.allTables().stream()
                     .filter(entry -> entry.to() > record.floor())
                     .toList();
@@ -266,7 +271,7 @@ final class TargetFitter {
             }
             needed.dropColumns(
                     before,
-                    legacy == null || source == null ? List.of() : legacy.sourcesOf(source, entry.period()),
+                    sourcesOf(entry),
                     () -> custody.legacyHasEveryWrite(entry.period()));
             needed.addColumns();
             if (source != null) {
@@ -274,6 +279,20 @@ final class TargetFitter {
             }
             changes.put(name, needed);
             followed.put(name, needed.followed());
+        }
+
+        /** The legacy tables that a table's rows come from. An overflow table without rows follows the newest. */
+        private List<SchemaListing.Listed> sourcesOf(CatalogRecord.Entry entry) {
+            if (legacy == null || source == null) {
+                return List.of();
+            } else if (!target.names().isOverflow(entry.period())) {
+                return legacy.sourcesOf(source, entry.period());
+            }
+            Set<SchemaListing.Listed> sources = new LinkedHashSet<>();
+            for (OverflowRange range : overflowRanges) {
+                sources.addAll(legacy.sourcesOf(source, range.times()));
+            }
+            return sources.isEmpty() ? legacy.sourcesOf(source, new TimeRange(0, 0)) : List.copyOf(sources);
         }
 
         private void planDropped(CatalogRecord.Entry entry, boolean wanted) {

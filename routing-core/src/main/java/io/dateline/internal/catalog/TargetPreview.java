@@ -82,8 +82,8 @@ public record TargetPreview(
         long end = existing.keySet().stream().mapToLong(TimeRange::to).reduce(needed.to(), Math::max);
         Schema fresh = Ddl.targetSchema(table, table.spec().target().buckets());
         PhysicalTable sample = physical(table, store, names.sample(), TimeRange.ALL, fresh, limits);
-        boolean lacksOverflow =
-                names.overflow().isPresent() && record.map(CatalogRecord::overflow).isEmpty();
+        boolean lacksOverflow = names.overflow().isPresent()
+                && record.map(CatalogRecord::overflow).isEmpty();
         return new TargetPreview(
                 new Side(store, names, new PhysicalTables(List.of(sample), Long.MIN_VALUE)),
                 new Side(store, names, new PhysicalTables(fitting, Long.MIN_VALUE)),

@@ -8,9 +8,7 @@ import io.dateline.internal.route.Rows;
 import io.dateline.migration.JournalDepth;
 import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,8 +53,12 @@ final class JournalUpkeep {
             // How old an entry may be is known only once the target's tables have been read.
             return settings.poll();
         }
+        // A repeated write must arrive while any later delete still has its tombstone.
+        Duration repeatable = target.flatMap(Tombstones::leastLife)
+                .map(life -> life.minus(settings.grace()))
+                .orElse(ChronoUnit.FOREVER.getDuration());
         boolean finished = replayer.replay(
-                oldest,
+                new Replayer.Ages(repeatable, oldest, settings.writeDeadline()),
                 () -> shared.records()
                         .update(current -> Steps.fall(current, follower.id(), tooOld)
                                 .voiding(Rows.ROUTED, follower.id(), tooOld + ", which are discarded")));
@@ -85,12 +87,11 @@ final class JournalUpkeep {
         }
     }
 
-    /** The age past which an entry is not replayed. It must arrive while any later delete still has its tombstone. */
+    /** The age past which the journal is given up. */
     private Duration oldest(Side target) {
-        List<Duration> limits = new ArrayList<>(List.of(settings.journalAge()));
-        Optional.ofNullable(target.store().capabilities().oldestWrite())
-                .ifPresent(window -> limits.add(window.minus(WINDOW_MARGIN)));
-        Tombstones.leastLife(target).ifPresent(life -> limits.add(life.minus(settings.grace())));
-        return Collections.max(List.of(Duration.ZERO, Collections.min(limits)));
+        return Optional.ofNullable(target.store().capabilities().oldestWrite())
+                .map(window -> window.minus(WINDOW_MARGIN))
+                .filter(window -> window.compareTo(settings.journalAge()) < 0)
+                .orElse(settings.journalAge());
     }
 }

@@ -19,6 +19,7 @@ import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.migration.JournalDepth;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -81,13 +82,27 @@ public final class Replayer {
     }
 
     /**
+     * What an entry's age allows.
+     *
+     * @param repeatable the age past which its row is mended instead, since it could undo a delete whose tombstone has gone
+     * @param oldest the age past which a write that would be repeated is discarded
+     * @param inFlight how long after it was issued the write itself may still reach the target
+     */
+    public record Ages(Duration repeatable, Duration oldest, Duration inFlight) {
+        boolean allowRepeating(Change change) {
+            return Duration.of(Timestamps.now() - change.stamp().issuedAt(), ChronoUnit.MICROS)
+                            .compareTo(repeatable)
+                    < 0;
+        }
+    }
+
+    /**
      * Replays for a few seconds at most.
      *
-     * @param oldest the age past which an entry is discarded, since it could undo a delete whose tombstone has gone
-     * @param beforeLoss run before any is
+     * @param beforeLoss run before any entry is discarded
      * @return whether there was time for every segment
      */
-    public boolean replay(Duration oldest, Runnable beforeLoss) {
+    public boolean replay(Ages ages, Runnable beforeLoss) {
         journal.sealIfOld();
         Deadline end = Deadline.in(PASS);
         List<Segment> segments = new ArrayList<>(rows.segments(Index.PENDING));
@@ -102,7 +117,7 @@ public final class Replayer {
             do {
                 Deadline deadline = journal.deadline();
                 page = rows.entriesAfter(segment.id(), after, PAGE);
-                emptied &= replayPage(segment, page, deadline, oldest, beforeLoss);
+                emptied &= replayPage(segment, page, deadline, ages, beforeLoss);
                 after = page.isEmpty() ? after : page.get(page.size() - 1).id();
             } while (page.size() == PAGE);
             if (emptied && (segment.entries() != null || journal.ageOf(segment).compareTo(ABANDONED_AFTER) > 0)) {
@@ -126,7 +141,7 @@ public final class Replayer {
 
     /** Gives whether every entry has left the segment. The deadline was taken before the entries were read. */
     private boolean replayPage(
-            Segment segment, List<Entry> entries, Deadline deadline, Duration oldest, Runnable beforeLoss) {
+            Segment segment, List<Entry> entries, Deadline deadline, Ages ages, Runnable beforeLoss) {
         // Asked for after the entries were read, so that it has every column that their writers knew.
         Table table = present.get();
         Map<Entry, String> refused = new LinkedHashMap<>();
@@ -137,6 +152,8 @@ public final class Replayer {
                 JournalRecord held = decode(table, entry);
                 if (held instanceof Mark mark) {
                     marked.put(entry, mark);
+                } else if (held instanceof JournalRecord.Owed write && !ages.allowRepeating(write.change())) {
+                    marked.put(entry, Mark.of(table, write.change(), ages.inFlight()));
                 } else if (held instanceof JournalRecord.Owed write
                         && write.change().isRepeatable(table)) {
                     owed.put(entry, write.change());
@@ -147,7 +164,7 @@ public final class Replayer {
                 refused.put(entry, String.valueOf(e.getMessage()));
             }
         }
-        refused.putAll(send(table, owed, deadline, oldest, beforeLoss));
+        refused.putAll(send(table, owed, deadline, ages.oldest(), beforeLoss));
         Set<Entry> later = mend(marked, refused);
         if (!refused.isEmpty()) {
             journal.park(

@@ -237,15 +237,20 @@ class MirrorTest extends FleetTest {
     }
 
     @Test
-    void anEntryThatMayHaveOutlivedATombstoneIsNotReplayed() {
-        Fleet.Instance a = fleet.start(fleet.fixed(Phase.SHADOW_READ).targetOption("gc_grace_seconds", "10"));
+    void anEntryThatMayHaveOutlivedATombstoneIsMendedAndNotRepeated() {
+        fleet.settings = SHORT_GRACE;
+        Fleet.Instance a = fleet.start(fleet.fixed(Phase.SHADOW_READ).targetOption("gc_grace_seconds", "0"));
         a.target().cut();
         a.put(1, AFTER, 1);
-        soon().until(() -> a.phase(1, AFTER) == Phase.DUAL_WRITE);
+        a.put(2, AFTER, 2);
+        // The target is as it would be after this delete, once the tombstone had gone.
+        fleet.on(Role.LEGACY, "DELETE FROM %s WHERE account = 1");
         a.target().restore();
 
         soon().until(() -> a.migration().status().journal().equals(JournalDepth.EMPTY));
         assertThat(fleet.value(Role.TARGET, 1, AFTER)).isNull();
+        assertThat(fleet.value(Role.TARGET, 2, AFTER)).isEqualTo(2);
+        assertThat(a.phase(2, AFTER)).isEqualTo(Phase.SHADOW_READ);
     }
 
     @Test

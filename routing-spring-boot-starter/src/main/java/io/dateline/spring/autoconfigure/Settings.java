@@ -195,7 +195,7 @@ public final class Settings {
         Optional.ofNullable(settings.ahead()).ifPresent(spec::ahead);
         Optional.ofNullable(settings.retention()).ifPresent(spec::retention);
         settings.target().options().forEach(spec::targetOption);
- text(settings.confirm()).ifPresent(spec::confirm);
+        text(settings.confirm()).ifPresent(spec::confirm);
         settings.acknowledge().forEach(name -> text(name).ifPresent(spec::acknowledge));
         String prefix = "dateline.tables." + table;
         if (settings.route() != null) {
