@@ -190,9 +190,11 @@ public record TableSync(
     }
 
     private Rows rowsFrom(Role source, Scope scope) {
+        // A supplied legacy has no reverse sync, and the job's own report has the remedy for that case.
+        Phase last = catalogs.table().spec().supplied() == null ? Phase.HANDOVER : Phase.READ_TARGET;
         return source == Role.LEGACY
                 ? rowsIn(
-                        EnumSet.range(Phase.DUAL_WRITE, Phase.HANDOVER),
+                        EnumSet.range(Phase.DUAL_WRITE, last),
                         scope,
                         "DUAL_WRITE to READ_TARGET for which legacy has every write",
                         "Move rows in LEGACY first. Those that have been in TARGET need a reverse sync, in READ_TARGET.")
