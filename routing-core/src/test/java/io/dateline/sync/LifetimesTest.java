@@ -8,11 +8,13 @@ import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraVersion;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Keys and elements expire in the copy when they do in legacy, with no statement from the operator. */
+@Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class LifetimesTest {
     private static final int YEARS = 300_000_000;

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lifetime that a store cannot tell holds the gate until the operator states it. */
+@Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class StatedLifetimesTest {
 
