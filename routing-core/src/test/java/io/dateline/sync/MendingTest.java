@@ -69,6 +69,25 @@ class MendingTest {
         }
     }
 
+    @Test
+    void droppingARowsLastColumnLeavesItsKeyOnlyWhereLegacyKeepsIt() {
+        try (Moving t = new Moving(
+                CassandraVersion.V5_0,
+                TABLE,
+                "INSERT INTO t (k, c) VALUES (1, 2) USING TTL 300",
+                "INSERT INTO t (k, c) VALUES (1, 3)",
+                "UPDATE t SET n = 1 WHERE k = 1 AND c IN (1, 2, 3)")) {
+            t.migrateWithoutRepair(t.open());
+
+            t.run(t.legacy, "ALTER TABLE t DROP n");
+
+            await().atMost(Fleet.WAIT).ignoreExceptions().untilAsserted(() -> t.assertEqualIn("k, c", 0, 400));
+            assertThat(t.table().list(Query.where(eq("k", 1))))
+                    .extracting(row -> row.getInt("c"))
+                    .containsExactly(2, 3);
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"DUAL_WRITE", "SHADOW_READ"})
     void aListThatTheTargetTookWithoutAnsweringIsNotSentAgain(Phase phase) {

@@ -132,6 +132,10 @@ public final class ControlPlane implements AutoCloseable {
         return new Operator(shared, follower, spotCheck, () -> mirror.counts(replayer), shadowReads, this::wake);
     }
 
+    public ColumnDrops columnDrops() {
+        return new ColumnDrops(shared, follower);
+    }
+
     public Gatekeeper gatekeeper() {
         return new Verifications(shared, follower);
     }

@@ -1,5 +1,6 @@
 package io.dateline.internal.engine;
 
+import io.dateline.internal.sync.DropRepair;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.ConfigurationException;
@@ -126,8 +127,12 @@ public final class Engine implements Dateline {
         OpenTable opened = new OpenTable(
                 catalogs, new Results(reader, catalogs.retries(), routes, shadow, observer, workers), writers, workers);
         TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
+        Chores.Chore dropRepair = chores.start(
+                "repairing table " + spec.name() + " after dropped columns",
+                settings.poll(),
+                new DropRepair(sync.with(options.sync()), control.columnDrops())::turn);
         Map<String, ServedTable> more = new LinkedHashMap<>(tables);
-        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, shadow, sync));
+        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, shadow, sync, dropRepair));
         tables = more;
         Observation.tell(observer, listener -> listener.opened(this, opened));
         return opened;

@@ -1,5 +1,6 @@
 package io.dateline.internal.engine;
 
+import io.dateline.internal.control.Chores;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.control.ControlPlane;
 import io.dateline.internal.read.Reader;
@@ -8,9 +9,10 @@ import io.dateline.internal.sync.TableSync;
 
 /** The parts of one open table. */
 record ServedTable(
-        OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control, ShadowReads shadow, TableSync sync) {
+        OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control, ShadowReads shadow, TableSync sync, Chores.Chore dropRepair) {
 
-    void close() {
+void close() {
+dropRepair.stop();
         shadow.close();
         sync.close();
         control.close();

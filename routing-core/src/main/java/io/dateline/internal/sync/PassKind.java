@@ -21,8 +21,10 @@ public enum PassKind {
     BATCH_BACKFILL,
     REPAIR,
     FOLLOW,
-    REVERSE,
-    /** The reverse sync of a target that may have lost rows, which therefore deletes nothing from legacy. */
+/** The repair of the rows from HANDOVER on, after a column has been dropped. */
+REPAIR_AFTER_DROP,
+REVERSE,
+/** The reverse sync of a target that may have lost rows, which therefore deletes nothing from legacy. */
     SALVAGE,
     VERIFY,
     /** A verification that cannot open the gate, and whose units must not be lent to one that can. */
@@ -31,7 +33,7 @@ public enum PassKind {
     public Task task() {
         return switch (this) {
             case BACKFILL, BATCH_BACKFILL, SALVAGE -> Task.COPY;
-            case REPAIR, FOLLOW, REVERSE -> Task.REPAIR;
+            case REPAIR, FOLLOW, REPAIR_AFTER_DROP, REVERSE -> Task.REPAIR;
             case VERIFY, COMPARE -> Task.VERIFY;
         };
     }
@@ -39,7 +41,7 @@ public enum PassKind {
     /** The pass covers the rows whose primary is one of these. */
     public Set<Role> sources() {
         return switch (this) {
-            case BACKFILL, BATCH_BACKFILL, REPAIR, FOLLOW -> Set.of(Role.LEGACY);
+            case BACKFILL, BATCH_BACKFILL, REPAIR, FOLLOW, REPAIR_AFTER_DROP -> Set.of(Role.LEGACY);
             case REVERSE, SALVAGE -> Set.of(Role.TARGET);
             case VERIFY, COMPARE -> Set.of(Role.LEGACY, Role.TARGET);
         };
@@ -51,7 +53,7 @@ public enum PassKind {
                 routes,
                 rows,
                 phase -> sources().contains(Role.primaryIn(phase))
-                        && !(this == BATCH_BACKFILL && phase.isAtLeast(Phase.HANDOVER)));
+                        && !(this == BATCH_BACKFILL && phase.isAtLeast(Phase.HANDOVER)) && (this != REPAIR_AFTER_DROP || phase.isAtLeast(Phase.HANDOVER)));
     }
 
     /** Follow keeps no ledger: while one unit kept failing, its passes would never look at the others again. */

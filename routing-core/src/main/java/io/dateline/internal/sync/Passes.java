@@ -81,6 +81,11 @@ final class Passes {
         return holdingGate(rows, "repair", job -> write(PassKind.REPAIR, rows, job));
     }
 
+    /** It holds no gate: both stores acknowledge every delete of these rows, so none of its writes can undo one. */
+    SyncReport repairAfterDrop(Rows rows) {
+        return unlessHalted(() -> run(PassKind.REPAIR_AFTER_DROP, awaitSettled(rows), null));
+    }
+
     /** Writers that bypass Dateline outdate any comparison. A supplied legacy has no others, and its gate allows for it. */
     void beforeFollowing(Rows rows) {
         if (catalogs.table().spec().supplied() == null) {

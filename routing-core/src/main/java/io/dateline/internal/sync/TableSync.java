@@ -52,7 +52,7 @@ public record TableSync(
     }
 
     @Override
-    public Sync with(SyncOptions other) {
+    public TableSync with(SyncOptions other) {
         return new TableSync(catalogs, migration, gates, running, other, operator, statement, dispatcher);
     }
 
@@ -110,6 +110,12 @@ public record TableSync(
         Rows rows = rowsFrom(Role.LEGACY, scope);
         return running.start(
                 JobStatus.Kind.REPAIR, scope, options, crew -> passes(crew).repair(rows));
+    }
+
+    Job<SyncReport> repairAfterDrop() {
+        Rows rows = rows(Scope.all());
+        return running.start(
+                JobStatus.Kind.REPAIR_AFTER_DROP, rows.scope(), options, crew -> passes(crew).repairAfterDrop(rows));
     }
 
     @Override
