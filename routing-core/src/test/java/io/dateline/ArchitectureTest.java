@@ -92,7 +92,8 @@ class ArchitectureTest {
                 .that()
                 .doNotHaveSimpleName("LaterRead")
                 .should()
-                .callMethodWhere(describe("setNowInSeconds", call -> call.getName().equals("setNowInSeconds")))
+                .callMethodWhere(
+                        describe("setNowInSeconds", call -> call.getName().equals("setNowInSeconds")))
                 .check(CORE);
     }
 

@@ -41,9 +41,9 @@ public record JobStatus(
         REVERSE,
         FOLLOW,
         MIGRATE,
-RETIREMENT,
-/** Started by Dateline itself, since a dropped column may have left the stores with different keys. */
-REPAIR_AFTER_DROP
+        RETIREMENT,
+        /** Started by Dateline itself, since a dropped column may have left the stores with different keys. */
+        REPAIR_AFTER_DROP
     }
 
     public enum State {

@@ -1,12 +1,12 @@
 package io.dateline.spark;
 
-import io.dateline.sync.Lifetime;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
 import io.dateline.internal.engine.Outpost;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
@@ -57,7 +57,7 @@ public final class SyncJob {
 
     private static SyncReport sync(Arguments arguments) {
         SyncOptions options = arguments.options();
-Lifetime lifetime = arguments.lifetime == null ? null : Lifetime.parse(arguments.lifetime);
+        Lifetime lifetime = arguments.lifetime == null ? null : Lifetime.parse(arguments.lifetime);
         Site site = new Site(Arguments.read(arguments.config), arguments.table);
         try {
             Outpost outpost = site.outpost();
@@ -67,8 +67,10 @@ Lifetime lifetime = arguments.lifetime == null ? null : Lifetime.parse(arguments
                     // Spark's Kryo cannot write records, and a cluster may have it as its default.
                     .set("spark.serializer", "org.apache.spark.serializer.JavaSerializer");
             try (JavaSparkContext spark = new JavaSparkContext(conf)) {
-                Sync jobs = outpost.sync(new SparkDispatcher(spark, site)).with(options).by(arguments.by);
-Sync sync = lifetime == null ? jobs : jobs.stating(lifetime);
+                Sync jobs = outpost.sync(new SparkDispatcher(spark, site))
+                        .with(options)
+                        .by(arguments.by);
+                Sync sync = lifetime == null ? jobs : jobs.stating(lifetime);
                 return await(
                         switch (arguments.action) {
                             case BACKFILL -> sync.backfill(scope);

@@ -269,10 +269,7 @@ final class TargetFitter {
             if (source != null) {
                 needed.renameKeys();
             }
-            needed.dropColumns(
-                    before,
-                    sourcesOf(entry),
-                    () -> custody.legacyHasEveryWrite(entry.period()));
+            needed.dropColumns(before, sourcesOf(entry), () -> custody.legacyHasEveryWrite(entry.period()));
             needed.addColumns();
             if (source != null) {
                 needed.setDefaultTtl();

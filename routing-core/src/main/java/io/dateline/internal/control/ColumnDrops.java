@@ -1,9 +1,10 @@
 package io.dateline.internal.control;
 
-import java.util.Comparator;
-import java.util.OptionalLong;
 import io.dateline.Phase;
 import io.dateline.internal.store.SharedDocuments;
+import java.util.Comparator;
+import java.util.OptionalLong;
+
 /**
  * Finds out when a dropped column calls for a repair. A drop clears a cell in every row, and may leave a row with its key
  * alone, on which the stores need not agree. Rows before HANDOVER have a verification ahead of them, but the target may
@@ -29,7 +30,9 @@ public final class ColumnDrops {
     /** The time of the latest drop, if it awaits a repair that is this instance's to make. Most calls read nothing. */
     public OptionalLong awaitingRepair() {
         long latest = shared.catalogs().table().drops().values().stream().reduce(Long.MIN_VALUE, Math::max);
-        if (latest <= repaired || shared.catalogs().legacy() == null || !follower.state().map().any(Stage::routed)) {
+        if (latest <= repaired
+                || shared.catalogs().legacy() == null
+                || !follower.state().map().any(Stage::routed)) {
             return OptionalLong.empty();
         }
         repaired = documents.read(key()).map(stored -> stored.value().upTo()).orElse(repaired);
@@ -38,9 +41,12 @@ public final class ColumnDrops {
         }
         String schema = shared.catalogs().schemaFingerprint();
         // Rows that were forced past the gate were never promised to be equal.
-        if (shared.records().read().map().any(stage -> stage.syncPhase() == Phase.HANDOVER
-                && !stage.unchecked()
-                && (stage.proof() == null || !stage.proof().schema().equals(schema)))) {
+        if (shared.records()
+                .read()
+                .map()
+                .any(stage -> stage.syncPhase() == Phase.HANDOVER
+                        && !stage.unchecked()
+                        && (stage.proof() == null || !stage.proof().schema().equals(schema)))) {
             return OptionalLong.of(latest);
         }
         recordRepaired(latest);
@@ -49,7 +55,9 @@ public final class ColumnDrops {
 
     public void recordRepaired(long drop) {
         repaired = documents
-                .update(key(), stored -> stored.filter(known -> known.upTo() > drop).orElse(new Repaired(drop)))
+                .update(
+                        key(),
+                        stored -> stored.filter(known -> known.upTo() > drop).orElse(new Repaired(drop)))
                 .value()
                 .upTo();
     }

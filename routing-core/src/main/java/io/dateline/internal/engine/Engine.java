@@ -1,6 +1,5 @@
 package io.dateline.internal.engine;
 
-import io.dateline.internal.sync.DropRepair;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.ConfigurationException;
@@ -26,6 +25,7 @@ import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.store.Workers;
+import io.dateline.internal.sync.DropRepair;
 import io.dateline.internal.sync.Sampler;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.sync.unit.RowMender;

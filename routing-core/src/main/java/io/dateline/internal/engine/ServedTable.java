@@ -1,7 +1,7 @@
 package io.dateline.internal.engine;
 
-import io.dateline.internal.control.Chores;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.control.Chores;
 import io.dateline.internal.control.ControlPlane;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.shadow.ShadowReads;
@@ -9,10 +9,16 @@ import io.dateline.internal.sync.TableSync;
 
 /** The parts of one open table. */
 record ServedTable(
-        OpenTable table, Catalogs catalogs, Reader reader, ControlPlane control, ShadowReads shadow, TableSync sync, Chores.Chore dropRepair) {
+        OpenTable table,
+        Catalogs catalogs,
+        Reader reader,
+        ControlPlane control,
+        ShadowReads shadow,
+        TableSync sync,
+        Chores.Chore dropRepair) {
 
-void close() {
-dropRepair.stop();
+    void close() {
+        dropRepair.stop();
         shadow.close();
         sync.close();
         control.close();

@@ -1,15 +1,16 @@
 package io.dateline.internal.sync;
 
 import io.dateline.internal.control.ColumnDrops;
-import java.time.Duration;
+import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.dateline.migration.MigrationSettings;
-import java.util.OptionalLong;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
+import java.time.Duration;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Runs a repair whenever {@linkplain ColumnDrops a dropped column calls for one}. */
 public final class DropRepair {
     private static final Logger LOG = LoggerFactory.getLogger(DropRepair.class);

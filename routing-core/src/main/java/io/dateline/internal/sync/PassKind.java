@@ -21,10 +21,10 @@ public enum PassKind {
     BATCH_BACKFILL,
     REPAIR,
     FOLLOW,
-/** The repair of the rows from HANDOVER on, after a column has been dropped. */
-REPAIR_AFTER_DROP,
-REVERSE,
-/** The reverse sync of a target that may have lost rows, which therefore deletes nothing from legacy. */
+    /** The repair of the rows from HANDOVER on, after a column has been dropped. */
+    REPAIR_AFTER_DROP,
+    REVERSE,
+    /** The reverse sync of a target that may have lost rows, which therefore deletes nothing from legacy. */
     SALVAGE,
     VERIFY,
     /** A verification that cannot open the gate, and whose units must not be lent to one that can. */
@@ -53,7 +53,8 @@ REVERSE,
                 routes,
                 rows,
                 phase -> sources().contains(Role.primaryIn(phase))
-                        && !(this == BATCH_BACKFILL && phase.isAtLeast(Phase.HANDOVER)) && (this != REPAIR_AFTER_DROP || phase.isAtLeast(Phase.HANDOVER)));
+                        && !(this == BATCH_BACKFILL && phase.isAtLeast(Phase.HANDOVER))
+                        && (this != REPAIR_AFTER_DROP || phase.isAtLeast(Phase.HANDOVER)));
     }
 
     /** Follow keeps no ledger: while one unit kept failing, its passes would never look at the others again. */

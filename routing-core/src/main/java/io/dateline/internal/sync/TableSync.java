@@ -115,7 +115,10 @@ public record TableSync(
     Job<SyncReport> repairAfterDrop() {
         Rows rows = rows(Scope.all());
         return running.start(
-                JobStatus.Kind.REPAIR_AFTER_DROP, rows.scope(), options, crew -> passes(crew).repairAfterDrop(rows));
+                JobStatus.Kind.REPAIR_AFTER_DROP,
+                rows.scope(),
+                options,
+                crew -> passes(crew).repairAfterDrop(rows));
     }
 
     @Override

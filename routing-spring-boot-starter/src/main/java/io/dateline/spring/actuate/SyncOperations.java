@@ -1,6 +1,5 @@
 package io.dateline.spring.actuate;
 
-import io.dateline.sync.Lifetime;
 import io.dateline.Phase;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Move;
@@ -8,6 +7,7 @@ import io.dateline.migration.MovePlan;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.RetirementReport;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
@@ -105,7 +105,12 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
 
     private Sync sync() {
         SyncOptions usual = table.sync().options();
-        return arguments.text("lifetime").map(Lifetime::parse).map(table.sync()::stating).orElse(table.sync()).by(arguments.operator())
+        return arguments
+                .text("lifetime")
+                .map(Lifetime::parse)
+                .map(table.sync()::stating)
+                .orElse(table.sync())
+                .by(arguments.operator())
                 .with(new SyncOptions(
                         count("rowsPerSecond").map(Long::valueOf).orElse(usual.rowsPerSecond()),
                         arguments.text("yielding").isPresent() ? arguments.flag("yielding") : usual.yielding(),
