@@ -244,7 +244,8 @@ class MigrateTest {
             SyncReport resumed = sync.backfill(Scope.all()).await();
 
             assertThat(resumed.verdict()).isEqualTo(Verdict.COPIED);
-            assertThat(resumed.resumedUnits()).isEqualTo(resumed.units() * 2 / 3);
+            // A table that was made again is a change of schema, after which no unit is taken as done.
+assertThat(resumed.resumedUnits()).isZero();
             assertThat(Dump.of(target, "t", "k")).hasSize(6);
         }
     }

@@ -135,7 +135,7 @@ class ConsoleTest {
         browser.sees("#alerts", "The stores disagreed");
         browser.sees("#routes", account);
         browser.sees("#audit", account);
-        browser.sees("#gate", "Gate: verification", "Backfill and verify");
+        browser.sees("#gate", "Gate: verification", "A sampled read found that the stores differ");
         fleet.dateline().sync("position").verify(scope(account)).await();
         browser.sees("#jobs", "different", "1 row differs");
         browser.click("#jobs summary");

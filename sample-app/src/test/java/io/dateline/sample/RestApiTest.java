@@ -92,6 +92,15 @@ class RestApiTest {
     }
 
     @Test
+    void storesAReportFromBeyondTheLastTable() {
+        String positions = "/accounts/acme/vehicles/stray/positions";
+        assertThat(http.post().uri(positions).contentType(MediaType.APPLICATION_JSON).content("""
+                        {"latitude": 1, "longitude": 1, "speed": 7, "recordedAt": "2025-01-01"}""")).hasStatus(201);
+
+        assertThat(http.get().uri(positions + "/latest")).bodyJson().isLenientlyEqualTo("{speed: 7}");
+    }
+
+    @Test
     void anUnknownVehicleHasNoLatestPosition() {
         assertThat(http.get().uri("/accounts/acme/vehicles/none/positions/latest"))
                 .hasStatus(404);
@@ -118,7 +127,6 @@ class RestApiTest {
             {"latitude": 91, "longitude": 1, "speed": 1}                            | 'latitude' must be from -90 to 90
             {"latitude": 1, "longitude": 1, "speed": -1}                            | 'speed' cannot be negative
             {"latitude": 1, "longitude": 1, "speed": 1, "recordedAt": "9999-01-01"} | in the future
-            {"latitude": 1, "longitude": 1, "speed": 1, "recordedAt": "2025-01-01"} | Table position
             """)
     void refusesABadReport(String body, String problem) {
         assertRefused(post(body), problem);

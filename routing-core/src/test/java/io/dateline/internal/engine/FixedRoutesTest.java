@@ -268,7 +268,7 @@ class FixedRoutesTest extends FleetTest {
     }
 
     @Test
-    void retiredLegacyNeedsNoConnectionAndHoldsNoEarlierRows() {
+    void retiredLegacyNeedsNoConnectionAndTheTargetKeepsEarlierRows() {
         Layout monthly = Layout.of(Split.MONTH);
         fleet.start(fleet.fixed(Phase.TARGET).target(monthly)).put(1, AFTER, 1);
         assertThatThrownBy(() -> fleet.restart(
@@ -280,9 +280,8 @@ class FixedRoutesTest extends FleetTest {
         assertThat(retired.table().list(Query.where(Condition.eq("account", 1))))
                 .hasSize(1);
         assertThat(retired.get(1, BEFORE)).isNull();
-        assertThatThrownBy(() -> retired.put(1, BEFORE, 2))
-                .isInstanceOf(InvalidRequestException.class)
-                .hasMessageContaining("first period");
+        retired.put(1, BEFORE, 2);
+assertThat(retired.get(1, BEFORE)).isEqualTo(2);
         assertThat(retired.legacy().requests).hasValue(0);
     }
 
