@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real Cassandra behind each store's documented refusals, which also puts an empty page before every page. */
 @Tag("side-by-side")
+@Tag("slow")
 class DialectTest {
 
     @ParameterizedTest

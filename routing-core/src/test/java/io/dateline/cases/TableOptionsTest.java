@@ -19,9 +19,11 @@ import io.dateline.testkit.StrictStore;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The table options of new target tables. */
+@Tag("slow")
 class TableOptionsTest {
     private static final String TUNED =
             " WITH compaction = {'class': 'LeveledCompactionStrategy', 'sstable_size_in_mb': 80}"

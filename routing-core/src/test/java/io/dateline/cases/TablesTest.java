@@ -36,9 +36,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How physical tables are created, adopted and changed. It is 2024-02-10. */
+@Tag("slow")
 class TablesTest {
     private final Readings t = new Readings();
 

@@ -16,10 +16,12 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Cassandra fails a read that meets more than 100,000 tombstones. */
+@Tag("slow")
 class TombstonesTest {
     private static final int TOO_MANY = 101_000;
 

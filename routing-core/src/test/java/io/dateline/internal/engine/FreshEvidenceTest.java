@@ -30,9 +30,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What happens to the stores after a verification must neither pass a gate nor be carried to the other store. */
+@Tag("side-by-side")
 class FreshEvidenceTest extends FleetTest {
     private static final int ROWS = 20;
     private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);

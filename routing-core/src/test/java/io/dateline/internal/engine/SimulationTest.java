@@ -7,8 +7,10 @@ import io.dateline.Phase;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class SimulationTest extends FleetTest {
     /** Raise it with {@code -Dsimulation.seeds} for a longer search. */
     private static final int SEEDS = Integer.getInteger("simulation.seeds", 3);
