@@ -125,6 +125,22 @@ class LifetimesTest {
     }
 
     @Test
+    void repairMendsTheKeyThatAReplacedCellHid() {
+        try (Moving t = table("CREATE TABLE t (k int PRIMARY KEY, n int)")) {
+            Sync sync = t.open();
+            t.move(Phase.DUAL_WRITE);
+            t.run(t.target, "INSERT INTO t (k, n) VALUES (1, 1) USING TIMESTAMP 1000");
+            t.run(t.legacy, "UPDATE t USING TTL 300 SET n = 2 WHERE k = 1");
+            t.run(t.target, "UPDATE t USING TIMESTAMP 1000 SET n = 1 WHERE k = 2");
+            t.run(t.legacy, "INSERT INTO t (k, n) VALUES (2, null)");
+
+            assertThat(sync.repair(Scope.all()).await().verdict()).isEqualTo(Verdict.CLEAN);
+
+            t.assertEqualIn("k, n", 0, 400);
+        }
+    }
+
+    @Test
     void aFrozenTargetRefusesElementsThatExpireApart() {
         try (Moving t = table(
                 "CREATE TABLE t (k int PRIMARY KEY, roles set<text>)",
@@ -174,14 +190,14 @@ class LifetimesTest {
             assertThat(sync.preflight(Scope.all()).await().problems())
                     .singleElement()
                     .asString()
-                    .contains("(key=1, c1=7)", "has no c2");
+                    .contains("(key=1, c1=7)", "has no c2", "UPDATE that sets its value to null");
             assertThat(sync.migrate(Scope.all()).await().gate()).isEqualTo(Hold.Gate.VERIFICATION);
 
-            t.run(t.legacy, "DELETE FROM t WHERE key = 1 AND c1 = 7");
-            t.run(t.target, "DELETE FROM t WHERE key = 1 AND c1 = 7");
             t.run(t.legacy, "INSERT INTO t (key, c1, c2, v) VALUES (1, 7, 0, 'short')");
+            t.run(t.legacy, "UPDATE t SET v = null WHERE key = 1 AND c1 = 7");
             assertThat(sync.migrate(Scope.all()).await().complete()).isTrue();
             t.assertEqualIn("key, c1, c2, v", 0);
+            assertThat(t.rowsIn(t.target, "v", 0)).hasSize(2);
         }
     }
 }

@@ -36,6 +36,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class MendingTest {
     private static final String TABLE =
             "CREATE TABLE t (k int, c int, n int, stops list<int>, s int STATIC, PRIMARY KEY (k, c))";
+    private static final String OLD_ROWS = "UPDATE t USING TIMESTAMP 1000 SET n = 1 WHERE k = 1 AND c IN (1, 2)";
     private static final String COLUMNS = "k, c, n, stops, s";
 
     @Test
@@ -158,6 +159,60 @@ class MendingTest {
             proxy.restore();
 
             awaitMended(t);
+        }
+    }
+
+    @Test
+    void aFailedInsertWithATtlEndsTheKeyThatItReplaced() {
+        try (Moving t = new Moving(CassandraVersion.V5_0, TABLE);
+                FaultProxy proxy = FaultProxy.to(SharedNodes.target());
+                CqlSession toTarget = through(proxy, t.target)) {
+            t.migrateWithoutRepair(t.open(t.legacy, toTarget));
+            Mutation.Insert insert = Mutation.insert(Map.of("k", 1, "c", 1, "n", 1));
+            t.table().write(insert);
+
+            proxy.cut();
+            assertThatThrownBy(() -> t.table().write(insert.withTtl(Duration.ofMinutes(5))))
+                    .isInstanceOf(StoreException.class);
+            proxy.restore();
+
+            awaitMended(t);
+            assertThat(t.rowsIn(t.target, COLUMNS, 400)).isEmpty();
+        }
+    }
+
+    @Test
+    void aTargetThatNeverHadTheRowsErasesNothingFromLegacy() {
+        try (Moving t = new Moving(CassandraVersion.V5_0, TABLE, OLD_ROWS);
+                FaultProxy proxy = FaultProxy.to(SharedNodes.target());
+                CqlSession toTarget = through(proxy, t.target)) {
+            t.open(t.legacy, toTarget);
+            t.migration().move(Move.to(Phase.TARGET, Scope.all()).forced(), Fleet.WAIT);
+            t.migration().move(Move.rollback(Phase.READ_TARGET, Scope.all()), Fleet.WAIT);
+
+            t.table().write(Mutation.update(Map.of("stops", List.of()), eq("k", 1), eq("c", 1)));
+            proxy.cut();
+            assertThatThrownBy(() -> t.table().write(Mutation.update(Map.of("n", 1), eq("k", 1), eq("c", 2))))
+                    .isInstanceOf(StoreException.class);
+            proxy.restore();
+
+            await().atMost(Fleet.WAIT)
+                    .until(() -> t.migration().status().journal().entries() == 0);
+            assertThat(t.rowsIn(t.legacy, "n", 0)).containsExactly("{\"n\": 1}", "{\"n\": 1}");
+        }
+    }
+
+    @Test
+    void aLegacyThatWasJustTruncatedErasesNothingFromTheTarget() {
+        try (Moving t = new Moving(CassandraVersion.V5_0, TABLE, OLD_ROWS)) {
+            t.migrateWithoutRepair(t.open());
+            t.run(t.legacy, "TRUNCATE t");
+
+            t.table().write(Mutation.update(Map.of("stops", List.of()), eq("k", 1), eq("c", 1)));
+
+            await().atMost(Fleet.WAIT)
+                    .until(() -> t.migration().status().journal().entries() == 0);
+            assertThat(t.rowsIn(t.target, "n", 0)).containsExactly("{\"n\": 1}", "{\"n\": 1}");
         }
     }
 

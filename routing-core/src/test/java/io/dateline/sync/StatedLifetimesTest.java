@@ -50,6 +50,26 @@ class StatedLifetimesTest {
     }
 
     @Test
+    void copiesThatOutliveTheirOriginalsAreNotBlamedOnAnotherWriter() {
+        try (Moving t = new Moving(CassandraVersion.V5_0, "CREATE TABLE t (k int, id int, PRIMARY KEY (k, id))");
+                CqlSession protocolV4 = SharedNodes.legacy()
+                        .sessionBuilder()
+                        .withConfigLoader(Endpoint.driverConfig()
+                                .withString(DefaultDriverOption.PROTOCOL_VERSION, "V4")
+                                .build())
+                        .build()) {
+            Sync sync = t.open(protocolV4, t.target).stating(Lifetime.parse("10 min"));
+            for (int id = 1; id <= 150; id++) {
+                t.run(t.legacy, "INSERT INTO t (k, id) VALUES (0, ?) USING TTL ?", id, id);
+            }
+
+            assertThat(sync.migrate(Scope.all()).await().toString())
+                    .contains("outlive the originals")
+                    .doesNotContain("Another writer exists");
+        }
+    }
+
+    @Test
     void aStatementIsAuditedAndHoldsForLaterJobsUntilItIsReplaced() {
         try (Moving t = new Moving(
                         CassandraVersion.V5_0,

@@ -14,7 +14,9 @@ import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
+import io.dateline.sync.Difference;
 import io.dateline.sync.JobStatus;
+import io.dateline.sync.Lifetime;
 import io.dateline.sync.MigrateReport;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
@@ -22,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -132,6 +135,9 @@ final class Migrator {
             if (verify.gateOpened() || !verify.problems().isEmpty()) {
                 return verify.gateOpened();
             }
+            if (repairs > 0) {
+                stopIfCopiesOutliveOriginals(rows, verify);
+            }
             stopIfBypassed(rows, mirroredSince, repairs == 0 ? null : verify);
             if (repairs == REPAIRS) {
                 throw differing(rows, verify, "still differ after repair");
@@ -169,6 +175,26 @@ final class Migrator {
                     "Another writer exists, which bypasses Dateline. " + evidence.get()
                             + " Run follow to carry its writes until you have stopped it or moved it onto Dateline. Then "
                             + "stop follow, and migrate again.");
+        }
+    }
+
+    /** A stated duration is only an upper bound, so each original that expires sooner leaves its copy behind. */
+    private void stopIfCopiesOutliveOriginals(Rows rows, SyncReport afterRepair) {
+        Lifetime stated = gates.statedLifetime();
+        Duration longest = stated.otherwise();
+        Set<Difference.Kind> found = afterRepair.counts().found().keySet();
+        if (longest != null
+                && !longest.isZero()
+                && !found.isEmpty()
+                && EnumSet.of(Difference.Kind.EXTRA_ROW, Difference.Kind.EXTRA_CELL)
+                        .containsAll(found)) {
+            throw stopped(
+                    rows,
+                    ("The target has more than legacy again after a clean repair.%s Copies were given the stated lifetime, "
+                                    + "'%s', and outlive the originals that expire sooner. Leave the rows in SHADOW_READ "
+                                    + "for that long, and migrate again. If this happens even then, another program deletes "
+                                    + "from legacy.")
+                            .formatted(first(afterRepair), stated));
         }
     }
 

@@ -108,7 +108,8 @@ final class RowFormat {
     /** COMPACT STORAGE lets a row leave out the end of its clustering key, which no other table can hold. */
     private StoredRow withoutWholeKey(List<ByteBuffer> key) {
         String damage = ("Row %s of %s has no %s, which only COMPACT STORAGE allows. Write it again with a whole key, "
-                        + "and delete this one.")
+                        + "and remove this one with an UPDATE that sets its value to null. A DELETE by this key would "
+                        + "remove every row whose key begins with it.")
                 .formatted(
                         table.describe(key), physical, table.column(key.size()).name());
         List<ByteBuffer> padded =

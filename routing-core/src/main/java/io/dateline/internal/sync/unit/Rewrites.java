@@ -74,7 +74,12 @@ final class Rewrites {
      */
     void repair(RowPair pair, BitSet positions, boolean again, List<Change> changes) {
         if (pair.original() != null) {
-            write(pair, positions, again, changes);
+            BitSet written = (BitSet) positions.clone();
+            // The cells that are replaced may have hidden a key that lasts too long, or not long enough.
+            if (pair.copy() != null && pair.showsKey()) {
+                written.set(cellCount);
+            }
+            write(pair, written, again, changes);
         }
         StoredRow copy = pair.copy();
         if (copy == null) {

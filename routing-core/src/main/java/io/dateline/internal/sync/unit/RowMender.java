@@ -82,7 +82,7 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
     public Set<List<ByteBuffer>> alignKeys(List<List<ByteBuffer>> keys) {
         Worksite site = site(gates.routes().current());
         Set<List<ByteBuffer>> unknown = new HashSet<>();
-        bySource(site, keys)
+        mendable(site, keys)
                 .forEach((source, some) -> alignKeys(stores(site, source, watch(site, some)), some, unknown));
         return unknown;
     }

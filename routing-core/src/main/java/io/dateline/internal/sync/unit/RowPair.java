@@ -132,6 +132,14 @@ record RowPair(
                 && expiryProblem(original.expiry(), copy.expiry()) == null;
     }
 
+    /** Whether the original is a row whose end is known, and which no cell keeps for good. */
+    boolean showsKey() {
+        return original != null
+                && original.key().size() == table.keySize()
+                && original.expiry().isKnown()
+                && !original.isKeptByACell();
+    }
+
     private boolean isOld(@Nullable Cell cell) {
         return cell != null && cell.hasWriteTime() && cell.writeTime() < safeTime();
     }

@@ -68,6 +68,10 @@ final class Suspect {
         if (open == null) {
             firstLook = pair.readAt();
         } else {
+            // A repair of cells can uncover a key that was never compared.
+            if (repairs != null) {
+                open.set(pair.keyPosition());
+            }
             differing.and(open);
         }
         Map<Integer, Seen> now = new HashMap<>();
