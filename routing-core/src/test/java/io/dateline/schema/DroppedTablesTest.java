@@ -22,6 +22,9 @@ import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
 import io.dateline.schema.Deployment.Instance;
+import io.dateline.sync.Difference;
+import java.time.Duration;
+import java.time.Instant;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -123,6 +126,57 @@ class DroppedTablesTest {
 
         d.onTarget("INSERT INTO t (k, at, n) VALUES (1, '2024-01-15Z', 1)");
         assertThat(d.start(plain().acknowledge("target.t")).rows("n")).containsExactly("[n:1]");
+    }
+
+    @Test
+    void anOverflowTableThatNeverHadARowIsMadeAgainInAnyPhase() {
+        d.onLegacy("CREATE TABLE t " + COLUMNS);
+        Instance a = d.start(monthly().route(Route.of(Phase.TARGET, CUTOVER)));
+        a.put(1, JANUARY, "n", 1);
+
+        d.onTarget("DROP TABLE t_overflow");
+        soon().ignoreExceptions().untilAsserted(() -> assertThat(a.rows("n")).containsExactly("[n:1]"));
+
+        a.put(1, Instant.parse("2099-01-01T00:00:00Z"), "n", 2);
+        d.onTarget("DROP TABLE t_overflow");
+        assertThatThrownBy(a::rows).hasMessageContainingAll("t_overflow", "every date");
+    }
+
+    @Test
+    void theAdviceForATableThatIsLostInTargetKeepsTheOtherPeriodsWrites() {
+        d.onLegacy("CREATE TABLE t " + COLUMNS);
+        d.onLegacy("INSERT INTO t (k, at, n) VALUES (1, '2024-01-15Z', 1)");
+        Instance a = d.start(monthly());
+        a.migrate(ALL);
+        a.move(Move.to(Phase.TARGET, ALL));
+        a.put(1, FEBRUARY, "n", 2);
+        d.onTarget("DROP TABLE t_2024_01");
+
+        assertThatThrownBy(a::rows).hasMessageContaining("do not force").satisfies(d::follow);
+        d.stop();
+        Instance b = d.start(monthly().acknowledge("target.t_2024_01"));
+        b.move(Move.rollback(Phase.READ_TARGET, ALL));
+        b.sync().reverse(ALL).await();
+
+        assertThat(Deployment.text(d.onLegacy("SELECT n FROM t").all())).containsExactly("[n:1]", "[n:2]");
+    }
+
+    @Test
+    void aRowInAPeriodsTableIsMisplacedIfItsHomeIsTheOverflowTable() {
+        d.onLegacy("CREATE TABLE t " + COLUMNS);
+        d.onLegacy("INSERT INTO t (k, at, n) VALUES (1, '2024-04-15Z', 1)");
+        TableSpec.Builder spec = plain().time("at").target(Layout.of(Split.MONTH));
+        d.start(spec).migrate(ALL);
+        d.stop();
+        Instance a = d.start(spec.ahead(Duration.ofDays(70)));
+        d.onTarget("INSERT INTO t_2024_04 (k, at, n) VALUES (1, '2024-04-15Z', 7)");
+
+        assertThat(a.sync().verify(ALL).await().differences())
+                .extracting(Difference::kind)
+                .containsExactly(Difference.Kind.MISPLACED_ROW);
+        a.sync().repair(ALL).await();
+
+        assertThat(a.rows("n")).containsExactly("[n:1]");
     }
 
     private TableSpec.Builder splitLegacy() {

@@ -8,6 +8,9 @@ import com.datastax.oss.driver.api.core.cql.BatchStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.BatchType;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import io.dateline.Dateline;
+import io.dateline.Layout;
+import io.dateline.Route;
+import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.migration.Scope;
@@ -106,16 +109,35 @@ class TombstonesTest {
         }
     }
 
+    @Test
+    void aPartitionThatCannotBeSampledDoesNotStopAMoveFromTheBeginning() {
+        legacy().execute("CREATE TABLE item (k int, at timestamp, d int, PRIMARY KEY (k, at, d))");
+        legacy().execute("INSERT INTO item (k, at, d) VALUES (7, '2024-01-02Z', 0)");
+        write(TOO_MANY, "DELETE FROM item WHERE k = 7 AND at = '2024-01-01Z' AND d = ?", List::of);
+
+        try (Dateline dateline = open(TableSpec.builder("item").time("at").target(Layout.of(Split.YEAR)))) {
+            MigrateReport report =
+                    sync(dateline).migrate(Scope.all().from(Route.BEGINNING)).await();
+
+            assertThat(report.complete()).isFalse();
+            assertThat(report.toString()).contains("(k=7)", "tombstones");
+        }
+    }
+
     private CqlSession legacy() {
         return cassandra.legacy().session();
     }
 
     private Dateline open() {
+        return open(TableSpec.builder("item"));
+    }
+
+    private Dateline open(TableSpec.Builder item) {
         Dateline dateline = Fleet.dateline(Fleet.PATIENT)
                 .legacy(Store.of(legacy()))
                 .target(Store.of(cassandra.target().session()))
                 .build();
-        dateline.open(TableSpec.builder("item").build());
+        dateline.open(item.build());
         return dateline;
     }
 

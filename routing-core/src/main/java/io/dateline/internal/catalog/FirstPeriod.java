@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
 import io.dateline.Limits;
 import io.dateline.Split;
+import io.dateline.StoreException;
 import io.dateline.internal.layout.Periods;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
@@ -129,14 +131,22 @@ record FirstPeriod(
                 .forEach(times::add);
     }
 
+    /** Gives no rows where a replica gives up, as on too many tombstones. The backfill names such a partition. */
     private static List<Row> read(
             StoreClient store, PhysicalTable physical, String cql, List<@Nullable ByteBuffer> values) {
-        return Futures.await(store.bind(cql + " LIMIT " + ROWS_PER_QUERY, values)
-                .thenCompose(builder -> store.control(
-                        physical.name(),
-                        builder.setIdempotence(true)
-                                .setConsistencyLevel(store.readLevel(ConsistencyLevel.LOCAL_ONE))
-                                .setTimeout(Duration.ofSeconds(30))
-                                .build())));
+        try {
+            return Futures.await(store.bind(cql + " LIMIT " + ROWS_PER_QUERY, values)
+                    .thenCompose(builder -> store.control(
+                            physical.name(),
+                            builder.setIdempotence(true)
+                                    .setConsistencyLevel(store.readLevel(ConsistencyLevel.LOCAL_ONE))
+                                    .setTimeout(Duration.ofSeconds(30))
+                                    .build())));
+        } catch (StoreException e) {
+            if (e.getCause() instanceof ReadFailureException) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 }

@@ -28,10 +28,11 @@ import org.jspecify.annotations.Nullable;
  * late it is made and however often. Values written since the column was added again survive it.
  */
 final class TableChanges {
+    static final String OVERFLOW_ROWS = "The rows of an overflow table are those of every date.";
     static final String REBUILD =
             "Roll its rows back to LEGACY without force, which needs a reverse sync if they have been in TARGET. "
                     + "Only once they are all there, drop that target table and migrate again. If legacy is retired, the "
-                    + "table has the only copy and must stay.";
+                    + "table has the only copy and must stay. " + OVERFLOW_ROWS;
 
     private final Table table;
     private final StoreClient store;

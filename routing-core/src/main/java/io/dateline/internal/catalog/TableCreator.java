@@ -197,6 +197,10 @@ final class TableCreator {
         if (options == null) {
             options = target.options();
         }
+        return createTable(period, buckets, options);
+    }
+
+    String createTable(TimeRange period, int buckets, TableOptions options) {
         Layout.Slot slot = target.names().isOverflow(period)
                 ? Layout.Slot.NONE
                 : table.spec().target().slot();

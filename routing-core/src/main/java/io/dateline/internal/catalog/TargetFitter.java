@@ -259,7 +259,8 @@ final class TargetFitter {
                     lose(
                             entry,
                             "was dropped and made again, so it may lack rows",
-                            "If you have restored it, list target." + name + " under 'acknowledge'.");
+                            "If you have restored it, or accept what it lacks, list target." + name
+                                    + " under 'acknowledge'.");
                     return;
                 }
                 replaced++;
@@ -293,7 +294,15 @@ final class TargetFitter {
         }
 
         private void planDropped(CatalogRecord.Entry entry, boolean wanted) {
-            lose(entry, "has been dropped", "Or restore it, and list target." + entry.name() + " under 'acknowledge'.");
+            TableCreator creator = new TableCreator(table, target, limits);
+            lose(
+                    entry,
+                    "has been dropped",
+                    ("Restore it, and list target.%s under 'acknowledge'. With no backup, make it again empty, and "
+                                    + "list it likewise: %s;")
+                            .formatted(
+                                    entry.name(),
+                                    creator.createTable(entry.period(), entry.buckets(), target.ownOptions())));
             if (stored.value().tables().isEmpty()) {
                 // It went before any was recorded. No table has this id, so its successor is known for a replacement.
                 followed.put(entry.name(), new SchemaRecord.Followed("", Map.of(), Map.of()));
@@ -302,11 +311,15 @@ final class TargetFitter {
                     .filter(now -> entry.to() > now.value().floor())
                     .isPresent();
             if (retained && mayStartAfresh(entry, wanted)) {
-                creations.add(new TableCreator(table, target, limits).createTable(entry.period(), entry.buckets()));
+                creations.add(creator.createTable(entry.period(), entry.buckets()));
             }
         }
 
         private boolean mayStartAfresh(CatalogRecord.Entry entry, boolean wanted) {
+            if (target.names().isOverflow(entry.period()) && overflowRanges.isEmpty()) {
+                // No row is written there without a range, so none was lost.
+                return true;
+            }
             return !table.spec().legacyRetired()
                     && custody.startAfresh(entry.period(), wanted, "target table " + entry.name() + " was dropped");
         }
@@ -314,7 +327,10 @@ final class TargetFitter {
         private void lose(CatalogRecord.Entry entry, String what, String otherwise) {
             String rollBack = table.spec().legacyRetired()
                     ? "Legacy is retired, so it cannot be filled again."
-                    : "Roll its rows back to SHADOW_READ or further, and migrate again, which makes and fills it anew.";
+                    : "Roll its rows back to SHADOW_READ or further, and migrate again, which makes and fills it anew. "
+                            + (target.names().isOverflow(entry.period()) ? TableChanges.OVERFLOW_ROWS + " " : "")
+                            + "If they have been in TARGET, do not force that rollback, which would give up the writes made there. "
+                            + "They need the table back first, and then a reverse sync.";
             lost.put(
                     entry.name(),
                     "Table %s: target table %s.%s %s. %s %s"

@@ -94,8 +94,15 @@ final class TargetSchema {
 
     /** The options of new tables. They come from legacy's newest table, or without one from the target's. */
     TableOptions options() {
-        Optional<TableOptions.Model> ofLegacy =
-                legacy == null ? Optional.empty() : newest(legacy, LegacyCatalog.names(table.spec()));
+        return options(legacy == null ? Optional.empty() : newest(legacy, LegacyCatalog.names(table.spec())));
+    }
+
+    /** As {@link #options()}, without a request to legacy. */
+    TableOptions ownOptions() {
+        return options(Optional.empty());
+    }
+
+    private TableOptions options(Optional<TableOptions.Model> ofLegacy) {
         return new TableOptions(
                 table.spec(), ofLegacy.or(() -> newest(store, names)).orElse(null), releaseOf(store));
     }
@@ -120,7 +127,7 @@ final class TargetSchema {
             throw new ConfigurationException(
                     table.name(),
                     ("target table %s has the name of the table for rows that are dated outside the periods, but Dateline "
-                                    + "did not define it. Move what it holds to a table of another name.")
+                                    + "did not define it. Move what it holds to a table of another name, and then drop it.")
                             .formatted(name));
         }
         if (label.isPresent() && !label.get().table().equals(table.name())) {

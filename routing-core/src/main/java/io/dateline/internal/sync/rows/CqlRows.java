@@ -103,6 +103,7 @@ public final class CqlRows implements RowSource {
     }
 
     private RowFormat format(PhysicalTable physical, Detail detail) {
-        return formats.computeIfAbsent(List.of(physical, detail), absent -> new RowFormat(physical, store, detail));
+        return formats.computeIfAbsent(
+                List.of(physical, detail), absent -> new RowFormat(physical, side.tables(), store, detail));
     }
 }

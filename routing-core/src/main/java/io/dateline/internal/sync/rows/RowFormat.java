@@ -10,6 +10,7 @@ import io.dateline.CorruptDataException;
 import io.dateline.Dialect;
 import io.dateline.Schema;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Elements;
@@ -41,13 +42,15 @@ final class RowFormat {
 
     private final Table table;
     private final PhysicalTable physical;
+    private final PhysicalTables all;
     private final int layoutColumns;
     private final List<Selected> regular = new ArrayList<>();
     private final List<Selected> statics = new ArrayList<>();
     private final String select;
     private final boolean takesIn;
 
-    RowFormat(PhysicalTable physical, StoreClient store, RowSource.Detail detail) {
+    RowFormat(PhysicalTable physical, PhysicalTables all, StoreClient store, RowSource.Detail detail) {
+        this.all = all;
         this.table = physical.logical();
         this.physical = physical;
         this.layoutColumns = physical.partitionCql().size() - table.partitionSize();
@@ -214,13 +217,16 @@ final class RowFormat {
     }
 
     private StoredRow.@Nullable Place strayPlace(Row row, List<ByteBuffer> key) {
-        boolean inPeriod = physical.period().contains(table.timeOf(key));
-        if (inPeriod && layoutColumns == 0) {
+        long time = table.timeOf(key);
+        PhysicalTable home = all.overflow() == null ? null : all.homeOf(key, time);
+        boolean inItsTable =
+                home == null ? physical.period().contains(time) : home.name().equals(physical.name());
+        if (inItsTable && layoutColumns == 0) {
             return null;
         }
         List<ByteBuffer> actual = Lists.concat(
                 key.subList(0, table.partitionSize()), values(row, table.keySize(), table.keySize() + layoutColumns));
-        return inPeriod && actual.equals(physical.partitionOf(key)) ? null : new StoredRow.Place(physical, actual);
+        return inItsTable && actual.equals(physical.partitionOf(key)) ? null : new StoredRow.Place(physical, actual);
     }
 
     private List<String> layoutColumnsCql() {
