@@ -1,9 +1,26 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.internal.store.Futures;
 import java.time.Duration;
 
 /** Decides when a unit works. Any method that waits may end the unit by throwing {@link Halt}. */
 public interface Pace {
+    /** For work outside any job, which nothing slows or stops. */
+    Pace UNHINDERED = new Pace() {
+        @Override
+        public int admit(int wanted) {
+            return wanted;
+        }
+
+        @Override
+        public void spent(int rows, Duration work) {}
+
+        @Override
+        public void idle(Duration time) {
+            Futures.pause(time);
+        }
+    };
+
 
     /** Whether the scan is to go on. Only a sample ends before the last row. */
     default boolean wantsMore() {

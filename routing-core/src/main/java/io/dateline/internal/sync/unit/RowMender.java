@@ -43,20 +43,7 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
     /** Enough to repair a row and read it back, unless its copy has a cell that is too new to override yet. */
     private static final Duration BRIEF = Duration.ofMillis(400);
 
-    private static final Pace UNHINDERED = new Pace() {
-        @Override
-        public int admit(int wanted) {
-            return wanted;
-        }
-
-        @Override
-        public void spent(int rows, Duration work) {}
-
-        @Override
-        public void idle(Duration time) {
-            Futures.pause(time);
-        }
-    };
+    
 
     @Override
     public Remainder mend(List<Mark> marks) {
@@ -132,7 +119,7 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
         mendable(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
             RouteWatch watch = watch(site, keys);
             Suspects suspects = new Suspects(
-                    stores(site, source, watch), true, PageSize.startingAt(ROWS_AT_ONCE), UNHINDERED, watch, verdicts);
+                    stores(site, source, watch), true, PageSize.startingAt(ROWS_AT_ONCE), Pace.UNHINDERED, watch, verdicts);
             keys.forEach(suspects::add);
             List<List<ByteBuffer>> open = suspects.settleWithin(BRIEF);
             // By now any repair should show, so the wait that proves that it cannot is worth making.
@@ -201,7 +188,7 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
                 source,
                 Task.REPAIR,
                 role -> role == source ? site.stated().get() : Lifetime.NONE,
-                UNHINDERED,
+                Pace.UNHINDERED,
                 watch);
     }
 

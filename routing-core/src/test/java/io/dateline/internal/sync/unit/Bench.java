@@ -34,20 +34,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Bench {
     static final Timing TIMING = new Timing(Duration.ofSeconds(20), Duration.ofMillis(300));
 
-    static final Pace UNHINDERED = new Pace() {
-        @Override
-        public int admit(int wanted) {
-            return wanted;
-        }
-
-        @Override
-        public void spent(int rows, Duration work) {}
-
-        @Override
-        public void idle(Duration time) {
-            Futures.pause(time);
-        }
-    };
+    
 
     final Table table;
     Worksite.Stores stores;
@@ -96,7 +83,7 @@ final class Bench {
         };
         List<Unit> units = site.plan(task, Set.of(Role.primaryIn(phase)), 1);
         Outcome outcome = new Outcome(task, units.size(), 100);
-        units.forEach(unit -> outcome.add(shipped(site.run(shipped(unit), UNHINDERED, watch))));
+        units.forEach(unit -> outcome.add(shipped(site.run(shipped(unit), Pace.UNHINDERED, watch))));
         return outcome.report();
     }
 
