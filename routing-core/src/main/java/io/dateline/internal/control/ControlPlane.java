@@ -55,8 +55,8 @@ public final class ControlPlane implements AutoCloseable {
         shared.catalogs().target().guardWith(new RouteCustody(shared, follower));
         Courier courier =
                 new Courier(shared.catalogs(), () -> follower.state().head().providedFrom(), workers);
-        Marker marker = new Marker(shared.journal(), workers);
         Mender mender = menders.apply(gatekeeper());
+Marker marker = new Marker(shared.journal(), mender, workers);
         this.mirror =
                 new TargetMirror(shared.table(), courier, shared.journal(), marker, mender, shared.settings(), workers);
         this.replayer = new Replayer(
@@ -153,7 +153,7 @@ public final class ControlPlane implements AutoCloseable {
                 Futures.pause(Duration.ofMillis(5));
             }
             mirror.drain(Deadline.in(shared.settings().writeDeadline()));
-            journalUpkeep.flushMarks();
+            journalUpkeep.handOverMarks();
             polling.forEach(Chores.Chore::stop);
             follower.leave();
             shared.journal().close();

@@ -38,8 +38,8 @@ final class JournalUpkeep {
         if (!follower.isRegistered()) {
             return settings.upkeep();
         }
-        flushMarks();
-        JournalDepth depth = replayer.survey();
+        marker.mendDue(this::voidForLostMarks);
+JournalDepth depth = replayer.survey();
         Optional<Side> target = shared.catalogs().target().loaded();
         Duration oldest = target.map(this::oldest).orElse(settings.journalAge());
         String tooOld = "the journal has writes older than " + oldest;
@@ -70,11 +70,15 @@ final class JournalUpkeep {
                 : settings.poll();
     }
 
-    /** Journals the marks of failed writes that legacy could not take at the time. */
-    void flushMarks() {
-        marker.flush(() -> shared.records()
+    /** Leaves the marks that wait in this process to the other instances. */
+    void handOverMarks() {
+        marker.handOver(this::voidForLostMarks);
+    }
+
+    private void voidForLostMarks() {
+        shared.records()
                 .update(current ->
-                        current.voiding(Rows.ROUTED, follower.id(), "too many writes failed to mark them all")));
+                        current.voiding(Rows.ROUTED, follower.id(), "too many writes failed to mark them all"));
     }
 
     private void fall(String reason) {

@@ -1,5 +1,13 @@
 package io.dateline.internal.mirror;
 
+import io.dateline.DatelineException;
+import java.util.LinkedHashSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.function.Predicate;
+import java.util.Set;
+import io.dateline.internal.write.Timestamps;
+import java.util.function.UnaryOperator;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
@@ -9,33 +17,37 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Puts marks in the journal. Those that legacy cannot take at once wait in memory, where they are lost only with the
- * process, whose eviction then voids the verification.
+ * Puts marks in the journal. Those of writes that legacy did not acknowledge wait in memory and are mended from there: in
+ * the journal, a few such writes in each grace period would hold the gates for ever. They are lost only with the process,
+ * whose eviction then voids the verification.
  */
 public final class Marker {
+private static final Logger LOG = LoggerFactory.getLogger(Marker.class);
     private static final int MOST_WAITING = 50_000;
 
     private final Journal journal;
-    private final Workers workers;
-    private final List<Mark> waiting = new ArrayList<>();
+    private final Mender mender;
+private final Workers workers;
+    private final Set<Mark> waiting = new LinkedHashSet<>();
     private long dropped;
 
-    public Marker(Journal journal, Workers workers) {
+    public Marker(Journal journal, Mender mender, Workers workers) {
+this.mender = mender;
         this.journal = journal;
         this.workers = workers;
     }
 
-    /** Completes once the marks are in the journal or waiting for {@link #flush}. Never fails. */
+    /** Completes once the marks are in the journal or waiting in memory. Never fails. */
     CompletableFuture<Void> mark(List<Mark> marks) {
         return Futures.done()
                 .thenComposeAsync(begin -> journal.mark(marks), workers.compute())
-                .exceptionallyCompose(flushReportsIt -> {
+                .exceptionallyCompose(mendingReportsIt -> {
                     keep(marks);
                     return Futures.done();
                 });
     }
 
-    /** Leaves marks for {@link #flush}, and so spares a legacy that has just failed. */
+    /** Leaves marks in memory, and so spares a legacy that has just failed. */
     synchronized void keep(List<Mark> marks) {
         if (waiting.size() < MOST_WAITING) {
             waiting.addAll(marks);
@@ -49,24 +61,51 @@ public final class Marker {
     }
 
     /**
-     * Journals the marks that are waiting. Blocks.
+     * Mends the waiting marks that are due, and journals those that cannot be mended at once. Blocks.
      *
      * @param onLoss run if some were dropped for want of room
      */
-    public void flush(Runnable onLoss) {
+    public void mendDue(Runnable onLoss) {
+        long now = Timestamps.now();
+        clear(onLoss, mark -> mark.dueAt() <= now, this::unmended);
+    }
+
+    /** Journals every waiting mark, for other instances to mend. Blocks. */
+    public void handOver(Runnable onLoss) {
+        clear(onLoss, mark -> true, marks -> marks);
+    }
+
+    private void clear(Runnable onLoss, Predicate<Mark> which, UnaryOperator<List<Mark>> toJournal) {
         List<Mark> marks;
         long lost;
         synchronized (this) {
-            marks = List.copyOf(waiting);
+            marks = waiting.stream().filter(which).toList();
             lost = dropped;
         }
         if (lost > 0) {
             onLoss.run();
+            synchronized (this) {
+                dropped = Math.max(0, dropped - lost);
+            }
         }
-        Lists.chunks(marks, Journal.SEGMENT_ENTRIES).forEach(chunk -> Futures.await(journal.mark(chunk)));
-        synchronized (this) {
-            waiting.removeAll(new HashSet<>(marks));
-            dropped = Math.max(0, dropped - lost);
+        for (List<Mark> chunk : Lists.chunks(marks, Journal.SEGMENT_ENTRIES)) {
+            Futures.await(journal.mark(toJournal.apply(chunk)));
+            synchronized (this) {
+                chunk.forEach(waiting::remove);
+            }
+        }
+    }
+
+    private List<Mark> unmended(List<Mark> marks) {
+        try {
+            Mender.Remainder left = mender.mend(marks);
+            return marks.stream()
+                    .filter(mark -> left.later().contains(mark) || left.refused().containsKey(mark))
+                    .toList();
+        } catch (DatelineException e) {
+            // The journal's replay meets the same fault, and reports it.
+            LOG.debug("{} rows are left to the journal", marks.size(), e);
+            return marks;
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.dateline.internal.mirror;
 
+import io.dateline.internal.model.Lists;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
@@ -98,7 +99,8 @@ public final class TargetMirror implements Mirror {
         if (inLegacy) {
             return marker.mark(marks(changes, Duration.ZERO));
         }
-        marker.keep(marks(changes, settings.grace()));
+        // Most such writes have landed by now or never will, but only a grace period makes that certain.
+        marker.keep(Lists.concat(marks(changes, Duration.ZERO), marks(changes, settings.grace())));
         return Futures.done();
     }
 
