@@ -59,7 +59,10 @@ public final class SchemaRetries {
         return live.changes();
     }
 
-    /** Whether a failure is of a kind that a change of schema causes, and there has been one. Never fails. */
+    /**
+     * Whether a failure is of a kind that a change of schema causes, and there has been one. Fails only if the target is
+     * behind because it cannot be reached, since that outage is then what the caller should be told.
+     */
     public CompletableFuture<Boolean> explains(Throwable error, long known) {
         Throwable failure = Futures.unwrap(error);
         Role store;
@@ -72,7 +75,11 @@ public final class SchemaRetries {
         }
         return (store == Role.TARGET ? target : columns).afterNow().handle((done, unreachable) -> {
             if (unreachable != null) {
-                failure.addSuppressed(Futures.unwrap(unreachable));
+                Throwable cause = Futures.unwrap(unreachable);
+                if (store == Role.TARGET && cause instanceof StoreException outage && live.changes() == known) {
+                    throw outage;
+                }
+                failure.addSuppressed(cause);
             }
             return live.changes() != known;
         });

@@ -179,7 +179,7 @@ final class Gates {
                 ? Optional.empty()
                 : hold(
                         Gate.JOURNAL,
-                        "The journal has %d writes to replay, which it does while the target is well."
+                        "The journal has %d writes to replay, which it does while the target is well. Mending a row needs every replica of both stores."
                                 .formatted(depth().entries()));
     }
 

@@ -1,5 +1,8 @@
 package io.dateline.internal.mirror;
 
+import java.util.concurrent.atomic.AtomicReference;
+import io.dateline.DatelineException;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
@@ -49,7 +52,8 @@ public final class Replayer {
     private final Marker marker;
     private final Mender mender;
     private final RouteSource routes;
-    private final AtomicLong replayed = new AtomicLong();
+    private final AtomicReference<@Nullable DatelineException> mendingFailure = new AtomicReference<>();
+private final AtomicLong replayed = new AtomicLong();
     private final AtomicLong discarded = new AtomicLong();
     private volatile JournalDepth lastDepth = JournalDepth.EMPTY;
 
@@ -101,9 +105,11 @@ public final class Replayer {
      *
      * @param beforeLoss run before any entry is discarded
      * @return whether there was time for every segment
+ * @throws DatelineException if a store fails. Mending needs every replica, so its failure does not stop the other entries
      */
     public boolean replay(Ages ages, Runnable beforeLoss) {
         journal.sealIfOld();
+mendingFailure.set(null);
         Deadline end = Deadline.in(PASS);
         List<Segment> segments = new ArrayList<>(rows.segments(Index.PENDING));
         Collections.shuffle(segments);
@@ -122,10 +128,12 @@ public final class Replayer {
             } while (page.size() == PAGE);
             if (emptied && (segment.entries() != null || journal.ageOf(segment).compareTo(ABANDONED_AFTER) > 0)) {
                 rows.unlist(Index.PENDING, segment, journal.deadline());
-            }
+            } }
+        DatelineException failure = mendingFailure.get();
+        if (failure != null) {
+            throw failure;
         }
-        return true;
-    }
+        return true; }
 
     long replayed() {
         return replayed.get();
@@ -227,18 +235,16 @@ public final class Replayer {
         long now = Timestamps.now();
         List<Mark> due =
                 marked.values().stream().filter(mark -> mark.dueAt() <= now).toList();
-        Mender.Remainder left = due.isEmpty() ? new Mender.Remainder(Set.of(), Map.of()) : mender.mend(due);
+        Mender.Remainder left = new Mender.Remainder(Set.copyOf(due), Map.of());
+ if (!due.isEmpty() && mendingFailure.get() == null) { try { left = mender.mend(due); } catch (DatelineException e) { mendingFailure.set(e); } }
         Set<Entry> later = new HashSet<>();
-        marked.forEach((entry, mark) -> {
-            String reason = left.refused().get(mark);
+        for (Entry entry : marked.keySet()) { Mark mark = requireNonNull(marked.get(entry)); String reason = left.refused().get(mark);
             if (reason != null) {
                 refused.put(entry, reason);
             } else if (mark.dueAt() > now || left.later().contains(mark)) {
                 later.add(entry);
             } else {
-                replayed.incrementAndGet();
-            }
-        });
+                replayed.incrementAndGet(); } }
         return later;
     }
 
