@@ -276,9 +276,15 @@ class RollupTest {
         Series series = Series.of("apart");
         stores.legacy.session().execute(Rollup.ddl("yearly_2026"));
         RoutedTable yearly = stores.open(
-                stores.dateline(faults.around(stores.legacy.node().session()), stores.target.node().session(), NOW),
-                Rollup.describe(TableSpec.builder("yearly")).legacy(Layout.of(Split.YEAR)).build());
-        try (Rollup rollup = Rollup.on(yearly).flushInterval(Duration.ofHours(1)).build()) {
+                stores.dateline(
+                        faults.around(stores.legacy.node().session()),
+                        stores.target.node().session(),
+                        NOW),
+                Rollup.describe(TableSpec.builder("yearly"))
+                        .legacy(Layout.of(Split.YEAR))
+                        .build());
+        try (Rollup rollup =
+                Rollup.on(yearly).flushInterval(Duration.ofHours(1)).build()) {
             faults.choice = write -> write.getString("account").equals("sick") ? Fault.WRITE_LOST : Fault.NONE;
             CompletionStage<Void> sick = rollup.track(series.forAccount("sick"), NOW, 1);
             CompletionStage<Void> beyond = rollup.track(series, NOW.plus(3650, DAYS), 1);

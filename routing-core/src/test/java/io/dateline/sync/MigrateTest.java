@@ -245,7 +245,7 @@ class MigrateTest {
 
             assertThat(resumed.verdict()).isEqualTo(Verdict.COPIED);
             // A table that was made again is a change of schema, after which no unit is taken as done.
-assertThat(resumed.resumedUnits()).isZero();
+            assertThat(resumed.resumedUnits()).isZero();
             assertThat(Dump.of(target, "t", "k")).hasSize(6);
         }
     }

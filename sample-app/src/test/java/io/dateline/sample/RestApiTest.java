@@ -94,8 +94,12 @@ class RestApiTest {
     @Test
     void storesAReportFromBeyondTheLastTable() {
         String positions = "/accounts/acme/vehicles/stray/positions";
-        assertThat(http.post().uri(positions).contentType(MediaType.APPLICATION_JSON).content("""
-                        {"latitude": 1, "longitude": 1, "speed": 7, "recordedAt": "2025-01-01"}""")).hasStatus(201);
+        assertThat(http.post()
+                        .uri(positions)
+                        .contentType(MediaType.APPLICATION_JSON)
+                        .content("""
+                        {"latitude": 1, "longitude": 1, "speed": 7, "recordedAt": "2025-01-01"}"""))
+                .hasStatus(201);
 
         assertThat(http.get().uri(positions + "/latest")).bodyJson().isLenientlyEqualTo("{speed: 7}");
     }

@@ -56,7 +56,7 @@ public final class ControlPlane implements AutoCloseable {
         Courier courier =
                 new Courier(shared.catalogs(), () -> follower.state().head().providedFrom(), workers);
         Mender mender = menders.apply(gatekeeper());
-Marker marker = new Marker(shared.journal(), mender, workers);
+        Marker marker = new Marker(shared.journal(), mender, workers);
         this.mirror =
                 new TargetMirror(shared.table(), courier, shared.journal(), marker, mender, shared.settings(), workers);
         this.replayer = new Replayer(

@@ -39,7 +39,7 @@ final class JournalUpkeep {
             return settings.upkeep();
         }
         marker.mendDue(this::voidForLostMarks);
-JournalDepth depth = replayer.survey();
+        JournalDepth depth = replayer.survey();
         Optional<Side> target = shared.catalogs().target().loaded();
         Duration oldest = target.map(this::oldest).orElse(settings.journalAge());
         String tooOld = "the journal has writes older than " + oldest;

@@ -1,20 +1,18 @@
 package io.dateline.internal.mirror;
 
 import io.dateline.DatelineException;
-import java.util.LinkedHashSet;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.function.Predicate;
-import java.util.Set;
-import io.dateline.internal.write.Timestamps;
-import java.util.function.UnaryOperator;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
-import java.util.ArrayList;
-import java.util.HashSet;
+import io.dateline.internal.write.Timestamps;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Puts marks in the journal. Those of writes that legacy did not acknowledge wait in memory and are mended from there: in
@@ -22,17 +20,17 @@ import java.util.concurrent.CompletableFuture;
  * whose eviction then voids the verification.
  */
 public final class Marker {
-private static final Logger LOG = LoggerFactory.getLogger(Marker.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Marker.class);
     private static final int MOST_WAITING = 50_000;
 
     private final Journal journal;
     private final Mender mender;
-private final Workers workers;
+    private final Workers workers;
     private final Set<Mark> waiting = new LinkedHashSet<>();
     private long dropped;
 
     public Marker(Journal journal, Mender mender, Workers workers) {
-this.mender = mender;
+        this.mender = mender;
         this.journal = journal;
         this.workers = workers;
     }
@@ -100,7 +98,8 @@ this.mender = mender;
         try {
             Mender.Remainder left = mender.mend(marks);
             return marks.stream()
-                    .filter(mark -> left.later().contains(mark) || left.refused().containsKey(mark))
+                    .filter(mark ->
+                            left.later().contains(mark) || left.refused().containsKey(mark))
                     .toList();
         } catch (DatelineException e) {
             // The journal's replay meets the same fault, and reports it.

@@ -1,13 +1,11 @@
 package io.dateline.internal.mirror;
 
-import java.util.concurrent.atomic.AtomicReference;
-import io.dateline.DatelineException;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
+import io.dateline.DatelineException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.internal.mirror.JournalTable.Entry;
@@ -33,7 +31,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Empties the journal: it sends the writes that can be repeated to the target, and has all other rows mended. Any number
@@ -53,7 +53,7 @@ public final class Replayer {
     private final Mender mender;
     private final RouteSource routes;
     private final AtomicReference<@Nullable DatelineException> mendingFailure = new AtomicReference<>();
-private final AtomicLong replayed = new AtomicLong();
+    private final AtomicLong replayed = new AtomicLong();
     private final AtomicLong discarded = new AtomicLong();
     private volatile JournalDepth lastDepth = JournalDepth.EMPTY;
 
@@ -105,11 +105,11 @@ private final AtomicLong replayed = new AtomicLong();
      *
      * @param beforeLoss run before any entry is discarded
      * @return whether there was time for every segment
- * @throws DatelineException if a store fails. Mending needs every replica, so its failure does not stop the other entries
+     * @throws DatelineException if a store fails. Mending needs every replica, so its failure does not stop the other entries
      */
     public boolean replay(Ages ages, Runnable beforeLoss) {
         journal.sealIfOld();
-mendingFailure.set(null);
+        mendingFailure.set(null);
         Deadline end = Deadline.in(PASS);
         List<Segment> segments = new ArrayList<>(rows.segments(Index.PENDING));
         Collections.shuffle(segments);
@@ -128,12 +128,14 @@ mendingFailure.set(null);
             } while (page.size() == PAGE);
             if (emptied && (segment.entries() != null || journal.ageOf(segment).compareTo(ABANDONED_AFTER) > 0)) {
                 rows.unlist(Index.PENDING, segment, journal.deadline());
-            } }
+            }
+        }
         DatelineException failure = mendingFailure.get();
         if (failure != null) {
             throw failure;
         }
-        return true; }
+        return true;
+    }
 
     long replayed() {
         return replayed.get();
@@ -236,15 +238,25 @@ mendingFailure.set(null);
         List<Mark> due =
                 marked.values().stream().filter(mark -> mark.dueAt() <= now).toList();
         Mender.Remainder left = new Mender.Remainder(Set.copyOf(due), Map.of());
- if (!due.isEmpty() && mendingFailure.get() == null) { try { left = mender.mend(due); } catch (DatelineException e) { mendingFailure.set(e); } }
+        if (!due.isEmpty() && mendingFailure.get() == null) {
+            try {
+                left = mender.mend(due);
+            } catch (DatelineException e) {
+                mendingFailure.set(e);
+            }
+        }
         Set<Entry> later = new HashSet<>();
-        for (Entry entry : marked.keySet()) { Mark mark = requireNonNull(marked.get(entry)); String reason = left.refused().get(mark);
+        for (Entry entry : marked.keySet()) {
+            Mark mark = requireNonNull(marked.get(entry));
+            String reason = left.refused().get(mark);
             if (reason != null) {
                 refused.put(entry, reason);
             } else if (mark.dueAt() > now || left.later().contains(mark)) {
                 later.add(entry);
             } else {
-                replayed.incrementAndGet(); } }
+                replayed.incrementAndGet();
+            }
+        }
         return later;
     }
 

@@ -1,9 +1,9 @@
 package io.dateline.internal.mirror;
 
-import io.dateline.internal.model.Lists;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;

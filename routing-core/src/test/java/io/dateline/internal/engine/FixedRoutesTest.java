@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dateline.Condition;
 import io.dateline.ConfigurationException;
-import io.dateline.InvalidRequestException;
 import io.dateline.Layout;
 import io.dateline.Phase;
 import io.dateline.Query;
@@ -281,7 +280,7 @@ class FixedRoutesTest extends FleetTest {
                 .hasSize(1);
         assertThat(retired.get(1, BEFORE)).isNull();
         retired.put(1, BEFORE, 2);
-assertThat(retired.get(1, BEFORE)).isEqualTo(2);
+        assertThat(retired.get(1, BEFORE)).isEqualTo(2);
         assertThat(retired.legacy().requests).hasValue(0);
     }
 

@@ -21,7 +21,6 @@ public interface Pace {
         }
     };
 
-
     /** Whether the scan is to go on. Only a sample ends before the last row. */
     default boolean wantsMore() {
         return true;

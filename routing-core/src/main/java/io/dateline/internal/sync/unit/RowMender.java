@@ -14,7 +14,6 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Rows;
 import io.dateline.internal.route.Timeline;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
@@ -42,8 +41,6 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
 
     /** Enough to repair a row and read it back, unless its copy has a cell that is too new to override yet. */
     private static final Duration BRIEF = Duration.ofMillis(400);
-
-    
 
     @Override
     public Remainder mend(List<Mark> marks) {
@@ -119,7 +116,12 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
         mendable(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
             RouteWatch watch = watch(site, keys);
             Suspects suspects = new Suspects(
-                    stores(site, source, watch), true, PageSize.startingAt(ROWS_AT_ONCE), Pace.UNHINDERED, watch, verdicts);
+                    stores(site, source, watch),
+                    true,
+                    PageSize.startingAt(ROWS_AT_ONCE),
+                    Pace.UNHINDERED,
+                    watch,
+                    verdicts);
             keys.forEach(suspects::add);
             List<List<ByteBuffer>> open = suspects.settleWithin(BRIEF);
             // By now any repair should show, so the wait that proves that it cannot is worth making.

@@ -13,7 +13,6 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Connector;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.Outcome;
@@ -33,8 +32,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** A table in two stores with no serving instance: sessions, a definition and routes, as another process would have. */
 final class Bench {
     static final Timing TIMING = new Timing(Duration.ofSeconds(20), Duration.ofMillis(300));
-
-    
 
     final Table table;
     Worksite.Stores stores;
