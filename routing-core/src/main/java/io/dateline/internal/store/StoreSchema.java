@@ -58,6 +58,7 @@ public final class StoreSchema {
     /** The keyspace as it is now, even if the session does not follow schema changes. */
     public KeyspaceMetadata refresh() {
         checkControlConnection();
+        StuckRefresh.clear(store.session());
         Metadata metadata = Futures.await(store.session()
                 .refreshSchemaAsync()
                 .toCompletableFuture()
