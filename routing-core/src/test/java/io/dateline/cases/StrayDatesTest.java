@@ -12,17 +12,26 @@ import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Condition;
+import io.dateline.Dateline;
 import io.dateline.Layout;
 import io.dateline.Mutation;
 import io.dateline.Order;
 import io.dateline.Page;
+import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.migration.MigrationSettings;
+import io.dateline.migration.Move;
+import io.dateline.migration.Scope;
+import io.dateline.sync.Job;
+import io.dateline.sync.Sync;
+import io.dateline.sync.SyncOptions;
+import io.dateline.sync.SyncReport;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.Period;
 import java.time.ZoneOffset;
@@ -30,13 +39,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rows whose period has no table, compared with a plain table that takes the same writes. It is 2024-02-10. */
+@Tag("side-by-side")
 class StrayDatesTest {
     private static final Condition ACCOUNTS = Condition.in("account", List.of(1, 2, 3));
 
@@ -110,6 +122,59 @@ class StrayDatesTest {
         assertThat(t.countInTarget("t_202404")).isOne();
         assertLikePlain(ahead);
         assertLikePlain(stale);
+    }
+
+    /** No instance polls, so the first learns of the new table only from its lease. */
+    @Test
+    void anInstanceWithAShorterAheadReadsAndDeletesInATableThatAnotherHasJustMade() {
+        open(monthly("2024-02-01", 1));
+        t.stores.stopInstances();
+        settings = settings.withPoll(Duration.ofMinutes(1));
+        RoutedTable first = open(monthly("2024-02-01", 1));
+        assertLikePlain(first);
+        RoutedTable ahead = open(monthly("2024-02-01", 1).ahead(Duration.ofDays(70)));
+
+        insert(ahead, 1, "2024-04-15", 0, 1);
+        insert(ahead, 2, "2024-04-15", 0, 2);
+        first.write(Mutation.delete(Condition.eq("account", 2)));
+        onPlain("DELETE FROM %s WHERE account = 2");
+
+        assertThat(t.countInTarget("t_202404")).isOne();
+        assertLikePlain(first);
+    }
+
+    @Test
+    void aReverseSyncThatBeganBeforeATableWasMadeKeepsItsRowsInLegacy() {
+        settings = settings.withDeadlineAndGrace(Duration.ofMillis(1500), Duration.ofMillis(1600));
+        TableSpec.Builder spec =
+                TableSpec.builder("t").time("at").target(Layout.of(Split.MONTH).withPattern("t_{yyyyMM}"));
+        Scope all = Scope.all().from(at("2024-02-01"));
+        try (Dateline dateline = builder().build()) {
+            RoutedTable table = dateline.open(spec.build());
+            Sync sync =
+                    dateline.sync("t").with(SyncOptions.DEFAULT.withSplits(1).withYielding(false));
+            assertThat(sync.migrate(all).await().stoppedBecause()).isNull();
+            IntStream.range(0, 20).forEach(seq -> insert(table, 1, "2024-02-09", seq, 1));
+            dateline.migration("t").move(Move.to(Phase.TARGET, all), Duration.ofSeconds(30));
+            dateline.migration("t").move(Move.rollback(Phase.READ_TARGET, all), Duration.ofSeconds(30));
+
+            Job<SyncReport> reverse = sync.with(
+                            SyncOptions.DEFAULT.withSplits(1).withParallelism(8).withRowsPerSecond(4))
+                    .reverse(all);
+            await().until(() -> reverse.status().rows() >= 3);
+            reverse.pause();
+            RoutedTable ahead = open(spec.ahead(Duration.ofDays(70)));
+            insert(ahead, 1, "2024-04-15", 0, 2);
+            reverse.limitRate(0);
+            reverse.resume();
+
+            assertThat(reverse.await().counts().deleted()).isZero();
+            assertThat(t.countInTarget("t_202404")).isOne();
+            assertThat(texts(t.stores
+                            .onLegacy("SELECT * FROM " + t.stores.inLegacy("t"))
+                            .all()))
+                    .isEqualTo(onPlain("SELECT * FROM %s"));
+        }
     }
 
     @Test
@@ -196,13 +261,15 @@ class StrayDatesTest {
     }
 
     private RoutedTable open(TableSpec.Builder spec) {
-        java.time.InstantSource calendar = now::get;
-        return t.stores.open(
-                t.stores
-                        .dateline(t.legacy, t.target, t.now)
-                        .calendar(calendar.withZone(ZoneOffset.UTC))
-                        .migration(settings),
-                spec.build());
+        return t.stores.open(builder(), spec.build());
+    }
+
+    private Dateline.Builder builder() {
+        InstantSource calendar = now::get;
+        return t.stores
+                .dateline(t.legacy, t.target, t.now)
+                .calendar(calendar.withZone(ZoneOffset.UTC))
+                .migration(settings);
     }
 
     private Row catalog() {

@@ -1,16 +1,27 @@
 package io.dateline.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
+import com.datastax.oss.driver.api.core.ProtocolVersion;
+import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.servererrors.InvalidConfigurationInQueryException;
 import com.datastax.oss.driver.api.core.servererrors.ServerError;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
+import com.datastax.oss.driver.internal.core.cql.DefaultRow;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -47,6 +58,9 @@ final class ScyllaRules extends StoreRules {
     /** Drops BYPASS CACHE, a literal USING TIMEOUT and {@code tombstone_gc}, which change no result. */
     @Override
     String translate(Cql cql) {
+        if (readsTruncations(cql)) {
+            return "SELECT host_id AS table_uuid, toTimestamp(now()) AS truncated_at, truncated_at AS records FROM system.local";
+        }
         if (cql.is("create table")) {
             return cql.tokens()
                     .source()
@@ -76,10 +90,34 @@ final class ScyllaRules extends StoreRules {
     @Override
     CompletionStage<Page.Content> execute(
             Exchange exchange, Function<Statement<?>, CompletionStage<Page.Content>> cassandra) {
+        if (readsTruncations(exchange.cql())) {
+            return cassandra.apply(exchange.statement()).thenApply(this::truncations);
+        }
         return cassandra
                 .apply(exchange.statement())
                 .thenApply(content -> withSchemaRow(
                         exchange, content, "tables", Map.of("keyspace_name", "system", "table_name", "scylla_local")));
+    }
+
+    private static boolean readsTruncations(Cql cql) {
+        return cql.is("select")
+                && cql.keyspace().equals(Optional.of("system"))
+                && cql.table().equals("truncated");
+    }
+
+    /** ScyllaDB has a row for each truncated table, where Cassandra has one map whose values end with the time. */
+    private Page.Content truncations(Page.Content local) {
+        List<Row> rows = new ArrayList<>();
+        local.rows()
+                .forEach(row -> requireNonNull(row.getMap(2, UUID.class, ByteBuffer.class))
+                        .forEach((id, record) -> rows.add(new DefaultRow(
+                                local.columns(),
+                                Arrays.asList(
+                                        TypeCodecs.UUID.encode(id, ProtocolVersion.DEFAULT),
+                                        record.slice(record.limit() - Long.BYTES, Long.BYTES),
+                                        null),
+                                session.getContext()))));
+        return local.withRows(local.columns(), rows);
     }
 
     @Override

@@ -6,7 +6,6 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Workers;
 import java.nio.ByteBuffer;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -53,7 +52,7 @@ public final class OverflowAdmission {
         if (keys.stream().noneMatch(key -> known.lacksRange(key, table.timeOf(key)))) {
             return known;
         }
-        checkInstances("rows of " + Instant.ofEpochMilli(table.timeOf(keys.get(0))));
+        checkInstances("rows whose period has no table");
         OverflowRanges ranges = new OverflowRanges(table, calendar.millis());
         catalog.update(current -> {
             CatalogRecord next = current;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaRetries {
     /** Enough for a drop and an add that each store learns of separately. */
-    private static final int MOST_ATTEMPTS = 5;
+    public static final int MOST_ATTEMPTS = 5;
 
     private final LiveTable live;
     private final SharedReload<Boolean> columns;

@@ -14,6 +14,7 @@ import io.dateline.internal.layout.TableOptions;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
@@ -34,7 +35,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Creates or adopts the target tables that are missing from the catalog. One instance at a time does so, under a claim
- * that lapses if it dies. The claim only saves work: a table is checked as it really is before it is recorded.
+ * that lapses if it dies. The claim saves work, and ends the {@linkplain CatalogLease leases} of other instances. A table is checked as it really
+ * is before it is recorded.
  */
 final class TableCreator {
     private static final Logger LOG = LoggerFactory.getLogger(TableCreator.class);
@@ -67,10 +69,12 @@ final class TableCreator {
                 current -> start.isEmpty() ? current : current.startingAt(start.getAsLong());
         CatalogRecord planned = started.apply(record);
         List<TimeRange> periods = periodsToRecord(planned, needed, existing, now);
-        if (recorded.isPresent() && periods.isEmpty() && planned.equals(record)) {
+        boolean abandoned = record.claim() != null && record.claim().until() < clock.millis();
+        if (recorded.isPresent() && periods.isEmpty() && planned.equals(record) && !abandoned) {
             return;
         }
         documents.ensureTable();
+        Deadline leasesEnd = null;
         try {
             while (true) {
                 CatalogRecord claimed = update(record, current -> claim(started.apply(current), clock.millis()));
@@ -84,10 +88,20 @@ final class TableCreator {
                 if (missing.isEmpty()) {
                     return;
                 } else if (isMine(claimed)) {
+                    if (leasesEnd == null) {
+                        leasesEnd = Deadline.in(claimed.tables().isEmpty() ? Duration.ZERO : CatalogLease.TERM);
+                    }
                     List<CatalogRecord.Entry> entries =
                             create(Lists.chunks(missing, TABLES_PER_CLAIM).get(0));
-                    update(record, current -> current.adding(entries));
+                    // No instance takes a period that has begun to be without a table.
+                    if (entries.stream().anyMatch(entry -> entry.from() > now)) {
+                        Futures.pause(Duration.ofNanos(leasesEnd.remainingNanos()));
+                    }
+                    if (!isMine(update(record, current -> isMine(current) ? current.adding(entries) : current))) {
+                        leasesEnd = null;
+                    }
                 } else {
+                    leasesEnd = null;
                     Futures.pause(Duration.ofMillis(200));
                 }
             }

@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dateline.ConfigurationException;
@@ -14,6 +15,7 @@ import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Connector;
+import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Workers;
@@ -46,6 +48,7 @@ public final class TargetCatalog implements Catalog {
     private final Limits limits;
     private final TargetFitter fitter;
     private final SharedReload<Side> reloads;
+    private final CatalogLease lease;
     private final OverflowAdmission admission;
     private final SchemaWatch watch = new SchemaWatch();
     private final Object installing = new Object();
@@ -54,8 +57,13 @@ public final class TargetCatalog implements Catalog {
     private volatile @Nullable String expectedId;
     private volatile Custody custody = Custody.UNKNOWN;
 
-    /** Has no id and no fit if the target has no record of the table. */
-    private record Snapshot(long version, @Nullable String id, TargetFitter.@Nullable Fit fit, Side side) {}
+    /**
+     * Has no id and no fit if the target has no record of the table.
+     *
+     * @param leasable whether no instance can record a table without first waiting out a {@link CatalogLease}
+     */
+    private record Snapshot(
+            long version, @Nullable String id, TargetFitter.@Nullable Fit fit, Side side, boolean leasable) {}
 
     TargetCatalog(
             LiveTable live,
@@ -73,6 +81,7 @@ public final class TargetCatalog implements Catalog {
         this.limits = limits;
         this.fitter = new TargetFitter(live, legacy, limits);
         this.reloads = new SharedReload<>(() -> reload(Long.MAX_VALUE).side(), workers.blocking());
+        this.lease = new CatalogLease(this::renewLease, workers.blocking());
         this.admission = new OverflowAdmission(spec.name(), this, calendar, workers);
         // A bad pattern or option is reported now, even if the target cannot be reached.
         var unused = new OptionSettings(spec);
@@ -87,12 +96,13 @@ public final class TargetCatalog implements Catalog {
                 && (expectedId == null || current.id().equals(expectedId))) {
             PhysicalTables tables = current.side().tables();
             TableNames names = current.side().names();
-            // What lies beyond the horizon, or before the start, can be only in the overflow table.
+            // What lies before the start can be only in the overflow table.
             boolean complete = tables.overflow() != null || names.overflow().isEmpty();
-            if (complete
-                    ? tables.covers(times) || tables.covers(times.intersect(TimeRange.before(horizon(names))))
-                    : tables.covers(times) && (times.isEmpty() || times.from() >= tables.start())) {
+            if (tables.covers(times) && (complete || times.isEmpty() || times.from() >= tables.start())) {
                 return completedFuture(current.side());
+            }
+            if (complete && tables.covers(times.intersect(TimeRange.before(horizon(names))))) {
+                return lease.confirm(current.version(), current.side());
             }
         }
         return reloads.afterNow();
@@ -266,8 +276,30 @@ public final class TargetCatalog implements Catalog {
         return snapshot.side();
     }
 
+    /** Costs one small query unless the catalog has changed. */
+    private Side renewLease() {
+        Snapshot known = requireNonNull(snapshot);
+        Deadline end = Deadline.in(CatalogLease.TERM);
+        if (CatalogRecord.documents(known.side().store()).version(spec.name()) > known.version()) {
+            return reload(Long.MAX_VALUE).side();
+        }
+        return leased(known, end).side();
+    }
+
+    private Snapshot leased(Snapshot read, Deadline end) {
+        if (read.leasable()) {
+            lease.grant(read.version(), end);
+        }
+        return read;
+    }
+
     /** Takes the row time from which dropped tables are made again even for rows in LEGACY. */
     private Snapshot reload(long wantedFrom) {
+        Deadline end = Deadline.in(CatalogLease.TERM);
+        return leased(read(wantedFrom), end);
+    }
+
+    private Snapshot read(long wantedFrom) {
         TargetSchema target = schema();
         Optional<SharedDocuments.Versioned<CatalogRecord>> read = CatalogRecord.read(target.store(), spec.name());
         String id = read.map(versioned -> versioned.value().id()).orElse(null);
@@ -277,8 +309,8 @@ public final class TargetCatalog implements Catalog {
         synchronized (installing) {
             Snapshot before = snapshot;
             if (read.isEmpty()) {
-                return install(
-                        new Snapshot(0, null, null, new Side(target.store(), target.names(), PhysicalTables.NONE)));
+                return install(new Snapshot(
+                        0, null, null, new Side(target.store(), target.names(), PhysicalTables.NONE), false));
             }
             SharedDocuments.Versioned<CatalogRecord> record = read.get();
             if (before != null && Objects.equals(before.id(), id) && before.version() > record.version()) {
@@ -292,8 +324,12 @@ public final class TargetCatalog implements Catalog {
                     && fit.equals(before.fit())) {
                 return before;
             }
-            return install(
-                    new Snapshot(record.version(), id, fit, sideOf(target.of(fit.table()), fit, record.value())));
+            return install(new Snapshot(
+                    record.version(),
+                    id,
+                    fit,
+                    sideOf(target.of(fit.table()), fit, record.value()),
+                    record.value().claim() == null && !record.value().tables().isEmpty()));
         }
     }
 

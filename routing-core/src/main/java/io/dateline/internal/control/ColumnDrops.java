@@ -1,14 +1,15 @@
 package io.dateline.internal.control;
 
 import io.dateline.Phase;
+import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.SharedDocuments;
 import java.util.Comparator;
 import java.util.OptionalLong;
 
 /**
  * Finds out when a dropped column calls for a repair. A drop clears a cell in every row, and may leave a row with its key
- * alone, on which the stores need not agree. Rows before HANDOVER have a verification ahead of them, but the target may
- * be serving the others already. Methods block, and are for one thread.
+ * alone, on which the stores need not agree. Rows before HANDOVER have a verification ahead of them, and the others are
+ * read from legacy until they have been repaired. All methods but {@link #routesForReads} block, and are for one thread.
  */
 public final class ColumnDrops {
     private static final int FORMAT = 1;
@@ -16,7 +17,10 @@ public final class ColumnDrops {
     private final Shared shared;
     private final Follower follower;
     private final SharedDocuments<Repaired> documents;
-    private long repaired = Long.MIN_VALUE;
+    private volatile long repaired = Long.MIN_VALUE;
+    private volatile Detour detour = new Detour(RouteMap.LEGACY, Routes.LEGACY);
+
+    private record Detour(RouteMap map, Routes routes) {}
 
     /** The time of the latest drop that needs no more repair, in microseconds. A stored format. */
     record Repaired(long upTo) {}
@@ -27,9 +31,29 @@ public final class ColumnDrops {
         this.documents = new SharedDocuments<>(shared.catalogs().home(), ControlTables.ROUTES, Repaired.class, FORMAT);
     }
 
+    /** This instance's routes, with the rows that await a repair in HANDOVER, which is safe beside READ_TARGET. */
+    @SuppressWarnings("ReferenceEquality") // A map is replaced only when the routes change.
+    public Routes routesForReads() {
+        Routes served = follower.routes().current();
+        if (shared.table().latestDrop() <= repaired) {
+            return served;
+        }
+        RouteMap map = follower.state().map();
+        Detour known = detour;
+        if (known.map() != map) {
+            // Another instance may already have rows in TARGET that are heading there.
+            known = new Detour(
+                    map,
+                    map.routes(stage ->
+                            stage.unchecked() || stage.goal() == Phase.TARGET ? stage.phase() : stage.syncPhase()));
+            detour = known;
+        }
+        return known.routes();
+    }
+
     /** The time of the latest drop, if it awaits a repair that is this instance's to make. Most calls read nothing. */
     public OptionalLong awaitingRepair() {
-        long latest = shared.catalogs().table().drops().values().stream().reduce(Long.MIN_VALUE, Math::max);
+        long latest = shared.table().latestDrop();
         if (latest <= repaired
                 || shared.catalogs().legacy() == null
                 || !follower.state().map().any(Stage::routed)) {

@@ -40,6 +40,7 @@ public final class ControlPlane implements AutoCloseable {
     private final Supplier<ShadowReport> shadowReads;
     private final Workers workers;
     private final Follower follower;
+    private final ColumnDrops columnDrops;
     private final TargetMirror mirror;
     private final Replayer replayer;
     private final JournalUpkeep journalUpkeep;
@@ -52,6 +53,7 @@ public final class ControlPlane implements AutoCloseable {
         this.shadowReads = shadowReads;
         this.workers = workers;
         this.follower = new Follower(shared, workers, () -> upkeep.forEach(Chores.Chore::wake));
+        this.columnDrops = new ColumnDrops(shared, follower);
         shared.catalogs().target().guardWith(new RouteCustody(shared, follower));
         Courier courier =
                 new Courier(shared.catalogs(), () -> follower.state().head().providedFrom(), workers);
@@ -133,7 +135,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public ColumnDrops columnDrops() {
-        return new ColumnDrops(shared, follower);
+        return columnDrops;
     }
 
     public Gatekeeper gatekeeper() {

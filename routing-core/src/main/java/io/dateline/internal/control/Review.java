@@ -36,6 +36,7 @@ final class Review {
     private final List<Loss> losses = new ArrayList<>();
     private @Nullable Map<String, Seen> known;
     private @Nullable String schema;
+    private boolean forcedEarlier;
 
     /** A physical table as it was last seen, and when, by the real clock. Stored as JSON. */
     record Seen(String id, long truncatedAt, long at) {}
@@ -53,6 +54,9 @@ final class Review {
         if (legacy != null && shared.tables().exist()) {
             // Asking for no time never reloads the catalog.
             review.look(Futures.await(legacy.covering(new TimeRange(0, 0))));
+            // The first release made no reviews, and kept no note of a forced move once the rows were in TARGET.
+            review.forcedEarlier = review.known().isEmpty()
+                    && shared.records().audit(Integer.MAX_VALUE).stream().anyMatch(Review::skippedVerification);
         }
         return review;
     }
@@ -76,7 +80,16 @@ final class Review {
 
     /** The record, once it has taken in what was found. */
     State applyTo(State state, String by) {
-        State result = state;
+        State result = !forcedEarlier
+                ? state
+                : state.changing(
+                        state.map()
+                                .withStages(stage -> stage.wasTarget() && !stage.unchecked()
+                                        ? stage.emptiedIn(Role.TARGET, state.version() + 1)
+                                        : stage),
+                        by,
+                        AuditEntry.Action.VOIDED,
+                        "An earlier move skipped verification, so the target may lack rows that legacy has");
         for (Loss loss : losses) {
             long version = result.version() + 1;
             result = result.changing(
@@ -103,6 +116,13 @@ final class Review {
         }
         news.forEach((id, seen) -> shared.tables().write(LIST, id, "body", ControlTables.toJson(seen), Duration.ZERO));
         return state;
+    }
+
+    private static boolean skippedVerification(AuditEntry entry) {
+        return (entry.action() == AuditEntry.Action.FORCED_MOVE
+                        && entry.detail().contains("VERIFICATION"))
+                || (entry.action() == AuditEntry.Action.FIXED_ROUTE
+                        && entry.detail().contains("confirmed by"));
     }
 
     private void look(Side side) {

@@ -85,7 +85,7 @@ record Stage(
 
     /** Whether the next step waits until every instance has just read the target's catalog and reviewed the stores. */
     boolean awaitsPreparation() {
-        return advances() && (next() == Phase.HANDOVER || (next() == Phase.TARGET && !forced));
+        return advances() && (next() == Phase.HANDOVER || next() == Phase.TARGET);
     }
 
     boolean disputed() {

@@ -125,7 +125,11 @@ public final class Engine implements Dateline {
                 findings,
                 workers);
         OpenTable opened = new OpenTable(
-                catalogs, new Results(reader, catalogs.retries(), routes, shadow, observer, workers), writers, workers);
+                catalogs,
+                new Results(
+                        reader, catalogs.retries(), control.columnDrops()::routesForReads, shadow, observer, workers),
+                writers,
+                workers);
         TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
         Chores.Chore dropRepair = chores.start(
                 "repairing table " + spec.name() + " after dropped columns",

@@ -12,6 +12,7 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Workers;
+import io.dateline.internal.write.Reservation;
 import io.dateline.internal.write.Writer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -66,7 +67,7 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
     @Override
     public void write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
         Futures.checkMayBlock();
-        catalogs.retries().run(() -> Futures.await(send(mutations, consistency)));
+        catalogs.retries().run(() -> Futures.await(send(mutations, consistency, null)));
     }
 
     @Override
@@ -75,13 +76,17 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
         CompletableFuture<Void> result = new CompletableFuture<>();
         // The caller may reuse its list once this returns, and a second attempt reads it later.
         List<Mutation> kept = List.copyOf(mutations);
+        Reservation reservation = new Reservation(kept.size());
         catalogs.retries()
-                .runAsync(() -> send(kept, consistency))
+                .runAsync(() -> send(kept, consistency, reservation))
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
     }
 
-    private CompletableFuture<Void> send(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
-        return writers.apply(catalogs.table()).write(mutations, consistency);
+    private CompletableFuture<Void> send(
+            List<? extends Mutation> mutations,
+            @Nullable ConsistencyLevel consistency,
+            @Nullable Reservation reservation) {
+        return writers.apply(catalogs.table()).write(mutations, consistency, reservation);
     }
 }

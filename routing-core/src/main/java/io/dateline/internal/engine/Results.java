@@ -12,7 +12,6 @@ import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
-import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.store.Futures;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class Results {
     private final Reader reader;
     private final SchemaRetries retries;
-    private final RouteSource routes;
+    private final Supplier<Routes> routes;
     private final ShadowReads shadow;
     private final Observer observer;
     private final Workers workers;
@@ -44,7 +43,7 @@ final class Results {
     Results(
             Reader reader,
             SchemaRetries retries,
-            RouteSource routes,
+            Supplier<Routes> routes,
             ShadowReads shadow,
             Observer observer,
             Workers workers) {
@@ -73,7 +72,7 @@ final class Results {
     }
 
     String explain(Query query) {
-        return Futures.await(reader.open(reader.bind(query), routes.current()))
+        return Futures.await(reader.open(reader.bind(query), routes.get()))
                 .plan()
                 .toString();
     }
@@ -175,7 +174,7 @@ final class Results {
 
     private Begun begin(Query query, Observer.Operation operation) {
         BoundQuery bound = reader.bind(query);
-        Routes current = routes.current();
+        Routes current = routes.get();
         Trace trace = new Trace(
                 Observation.begin(observer, bound.table().name(), operation, () -> new Router(bound, current).phases()),
                 shadow.sample(bound, current));

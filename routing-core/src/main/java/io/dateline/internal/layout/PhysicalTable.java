@@ -1,5 +1,7 @@
 package io.dateline.internal.layout;
 
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.ListType;
 import io.dateline.ConfigurationException;
@@ -25,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,8 +70,7 @@ public final class PhysicalTable implements Cells.Decoder {
     private final List<String> columnsCql;
     private final List<String> partitionCql;
     private final String cql;
-    private final PutCql lastingPuts;
-    private final PutCql expiringPuts;
+    private final Map<PutCql.Ttl, PutCql> puts = new EnumMap<>(PutCql.Ttl.class);
     private final BitSet unfrozenLists = new BitSet();
 
     /**
@@ -123,8 +125,9 @@ public final class PhysicalTable implements Cells.Decoder {
                 ? firstRefusal(logical.keySize())
                 : misfit("has the key %s, but needs %s".formatted(Ddl.primaryKey(actual), Ddl.primaryKey(expected)));
         this.types = List.copyOf(stored);
-        this.lastingPuts = PutCql.of(logical, cql, partitionCql, columnsCql, this::holds, false);
-        this.expiringPuts = PutCql.of(logical, cql, partitionCql, columnsCql, this::holds, true);
+        for (PutCql.Ttl ttl : PutCql.Ttl.values()) {
+            puts.put(ttl, PutCql.of(logical, cql, partitionCql, columnsCql, this::holds, ttl));
+        }
         this.convertsAny = formats.stream().anyMatch(format -> format != ColumnFormat.Same.INSTANCE);
     }
 
@@ -246,9 +249,8 @@ public final class PhysicalTable implements Cells.Decoder {
         return cql;
     }
 
-    public PutCql putCql(boolean expires) {
-        checkUsable();
-        return expires ? expiringPuts : lastingPuts;
+    public PutCql putCql(PutCql.Ttl ttl) {
+        return requireNonNull(puts.get(ttl));
     }
 
     public String columnCql(int column) {

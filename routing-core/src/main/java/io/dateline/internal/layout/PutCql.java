@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /**
  * The statements that write one row's cells to a physical table. The cells of the columns that it holds are bound in column order, and a key is the
- * physical partition key followed by the clustering key. Statements for cells that never expire take no TTL.
+ * physical partition key followed by the clustering key. Only the statements of {@link Ttl#BOUND} take a TTL.
  *
  * @param insert takes the cells, the key, the timestamp and the TTL
  * @param update takes the timestamp, the TTL, the cells and the key
@@ -19,15 +19,23 @@ import java.util.stream.IntStream;
  */
 public record PutCql(String insert, String update, String statics) {
 
+    /** Where a statement's TTL comes from. */
+    public enum Ttl {
+        NONE(" AND TTL 0"),
+        BOUND(" AND TTL ?"),
+        TABLE_DEFAULT("");
+
+        private final String clause;
+
+        Ttl(String clause) {
+            this.clause = clause;
+        }
+    }
+
     /** Takes quoted names: the table's, those of its physical partition key, and those of the logical columns. */
     static PutCql of(
-            Table logical,
-            String table,
-            List<String> partition,
-            List<String> columns,
-            IntPredicate held,
-            boolean expires) {
-        String using = "USING TIMESTAMP ? AND TTL " + (expires ? "?" : "0");
+            Table logical, String table, List<String> partition, List<String> columns, IntPredicate held, Ttl ttl) {
+        String using = "USING TIMESTAMP ?" + ttl.clause;
         List<String> key = Lists.concat(partition, columns.subList(logical.partitionSize(), logical.keySize()));
         List<String> cells = IntStream.range(logical.keySize(), logical.size())
                 .filter(held)

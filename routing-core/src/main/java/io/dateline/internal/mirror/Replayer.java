@@ -8,6 +8,7 @@ import io.dateline.CorruptDataException;
 import io.dateline.DatelineException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
+import io.dateline.internal.layout.Periods;
 import io.dateline.internal.mirror.JournalTable.Entry;
 import io.dateline.internal.mirror.JournalTable.Index;
 import io.dateline.internal.mirror.JournalTable.Segment;
@@ -162,7 +163,8 @@ public final class Replayer {
                 JournalRecord held = decode(table, entry);
                 if (held instanceof Mark mark) {
                     marked.put(entry, mark);
-                } else if (held instanceof JournalRecord.Owed write && !ages.allowRepeating(write.change())) {
+                } else if (held instanceof JournalRecord.Owed write
+                        && (!ages.allowRepeating(write.change()) || mayPrecedeItsTable(table, write.change()))) {
                     marked.put(entry, Mark.of(table, write.change(), ages.inFlight()));
                 } else if (held instanceof JournalRecord.Owed write
                         && write.change().isRepeatable(table)) {
@@ -189,6 +191,15 @@ public final class Replayer {
                 entries.stream().filter(entry -> !later.contains(entry)).toList(),
                 journal.deadline());
         return later.isEmpty();
+    }
+
+    /** A later delete of such a row may have left no tombstone, since the row's table may not have existed yet. */
+    private static boolean mayPrecedeItsTable(Table table, Change change) {
+        Periods periods =
+                new Periods(table.spec().target().split(), table.spec().zone());
+        return change instanceof Change.Put
+                && periods.containing(change.times().from()).from()
+                        > TimeUnit.MICROSECONDS.toMillis(change.stamp().issuedAt());
     }
 
     private JournalRecord decode(Table table, Entry entry) {

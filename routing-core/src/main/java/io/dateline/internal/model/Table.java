@@ -26,6 +26,7 @@ public final class Table {
     private final TableSpec spec;
     private final Schema schema;
     private final Map<String, Long> drops;
+    private final long latestDrop;
     private final CodecRegistry codecs;
     private final List<String> names;
     private final Map<String, Integer> numbers = new HashMap<>();
@@ -48,6 +49,7 @@ public final class Table {
     /** Takes the table's {@link #drops}. */
     public Table(TableSpec spec, Schema schema, Map<String, Long> drops, CodecRegistry codecs) {
         this.drops = Map.copyOf(drops);
+        this.latestDrop = drops.values().stream().reduce(Long.MIN_VALUE, Math::max);
         this.spec = spec;
         this.schema = schema;
         this.codecs = codecs;
@@ -88,6 +90,11 @@ public final class Table {
      */
     public Map<String, Long> drops() {
         return drops;
+    }
+
+    /** The greatest of the {@link #drops}, or {@link Long#MIN_VALUE}. */
+    public long latestDrop() {
+        return latestDrop;
     }
 
     public CodecRegistry codecs() {

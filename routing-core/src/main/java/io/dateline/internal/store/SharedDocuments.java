@@ -61,6 +61,17 @@ public final class SharedDocuments<T> {
         store.schema().ensureTable(table, createTableCql());
     }
 
+    /** A document's revision, or 0 if there is none. It is read at the level of the store's data, and not at quorum. */
+    public long version(String name) {
+        SimpleStatement select = store.controlStatement("SELECT version FROM " + tableCql + " WHERE name = ?", name)
+                .setConsistencyLevel(store.readLevel(null))
+                .setIdempotent(true);
+        return Futures.await(store.control(table, select)).stream()
+                .mapToLong(row -> row.getLong(0))
+                .findFirst()
+                .orElse(0);
+    }
+
     public Optional<Versioned<T>> read(String name) {
         SimpleStatement select = store.controlStatement(
                         "SELECT version, format, body FROM " + tableCql + " WHERE name = ?", name)

@@ -64,6 +64,7 @@ public sealed interface Change {
      *     {@link StoreClient#UNSET}
      * @param insert whether the row lives on when its cells are gone, as after INSERT and not after UPDATE
      * @param ttl in seconds; 0 for no expiry
+     * @param ttlIsDefault whether the caller gave none, so that this is the table's default as last seen
      */
     record Put(
             List<ByteBuffer> key,
@@ -71,11 +72,23 @@ public sealed interface Change {
             List<@Nullable ByteBuffer> cells,
             boolean insert,
             int ttl,
+            boolean ttlIsDefault,
             Stamp stamp)
             implements Change {
+
+        public Put(
+                List<ByteBuffer> key,
+                TimeRange times,
+                List<@Nullable ByteBuffer> cells,
+                boolean insert,
+                int ttl,
+                Stamp stamp) {
+            this(key, times, cells, insert, ttl, false, stamp);
+        }
+
         @Override
         public Put stamped(Stamp stamp) {
-            return new Put(key, times, cells, insert, ttl, stamp);
+            return new Put(key, times, cells, insert, ttl, ttlIsDefault, stamp);
         }
 
         @Override
@@ -96,14 +109,16 @@ public sealed interface Change {
          * depends on how it was first written, which a copy cannot have known.
          */
         public boolean mayExposeKey(Table table) {
-            return !insert
-                    && regularCells(table).findAny().isPresent()
-                    && (ttl != 0 || regularCells(table).noneMatch(i -> sets(table, i)));
+            return ttl == 0 ? onlyClears(table) : updatesCells(table);
         }
 
         /** Whether it gives no cell of the row a value, so that it {@linkplain #mayExposeKey may do so} at once. */
         public boolean onlyClears(Table table) {
-            return mayExposeKey(table) && regularCells(table).noneMatch(i -> sets(table, i));
+            return updatesCells(table) && regularCells(table).noneMatch(i -> sets(table, i));
+        }
+
+        private boolean updatesCells(Table table) {
+            return !insert && regularCells(table).findAny().isPresent();
         }
 
         /** The positions of the cells that it touches, but for static ones, which do not keep a row alive. */

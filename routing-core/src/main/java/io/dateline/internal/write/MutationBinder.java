@@ -122,6 +122,7 @@ final class MutationBinder {
                 row.subList(table.keySize(), row.size()),
                 insert,
                 seconds(ttl),
+                ttl == null,
                 Change.Stamp.NONE);
     }
 

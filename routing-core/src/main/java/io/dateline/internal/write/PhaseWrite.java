@@ -32,7 +32,10 @@ final class PhaseWrite {
 
     /** Refuses changes that one of the stores cannot take. */
     PhaseWrite(Table table, Phase phase, List<Change> changes, Map<Role, Side> sides) {
-        Function<Role, StagedWrite> in = role -> new StagedWrite(table, requireNonNull(sides.get(role)), changes);
+        // From SHADOW_READ on, no verification need follow, so both stores must be told the same TTL.
+        boolean leavesDefaultTtl = !phase.isAtLeast(Phase.SHADOW_READ);
+        Function<Role, StagedWrite> in =
+                role -> new StagedWrite(table, requireNonNull(sides.get(role)), changes, leavesDefaultTtl);
         this.table = table;
         this.phase = phase;
         this.changes = changes;

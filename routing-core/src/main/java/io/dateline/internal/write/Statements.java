@@ -26,6 +26,7 @@ final class Statements {
     private final Table table;
     private final Side side;
     private final Capabilities capabilities;
+    private final boolean leavesDefaultTtl;
     private final List<List<ByteBuffer>> lackingRange = new ArrayList<>();
 
     /** A physical partition. */
@@ -34,7 +35,8 @@ final class Statements {
     /** A statement on one partition, and about how many bytes its values have. */
     record Write(Partition partition, String cql, List<@Nullable ByteBuffer> values, long bytes, boolean idempotent) {}
 
-    Statements(Table table, Side side) {
+    Statements(Table table, Side side, boolean leavesDefaultTtl) {
+        this.leavesDefaultTtl = leavesDefaultTtl;
         this.table = table;
         this.side = side;
         this.capabilities = side.store().capabilities();
@@ -47,8 +49,11 @@ final class Statements {
         boolean staticsOnly = put.key().size() < table.keySize();
         boolean insert = put.insert() && !staticsOnly;
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
+        PutCql.Ttl ttl = leavesDefaultTtl && put.ttlIsDefault()
+                ? PutCql.Ttl.TABLE_DEFAULT
+                : put.ttl() == 0 ? PutCql.Ttl.NONE : PutCql.Ttl.BOUND;
         if (!insert) {
-            addTimestampAndTtl(put, values);
+            addTimestampAndTtl(put, ttl, values);
         }
         long cellBytes = 0;
         int written = put.key().size();
@@ -72,7 +77,7 @@ final class Statements {
         long partitionBytes = addFrom(0, partition, values);
         long clusteringBytes = addFrom(table.partitionSize(), put.key(), values);
         if (insert) {
-            addTimestampAndTtl(put, values);
+            addTimestampAndTtl(put, ttl, values);
         }
 
         long bytes = partitionBytes + clusteringBytes + cellBytes;
@@ -80,7 +85,7 @@ final class Statements {
         check(put, physical, "bytes of clustering key", clusteringBytes, capabilities.clusteringKeyBytes());
         check(put, physical, "bytes", bytes, capabilities.rowBytes());
         check(put, physical, "columns", written, capabilities.columnsPerWrite());
-        PutCql cql = physical.putCql(put.ttl() != 0);
+        PutCql cql = physical.putCql(ttl);
         return new Write(
                 new Partition(physical, partition),
                 staticsOnly ? cql.statics() : insert ? cql.insert() : cql.update(),
@@ -174,9 +179,9 @@ final class Statements {
         return home;
     }
 
-    private static void addTimestampAndTtl(Change.Put put, List<@Nullable ByteBuffer> values) {
+    private static void addTimestampAndTtl(Change.Put put, PutCql.Ttl ttl, List<@Nullable ByteBuffer> values) {
         values.add(CqlValues.bigint(put.stamp().timestamp()));
-        if (put.ttl() != 0) {
+        if (ttl == PutCql.Ttl.BOUND) {
             values.add(CqlValues.integer(put.ttl()));
         }
     }

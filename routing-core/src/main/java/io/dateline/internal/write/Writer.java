@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  * deadline, so that a route change never waits long for one.
  */
 public final class Writer {
-    private static final int SMALL_WRITE = 500;
+    static final int SMALL_WRITE = 500;
+
     private static final long CHUNK_BYTES = 16 << 20;
 
     private final Catalogs catalogs;
@@ -75,8 +76,13 @@ public final class Writer {
         this.workers = workers;
     }
 
-    /** Begins on the caller's thread, so timestamps follow the order of calls. May complete on a driver thread. */
-    public CompletableFuture<Void> write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel level) {
+    /**
+     * Begins on the caller's thread, so timestamps follow the order of calls. May complete on a driver thread.
+     *
+     * @param reservation null if the caller waits, and so can begin no other write meanwhile
+     */
+    public CompletableFuture<Void> write(
+            List<? extends Mutation> mutations, @Nullable ConsistencyLevel level, @Nullable Reservation reservation) {
         MutationBinder binder = new MutationBinder(table, limits, table.schema().defaultTtl());
         List<MutationBinder.Run> runs = binder.bind(mutations, false);
         List<Change> all = runs.size() == 1
@@ -86,7 +92,7 @@ public final class Writer {
         if (runs.size() == 1
                 && !hasRange
                 && chunks(all, rowsThatAnyStoreTakes()).size() <= 1) {
-            return apply(all, level);
+            return reservation == null ? apply(all, level) : apply(all, level, reservation.next(all.size()));
         }
         Routes current = routes.current();
         if (table.spec().supplied() != null) {
@@ -155,10 +161,15 @@ public final class Writer {
     }
 
     private CompletableFuture<Void> apply(List<Change> changes, @Nullable ConsistencyLevel level) {
-        Deadline deadline = Deadline.in(timeLimit);
+        return apply(changes, level, Reservation.Attempt.now(changes.size()));
+    }
+
+    private CompletableFuture<Void> apply(
+            List<Change> changes, @Nullable ConsistencyLevel level, Reservation.Attempt attempt) {
+        Deadline deadline = new Deadline(attempt.begunNanos() + timeLimit.toNanos());
         RouteSource.Lease lease = routes.beginWrite();
         AtomicReference<Observation> observation = new AtomicReference<>(Observation.NONE);
-        long first = Timestamps.reserve(changes.size());
+        long first = attempt.first();
         return Futures.attempt(() -> {
                     RoutedChanges routed =
                             RoutedChanges.of(table, lease.routes(), changes, new Change.Stamp(first, Timestamps.now()));

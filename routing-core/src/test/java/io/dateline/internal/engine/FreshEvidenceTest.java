@@ -8,6 +8,7 @@ import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dateline.Dialect;
 import io.dateline.InvalidRequestException;
 import io.dateline.Mutation;
 import io.dateline.Phase;
@@ -25,6 +26,7 @@ import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
+import io.dateline.testkit.StrictStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +34,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What happens to the stores after a verification must neither pass a gate nor be carried to the other store. */
 @Tag("side-by-side")
@@ -70,8 +74,12 @@ class FreshEvidenceTest extends FleetTest {
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
     }
 
-    @Test
-    void aTargetTruncatedInTargetCostsLegacyNoRow() {
+    @ParameterizedTest
+    @EnumSource(names = {"CASSANDRA", "SCYLLADB"})
+    void aTargetTruncatedInTargetCostsLegacyNoRow(Dialect dialect) {
+        if (dialect == Dialect.SCYLLADB) {
+            fleet.targetSession = StrictStore.scylla(fleet.targetSession);
+        }
         Fleet.Instance a = migrated();
         a.move(TO_TARGET);
         fleet.on(Role.TARGET, "TRUNCATE %s");
@@ -88,6 +96,28 @@ class FreshEvidenceTest extends FleetTest {
         a.move(BACK_TO_SHADOW_READ.forced());
         assertThat(sync(a).repair(ALL).await().verdict()).isEqualTo(Verdict.CLEAN);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS + 1);
+    }
+
+    @Test
+    void rowsThatTheFirstReleaseForcedIntoTargetCostLegacyNoRow() {
+        fleet.start().move(TO_TARGET.forced());
+        fleet.close();
+        String where = stores.inLegacy("dateline_routes") + " %s WHERE name = '" + fleet.name + "'";
+        String body =
+                stores.onLegacy("SELECT body FROM " + where.formatted("")).one().getString(0);
+        stores.onLegacy(
+                "UPDATE " + where.formatted("SET body = ?") + " IF EXISTS",
+                body.replace("\"unchecked\":true", "\"unchecked\":false"));
+        stores.onLegacy(
+                "DELETE FROM " + stores.inLegacy("dateline_control") + " WHERE name = ? AND list = 'tables'",
+                fleet.name);
+        Fleet.Instance a = fleet.start();
+        a.move(BACK_TO_READ_TARGET);
+
+        SyncReport reverse = fleet.finish(sync(a).reverse(ALL));
+
+        assertThat(reverse.problems()).singleElement().asString().contains("nothing was deleted");
+        assertThat(count(Role.LEGACY)).isEqualTo(ROWS);
     }
 
     @Test

@@ -38,6 +38,15 @@ final class ManualChores implements Chores {
         take("keeping");
     }
 
+    void watchSchemas() {
+        take("watching legacy");
+        take("watching the target");
+    }
+
+    void repairAfterDrop() {
+        take("repairing");
+    }
+
     private void take(String chore) {
         turns.forEach((name, turn) -> {
             if (name.startsWith(chore)) {

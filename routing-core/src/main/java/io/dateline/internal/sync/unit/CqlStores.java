@@ -44,10 +44,9 @@ public record CqlStores(Catalogs catalogs, Table table) implements Worksite.Stor
         return side(Role.TARGET).tables().floor();
     }
 
-    /** Asks for no time, since that never reloads the catalog. */
     @Override
-    public Side side(Role role) {
-        Side side = Futures.await(catalogs.side(role, table, new TimeRange(0, 0)));
+    public Side side(Role role, TimeRange times) {
+        Side side = Futures.await(catalogs.side(role, table, times));
         return side.through(side.store().background());
     }
 }

@@ -1,7 +1,9 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Deadline;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.Lifetimes;
@@ -26,6 +28,7 @@ final class StorePair {
 
     private final Worksite site;
     private final Role sourceRole;
+    private final PhysicalTables targetTables;
     private final RowSource source;
     private final Destination destination;
     private final Rewrites rewrites;
@@ -41,6 +44,7 @@ final class StorePair {
     StorePair(Worksite site, Role sourceRole, Task task, Function<Role, Lifetime> stated, Pace pace, RouteWatch watch) {
         this.site = site;
         this.sourceRole = sourceRole;
+        this.targetTables = site.stores().side(Role.TARGET).tables();
         this.source = site.stores().source(sourceRole, task);
         this.destination = site.stores().destination(sourceRole.other());
         this.rewrites = new Rewrites(site.table(), destination);
@@ -68,6 +72,18 @@ final class StorePair {
     @Nullable
     Obstacle obstacleTo(StoredRow original, long readAt) {
         return Obstacle.of(site.table(), original, destination, site.timing(), readAt);
+    }
+
+    /** Call after reading rows, before one that was not found is taken to be absent. */
+    void checkTables(List<List<ByteBuffer>> keys) {
+        for (List<ByteBuffer> key : keys) {
+            long time = site.table().timeOf(key);
+            TimeRange at = TimeRange.at(time);
+            if (!targetTables.covers(at)
+                    && site.stores().side(Role.TARGET, at).tables().covers(at)) {
+                throw new OutdatedTablesException(site.table().name());
+            }
+        }
     }
 
     /** Reads rows of the source, whose lifetimes have yet to be looked for. */

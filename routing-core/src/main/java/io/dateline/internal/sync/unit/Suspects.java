@@ -171,6 +171,7 @@ final class Suspects {
     private Look read(List<List<ByteBuffer>> keys) {
         List<@Nullable StoredRow> copies = stores.lookUpCopies(keys);
         StorePair.Originals read = stores.lookUpOriginals(keys);
+        stores.checkTables(keys);
         List<@Nullable StoredRow> originals = read.rows();
         List<RowPair> pairs = new ArrayList<>();
         List<@Nullable StoredRow> either = new ArrayList<>();

@@ -41,8 +41,13 @@ public record Worksite(
 
         Destination destination(Role role);
 
-        /** The tables of a store that is CQL. */
-        Side side(Role role);
+        /** The tables of a store that is CQL, as last read. Asking for no time never reloads the catalog. */
+        default Side side(Role role) {
+            return side(role, new TimeRange(0, 0));
+        }
+
+        /** As {@link #side(Role)}, with any table that another instance has just created for rows of these times. */
+        Side side(Role role, TimeRange times);
 
         /** The row time below which retention has dropped the target's rows, which are not synced. */
         long floor();
@@ -78,6 +83,8 @@ public record Worksite(
         try {
             new UnitRun(this, unit, pace, watch, tally).run();
             return tally.result(unit, null);
+        } catch (OutdatedTablesException e) {
+            return run(unit, pace, watch);
         } catch (Halt halt) {
             throw halt;
         } catch (RuntimeException e) {

@@ -286,8 +286,8 @@ class CellRulesTest {
             }
 
             @Override
-            public Side side(Role role) {
-                return cql.side(role);
+            public Side side(Role role, TimeRange times) {
+                return cql.side(role, times);
             }
 
             @Override
