@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.dateline.internal.control.RecordedRoutes;
-import io.dateline.internal.engine.Outpost;
+import io.dateline.internal.control.record.RecordedRoutes;
+import io.dateline.internal.engine.StandaloneTable;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.rollup.Rollup;
 import java.time.InstantSource;
@@ -19,8 +19,21 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** Each package may use only those before it. */
     private static final List<String> PACKAGES = List.of(
-            "model", "route", "layout", "store", "catalog", "query", "plan", "read", "write", "mirror", "control",
-            "shadow", "sync", "engine");
+            "model",
+            "concurrent",
+            "route",
+            "layout",
+            "store",
+            "catalog",
+            "query",
+            "plan",
+            "read",
+            "write",
+            "mirror",
+            "control",
+            "shadow",
+            "sync",
+            "engine");
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .importUrl(Dateline.class.getProtectionDomain().getCodeSource().getLocation());
@@ -77,7 +90,8 @@ class ArchitectureTest {
     void onlyEntryPointsChooseTheSystemClock() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Dateline.Builder.class, Rollup.Builder.class, Outpost.class, RecordedRoutes.class)
+                .doNotBelongToAnyOf(
+                        Dateline.Builder.class, Rollup.Builder.class, StandaloneTable.class, RecordedRoutes.class)
                 .should()
                 .callMethodWhere(describe(
                         "a system clock",

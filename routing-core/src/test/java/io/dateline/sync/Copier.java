@@ -2,7 +2,7 @@ package io.dateline.sync;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Scope;
 import io.dateline.testkit.TestKeyspace;
 import java.io.IOException;

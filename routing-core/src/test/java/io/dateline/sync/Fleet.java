@@ -10,7 +10,7 @@ import io.dateline.Phase;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.MigrationStatus;

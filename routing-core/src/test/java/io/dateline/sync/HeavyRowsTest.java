@@ -8,7 +8,7 @@ import io.dateline.Dateline;
 import io.dateline.Phase;
 import io.dateline.Store;
 import io.dateline.TableSpec;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraExtension;

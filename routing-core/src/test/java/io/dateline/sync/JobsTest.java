@@ -10,7 +10,7 @@ import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;

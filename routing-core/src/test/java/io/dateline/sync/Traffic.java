@@ -7,7 +7,7 @@ import static io.dateline.Condition.lt;
 import io.dateline.Condition;
 import io.dateline.Mutation;
 import io.dateline.RoutedTable;
-import io.dateline.internal.store.Deadline;
+import io.dateline.internal.concurrent.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.dateline.spark;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import io.dateline.internal.engine.Outpost;
+import io.dateline.internal.engine.StandaloneTable;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Queue;
@@ -17,9 +17,9 @@ import java.util.function.Supplier;
 record Site(String configuration, String table) implements Serializable {
     private static final Map<Site, Open> OPEN = new ConcurrentHashMap<>();
 
-    private record Open(Outpost outpost, Queue<CqlSession> sessions) {}
+    private record Open(StandaloneTable outpost, Queue<CqlSession> sessions) {}
 
-    Outpost outpost() {
+    StandaloneTable outpost() {
         return OPEN.computeIfAbsent(this, Site::open).outpost();
     }
 
@@ -43,7 +43,7 @@ record Site(String configuration, String table) implements Serializable {
                 ? connecting(settings.target(), sessions)
                 : sessions::element; // legacy's, which connects first
         try {
-            Outpost outpost = new Outpost(
+            StandaloneTable outpost = new StandaloneTable(
                     settings.legacy().store(connecting(settings.legacy(), sessions)),
                     settings.target().store(target),
                     table);

@@ -6,7 +6,7 @@ import io.dateline.DatelineException;
 import io.dateline.StoreException;
 import io.dateline.internal.sync.Assignment;
 import io.dateline.internal.sync.Dispatcher;
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.sync.Counts;
@@ -55,7 +55,7 @@ final class SparkDispatcher implements Dispatcher {
     @Override
     public UnitResult run(Assignment assignment, Unit unit) {
         if (spark.sc().isStopped()) {
-            throw new Halt("Spark has stopped.");
+            throw new JobHaltedException("Spark has stopped.");
         }
         Answer answer;
         try {
@@ -64,7 +64,7 @@ final class SparkDispatcher implements Dispatcher {
             return failed(unit, e);
         }
         if (answer instanceof Halted halted) {
-            throw new Halt(halted.reason());
+            throw new JobHaltedException(halted.reason());
         }
         return ((Ended) answer).result();
     }

@@ -3,7 +3,7 @@ package io.dateline.spark;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
-import io.dateline.internal.engine.Outpost;
+import io.dateline.internal.engine.StandaloneTable;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.Lifetime;
@@ -60,7 +60,7 @@ public final class SyncJob {
         Lifetime lifetime = arguments.lifetime == null ? null : Lifetime.parse(arguments.lifetime);
         Site site = new Site(Arguments.read(arguments.config), arguments.table);
         try {
-            Outpost outpost = site.outpost();
+            StandaloneTable outpost = site.outpost();
             Scope scope = arguments.scope(outpost.zone());
             SparkConf conf = new SparkConf()
                     .setIfMissing("spark.app.name", "dateline " + arguments.table)

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Phase;
-import io.dateline.internal.engine.Outpost;
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.engine.StandaloneTable;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Sync;
@@ -25,7 +25,7 @@ class SiteTest {
     private static final Fleet fleet = new Fleet(key -> key.getString("device").substring(0, 2));
     private static final Site site = new Site(fleet.configuration(), " Position ");
 
-    private final Outpost outpost = site.outpost();
+    private final StandaloneTable outpost = site.outpost();
     private final Sync sync = outpost.sync(outpost::run).with(IN_TURN);
 
     @AfterAll
@@ -54,7 +54,7 @@ class SiteTest {
         AtomicInteger units = new AtomicInteger();
         SyncReport cutShort = outpost.sync((assignment, unit) -> {
                     if (units.incrementAndGet() > 2) {
-                        throw new Halt("Spark has stopped.");
+                        throw new JobHaltedException("Spark has stopped.");
                     }
                     return outpost.run(assignment, unit);
                 })
@@ -96,7 +96,7 @@ class SiteTest {
 
         Site withoutTarget = new Site(fleet.configuration().lines().findFirst().orElseThrow(), "position");
         try {
-            Outpost lost = withoutTarget.outpost();
+            StandaloneTable lost = withoutTarget.outpost();
             assertThatThrownBy(() -> lost.sync(lost::run).backfill(Scope.all()).await())
                     .isInstanceOf(ConfigurationException.class)
                     .hasMessageContaining("Check the target's contact points");

@@ -31,7 +31,7 @@ public class MergeBenchmark {
     @Benchmark
     @OperationsPerInvocation(ROWS)
     public int merge() {
-        Source merged = new Merge(buckets.stream().map(Holder::rows).toList(), order);
+        Source merged = new Merge(buckets.stream().map(BlockingOperator::rows).toList(), order);
         int rows = 0;
         while (merged.poll() != null) {
             rows++;

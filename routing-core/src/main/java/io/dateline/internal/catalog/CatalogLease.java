@@ -2,7 +2,8 @@ package io.dateline.internal.catalog;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.dateline.internal.store.Deadline;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.SharedReload;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

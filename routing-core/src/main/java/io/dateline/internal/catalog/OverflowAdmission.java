@@ -1,9 +1,9 @@
 package io.dateline.internal.catalog;
 
 import io.dateline.InvalidRequestException;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Workers;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class OverflowAdmission {
 
     /** Refuses while an instance serves that would not see these rows. */
     void checkInstances(String rows) {
-        catalog.custody().outdatedInstance().ifPresent(instance -> {
+        catalog.guard().outdatedInstance().ifPresent(instance -> {
             throw new InvalidRequestException(
                     name,
                     ("%s belong in the target's overflow table, which instance %s is too old a release to read. "

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeAxis;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;

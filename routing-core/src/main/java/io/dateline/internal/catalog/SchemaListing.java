@@ -9,7 +9,7 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.uuid.Uuids;
 import io.dateline.Schema;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.store.StoreClient;
 import java.time.Instant;
 import java.util.HashMap;

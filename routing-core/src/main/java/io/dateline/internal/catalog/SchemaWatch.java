@@ -1,6 +1,6 @@
 package io.dateline.internal.catalog;
 
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.store.StoreClient;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

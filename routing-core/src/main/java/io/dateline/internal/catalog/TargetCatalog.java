@@ -7,6 +7,9 @@ import io.dateline.ConfigurationException;
 import io.dateline.Limits;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.SharedReload;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.OptionSettings;
 import io.dateline.internal.layout.PhysicalTable;
@@ -15,10 +18,8 @@ import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Connector;
-import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
-import io.dateline.internal.store.Workers;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.Period;
@@ -55,7 +56,7 @@ public final class TargetCatalog implements Catalog {
     private volatile @Nullable TargetSchema schema;
     private volatile @Nullable Snapshot snapshot;
     private volatile @Nullable String expectedId;
-    private volatile Custody custody = Custody.UNKNOWN;
+    private volatile TargetGuard guard = TargetGuard.UNKNOWN;
 
     /**
      * Has no id and no fit if the target has no record of the table.
@@ -136,8 +137,8 @@ public final class TargetCatalog implements Catalog {
     }
 
     /** From now on asks the routes before it discards values, or lets an empty table stand for a dropped one. */
-    public void guardWith(Custody routes) {
-        custody = routes;
+    public void guardWith(TargetGuard routes) {
+        guard = routes;
     }
 
     /** What {@link #provide} would do for rows from a time on. Changes nothing. */
@@ -234,8 +235,8 @@ public final class TargetCatalog implements Catalog {
         }
     }
 
-    Custody custody() {
-        return custody;
+    TargetGuard guard() {
+        return guard;
     }
 
     CatalogRecord update(UnaryOperator<CatalogRecord> change) {
@@ -317,7 +318,7 @@ public final class TargetCatalog implements Catalog {
                 record = CatalogRecord.read(target.store(), spec.name()).orElseThrow(this::wrongCatalog);
             }
             record = described(record, target);
-            TargetFitter.Fit fit = fitter.fit(target, record.value(), custody, wantedFrom);
+            TargetFitter.Fit fit = fitter.fit(target, record.value(), guard, wantedFrom);
             if (before != null
                     && before.version() == record.version()
                     && Objects.equals(before.id(), id)

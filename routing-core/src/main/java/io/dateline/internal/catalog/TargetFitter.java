@@ -10,6 +10,7 @@ import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.OverflowRange;
@@ -17,7 +18,6 @@ import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
@@ -68,11 +68,11 @@ final class TargetFitter {
     }
 
     /** Takes the row time from which dropped tables are wanted even for rows in LEGACY. */
-    Fit fit(TargetSchema connected, CatalogRecord record, Custody custody, long wantedFrom) {
+    Fit fit(TargetSchema connected, CatalogRecord record, TargetGuard guard, long wantedFrom) {
         List<List<String>> tried = List.of();
         StoreException refusal = null;
         for (int round = 0; round < MOST_ROUNDS; round++) {
-            Plan plan = new Plan(connected, record, custody, wantedFrom);
+            Plan plan = new Plan(connected, record, guard, wantedFrom);
             if (!plan.isRecorded()) {
                 continue;
             }
@@ -135,7 +135,7 @@ final class TargetFitter {
 
         private final TargetSchema target;
         private final StoreClient store;
-        private final Custody custody;
+        private final TargetGuard guard;
         private final LegacyCatalog.@Nullable Snapshot source;
         private final SchemaListing listing;
         private final KeyspaceMetadata keyspace;
@@ -149,9 +149,9 @@ final class TargetFitter {
         private final List<String> creations = new ArrayList<>();
         private int replaced;
 
-        Plan(TargetSchema connected, CatalogRecord record, Custody custody, long wantedFrom) {
+        Plan(TargetSchema connected, CatalogRecord record, TargetGuard guard, long wantedFrom) {
             this.store = connected.store();
-            this.custody = custody;
+            this.guard = guard;
             this.source = legacy == null ? null : legacy.listed();
             this.overflowRanges = record.overflowRanges();
             this.entries = record.allTables().stream()
@@ -270,7 +270,7 @@ final class TargetFitter {
             if (source != null) {
                 needed.renameKeys();
             }
-            needed.dropColumns(before, sourcesOf(entry), () -> custody.legacyHasEveryWrite(entry.period()));
+            needed.dropColumns(before, sourcesOf(entry), () -> guard.legacyHasEveryWrite(entry.period()));
             needed.addColumns();
             if (source != null) {
                 needed.setDefaultTtl();
@@ -321,7 +321,7 @@ final class TargetFitter {
                 return true;
             }
             return !table.spec().legacyRetired()
-                    && custody.startAfresh(entry.period(), wanted, "target table " + entry.name() + " was dropped");
+                    && guard.startAfresh(entry.period(), wanted, "target table " + entry.name() + " was dropped");
         }
 
         private void lose(CatalogRecord.Entry entry, String what, String otherwise) {

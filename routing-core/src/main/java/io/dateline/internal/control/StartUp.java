@@ -6,11 +6,21 @@ import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Side;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.control.agent.TableAgent;
+import io.dateline.internal.control.gates.Gates;
+import io.dateline.internal.control.gates.SharedState;
+import io.dateline.internal.control.moves.FixedRoute;
+import io.dateline.internal.control.moves.TableMigration;
+import io.dateline.internal.control.record.RecordHead;
+import io.dateline.internal.control.record.RouteMap;
+import io.dateline.internal.control.record.RouteRecord;
+import io.dateline.internal.control.record.Stage;
+import io.dateline.internal.control.record.Track;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
-import io.dateline.internal.store.Workers;
 import io.dateline.migration.AuditEntry;
 import java.time.Duration;
 import java.util.Optional;
@@ -24,16 +34,16 @@ import org.slf4j.LoggerFactory;
 final class StartUp {
     private static final Logger LOG = LoggerFactory.getLogger(StartUp.class);
 
-    private final Shared shared;
-    private final Follower follower;
+    private final SharedState shared;
+    private final TableAgent agent;
     private final Workers workers;
     private final Table table;
     private final @Nullable FixedRoute fixed;
-    private Head.@Nullable Target provided;
+    private RecordHead.@Nullable Target provided;
 
-    StartUp(Shared shared, Follower follower, Workers workers) {
+    StartUp(SharedState shared, TableAgent agent, Workers workers) {
         this.shared = shared;
-        this.follower = follower;
+        this.agent = agent;
         this.workers = workers;
         this.table = shared.table();
         TableSpec.FixedRoutes routes = table.spec().fixedRoutes();
@@ -41,15 +51,15 @@ final class StartUp {
     }
 
     /** What the target was given; null if it is not needed, or was not reached. */
-    Head.@Nullable Target provided() {
+    RecordHead.@Nullable Target provided() {
         return provided;
     }
 
     /** Leaves the instance registered, unless the table has no target, route or record. */
     void run(boolean hasTarget) {
-        State state = shared.records().read();
+        RouteRecord state = shared.records().read();
         state.checkShape(table);
-        Head.Target named = state.head().target();
+        RecordHead.Target named = state.head().target();
         shared.catalogs().target().expect(named == null ? null : named.catalog());
         if (table.spec().legacyRetired()) {
             withoutLegacy();
@@ -64,7 +74,7 @@ final class StartUp {
             return;
         }
         Deadline deadline = Deadline.in(shared.settings().startupWait());
-        if (awaitSteps(deadline) && fixed.isUnfinished(follower.state())) {
+        if (awaitSteps(deadline) && fixed.isUnfinished(agent.state())) {
             // An instance that began without control tables writes to legacy alone until its lease ends.
             Duration left = shared.unregisteredLease().minus(shared.tables().age());
             Futures.pause(left.isNegative() ? Duration.ZERO : left);
@@ -78,15 +88,15 @@ final class StartUp {
                 }
                 Futures.pause(shared.unregisteredPoll().dividedBy(20));
             }
-            shared.records().update(current -> fixed.finish(current, follower.id()));
-            follower.poll();
+            shared.records().update(current -> fixed.finish(current, agent.id()));
+            agent.poll();
             wake.run();
             awaitSteps(deadline);
         }
     }
 
     private boolean isServedEverywhere() {
-        State state = shared.records().read();
+        RouteRecord state = shared.records().read();
         long awaited = state.map()
                 .spans()
                 .mapToLong(span -> span.stage().since())
@@ -97,10 +107,10 @@ final class StartUp {
 
     /** Gives whether the rows came to rest. */
     private boolean awaitSteps(Deadline deadline) {
-        while (follower.state().map().any(follower.state()::isUnderWay)) {
-            if (deadline.hasPassed() || follower.isHeldBySilence()) {
+        while (agent.state().map().any(agent.state()::isUnderWay)) {
+            if (deadline.hasPassed() || agent.isHeldBySilence()) {
                 Gates gates = new Gates(shared, shared.records().update(this::gated));
-                Operator.progress(gates, gates.state().map().stages(stage -> true))
+                TableMigration.progress(gates, gates.state().map().stages(stage -> true))
                         .ifPresent(hold -> LOG.warn(
                                 "Table {}: serving before its fixed route is reached. The instances go on with the steps that are recorded. {}",
                                 table.name(),
@@ -116,8 +126,8 @@ final class StartUp {
      * A token vouched for the rows as they were. Writes that now reach only the store which the route
      * leaves would be hidden when it goes on, perhaps days later, so those rows must pass the gate after all.
      */
-    private State gated(State state) {
-        State gated = state.withMap(state.map()
+    private RouteRecord gated(RouteRecord state) {
+        RouteRecord gated = state.withMap(state.map()
                 .withStages(stage ->
                         stage.crossesGate() && !stage.verifiable() ? stage.headingFor(stage.goal(), false) : stage));
         if (gated.version() == state.version()) {
@@ -126,10 +136,10 @@ final class StartUp {
         String detail = "It is held up while writes reach only one store, so it will stop at the gate. "
                 + "A restart then applies it again.";
         LOG.warn("Table {}: its fixed route no longer skips the gate. {}", table.name(), detail);
-        return gated.noting(follower.id(), AuditEntry.Action.FIXED_ROUTE, detail);
+        return gated.noting(agent.id(), AuditEntry.Action.FIXED_ROUTE, detail);
     }
 
-    private void withLegacy(State state, boolean hasTarget) {
+    private void withLegacy(RouteRecord state, boolean hasTarget) {
         RouteMap intended = fixed == null ? state.map() : fixed.aim(state);
         boolean staysRouted = intended.any(stage -> stage.goal() != Phase.LEGACY);
         Optional<String> bypasses = staysRouted ? shared.unacknowledged() : Optional.empty();
@@ -141,7 +151,7 @@ final class StartUp {
         boolean reached = intended.any(Stage::routed) && reachTarget(mustReach, staysRouted);
         if (fixed != null) {
             // A rehearsal, so that a refusal comes before anything is created.
-            fixed.apply(state, reached, follower.id());
+            fixed.apply(state, reached, agent.id());
         }
         if (hasTarget || fixed != null) {
             shared.tables().create();
@@ -152,14 +162,14 @@ final class StartUp {
         }
         if (hasTarget || fixed != null) {
             // Registered first, so that the steps cannot settle and be forgotten without this instance.
-            follower.join();
+            agent.join();
             shared.records().update(current -> {
-                State next = shared.recorded(current);
-                next = fixed == null ? next : fixed.apply(next, reached, follower.id());
+                RouteRecord next = shared.recorded(current);
+                next = fixed == null ? next : fixed.apply(next, reached, agent.id());
                 return provided == null || !next.map().any(Stage::routed) ? next : next.provided(table, provided);
             });
         }
-        follower.poll();
+        agent.poll();
     }
 
     private void withoutLegacy() {
@@ -174,11 +184,11 @@ final class StartUp {
                         .orElseThrow()
                         .from())
                 .catalog();
-        Head.Target whole = new Head.Target(catalog, Long.MIN_VALUE);
+        RecordHead.Target whole = new RecordHead.Target(catalog, Long.MIN_VALUE);
         provided = whole;
         RouteMap onlyTarget = RouteMap.of(Track.of(Stage.RETIRED));
         shared.records().update(current -> current.withMap(onlyTarget).provided(table, whole));
-        follower.poll();
+        agent.poll();
     }
 
     /**
@@ -217,6 +227,6 @@ final class StartUp {
                 "Table {}: starting without the target, which is tried again in the background: {}",
                 table.name(),
                 cause.getMessage());
-        follower.report(new Follower.TargetView(0, Long.MIN_VALUE, cause.getMessage()));
+        agent.report(new TableAgent.TargetView(0, Long.MIN_VALUE, cause.getMessage()));
     }
 }

@@ -12,19 +12,19 @@ import io.dateline.Store;
 import io.dateline.StoreHealth;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.control.Chores;
-import io.dateline.internal.control.ControlPlane;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.PeriodicTasks;
+import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.control.TableControl;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.route.RouteSource;
-import io.dateline.internal.shadow.Findings;
 import io.dateline.internal.shadow.ShadowReads;
+import io.dateline.internal.shadow.ShadowStatistics;
 import io.dateline.internal.store.Connector;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.Observation;
-import io.dateline.internal.store.Workers;
 import io.dateline.internal.sync.DropRepair;
 import io.dateline.internal.sync.Sampler;
 import io.dateline.internal.sync.TableSync;
@@ -51,7 +51,7 @@ public final class Engine implements Dateline {
     private final boolean hasTarget;
     private final Options options;
     private final Workers workers;
-    private final Chores chores;
+    private final PeriodicTasks tasks;
     /** Replaced as a whole, so that looking a table up never waits for another to open. */
     private volatile Map<String, ServedTable> tables = Map.of();
 
@@ -72,11 +72,11 @@ public final class Engine implements Dateline {
             Observer observer) {}
 
     public Engine(@Nullable Store legacy, @Nullable Store target, Options options) {
-        this(legacy, target, options, Chores::on);
+        this(legacy, target, options, PeriodicTasks::on);
     }
 
     /** Takes what runs the background work, so that a simulation can decide when each instance acts. */
-    Engine(@Nullable Store legacy, @Nullable Store target, Options options, Function<Executor, Chores> chores) {
+    Engine(@Nullable Store legacy, @Nullable Store target, Options options, Function<Executor, PeriodicTasks> tasks) {
         this.legacy = legacy == null ? null : new Connector(Role.LEGACY, legacy, null);
         if (target != null) {
             this.target = new Connector(Role.TARGET, target, this.legacy);
@@ -88,7 +88,7 @@ public final class Engine implements Dateline {
         this.hasTarget = target != null;
         this.options = options;
         this.workers = new Workers(options.clock());
-        this.chores = chores.apply(workers.blocking());
+        this.tasks = tasks.apply(workers.blocking());
     }
 
     @Override
@@ -103,8 +103,8 @@ public final class Engine implements Dateline {
         Limits limits = options.limits();
         Observer observer = options.observer();
         Catalogs catalogs = catalogs(spec);
-        Findings findings = new Findings(spec.name(), observer, options.clock());
-        ControlPlane control = ControlPlane.start(
+        ShadowStatistics findings = new ShadowStatistics(spec.name(), observer, options.clock());
+        TableControl control = TableControl.start(
                 catalogs,
                 catalogs.home(),
                 hasTarget || spec.supplied() != null,
@@ -112,7 +112,7 @@ public final class Engine implements Dateline {
                 findings::report,
                 gates -> new RowMender(catalogs, gates),
                 workers,
-                chores);
+                tasks);
         RouteSource routes = control.routes();
         Reader reader = new Reader(catalogs, options.calendar(), limits, workers);
         Function<Table, Writer> writers = table -> new Writer(
@@ -120,7 +120,7 @@ public final class Engine implements Dateline {
         ShadowReads shadow = new ShadowReads(
                 options.shadowReads(),
                 reader,
-                control.gatekeeper(),
+                control.syncGates(),
                 control.migration()::mirrorCounts,
                 findings,
                 workers);
@@ -130,8 +130,8 @@ public final class Engine implements Dateline {
                         reader, catalogs.retries(), control.columnDrops()::routesForReads, shadow, observer, workers),
                 writers,
                 workers);
-        TableSync sync = TableSync.of(catalogs, control.migration(), control.gatekeeper(), workers);
-        Chores.Chore dropRepair = chores.start(
+        TableSync sync = TableSync.of(catalogs, control.migration(), control.syncGates(), workers);
+        PeriodicTasks.Handle dropRepair = tasks.start(
                 "repairing table " + spec.name() + " after dropped columns",
                 settings.poll(),
                 new DropRepair(sync.with(options.sync()), control.columnDrops())::turn);
@@ -151,7 +151,7 @@ public final class Engine implements Dateline {
     public Migration migration(String table) {
         ServedTable served = served(table);
         return served.control()
-                .migration(new Sampler(served.catalogs(), served.control().gatekeeper()));
+                .migration(new Sampler(served.catalogs(), served.control().syncGates()));
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.dateline.internal.engine;
 
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.control.Chores;
-import io.dateline.internal.control.ControlPlane;
+import io.dateline.internal.concurrent.PeriodicTasks;
+import io.dateline.internal.control.TableControl;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.sync.TableSync;
@@ -12,10 +12,10 @@ record ServedTable(
         OpenTable table,
         Catalogs catalogs,
         Reader reader,
-        ControlPlane control,
+        TableControl control,
         ShadowReads shadow,
         TableSync sync,
-        Chores.Chore dropRepair) {
+        PeriodicTasks.Handle dropRepair) {
 
     void close() {
         dropRepair.stop();

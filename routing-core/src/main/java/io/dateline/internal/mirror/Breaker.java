@@ -1,6 +1,6 @@
 package io.dateline.internal.mirror;
 
-import io.dateline.internal.store.Deadline;
+import io.dateline.internal.concurrent.Deadline;
 import java.time.Duration;
 
 /** Leaves a failing target alone, but for one trial request after each pause. */

@@ -3,13 +3,13 @@ package io.dateline.internal.mirror;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.CorruptDataException;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.mirror.JournalTable.Entry;
 import io.dateline.internal.mirror.JournalTable.Index;
 import io.dateline.internal.mirror.JournalTable.Segment;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Change;
 import io.dateline.migration.JournalDepth;

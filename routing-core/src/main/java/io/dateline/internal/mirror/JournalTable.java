@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.PartitionBatch;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Timestamps;

@@ -1,7 +1,7 @@
 package io.dateline.internal.mirror;
 
-import io.dateline.internal.store.Futures;
-import io.dateline.internal.store.Workers;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.Workers;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.dateline.internal.mirror;
 
 import io.dateline.DatelineException;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Lists;
-import io.dateline.internal.store.Futures;
-import io.dateline.internal.store.Workers;
 import io.dateline.internal.write.Timestamps;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.dateline.internal.mirror;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
-import io.dateline.internal.store.Workers;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Mirror;
 import io.dateline.migration.MigrationSettings;
@@ -41,7 +41,7 @@ public final class TargetMirror implements Mirror {
     private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
 
     private final Table table;
-    private final Courier courier;
+    private final MirrorSender sender;
     private final Journal journal;
     private final Marker marker;
     private final KeyAligner aligner;
@@ -60,14 +60,14 @@ public final class TargetMirror implements Mirror {
 
     public TargetMirror(
             Table table,
-            Courier courier,
+            MirrorSender sender,
             Journal journal,
             Marker marker,
             Mender mender,
             MigrationSettings settings,
             Workers workers) {
         this.table = table;
-        this.courier = courier;
+        this.sender = sender;
         this.journal = journal;
         this.marker = marker;
         this.aligner = new KeyAligner(table.name(), mender, marker, workers);
@@ -120,7 +120,7 @@ public final class TargetMirror implements Mirror {
         return changes.stream().map(change -> Mark.of(table, change, inFlight)).toList();
     }
 
-    public MirrorCounts counts(Replayer replayer) {
+    public MirrorCounts counts(JournalReplayer replayer) {
         return new MirrorCounts(
                 mirrored.sum(),
                 journaled.sum(),
@@ -148,7 +148,7 @@ public final class TargetMirror implements Mirror {
             return toJournal(written, changes, deadline);
         }
         CompletableFuture<Map<Integer, String>> sent = Futures.done()
-                .thenComposeAsync(begin -> courier.deliver(written, changes, deadline), workers.compute())
+                .thenComposeAsync(begin -> sender.deliver(written, changes, deadline), workers.compute())
                 .whenComplete((refused, error) -> release(changes));
         long wait = Math.min(
                 settings.mirrorWait().toNanos() * (1 + (changes.size() - 1) / ROWS_PER_WAIT),
@@ -196,7 +196,7 @@ public final class TargetMirror implements Mirror {
             retry(written, changes, deadline, backoffMillis, "it keeps failing");
             return;
         }
-        Futures.attempt(() -> courier.deliver(written, changes, deadline)).whenComplete((refused, error) -> {
+        Futures.attempt(() -> sender.deliver(written, changes, deadline)).whenComplete((refused, error) -> {
             if (error != null) {
                 breaker.failed();
                 String reason = Futures.unwrap(error).toString();

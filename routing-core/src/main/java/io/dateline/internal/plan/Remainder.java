@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions, and what is left to read of each. Reading only this is what makes a late page as cheap as the first. */
-record Remainder(List<List<ByteBuffer>> partitions, List<KeyRange> ranges) {
+public record Remainder(List<List<ByteBuffer>> partitions, List<KeyRange> ranges) {
 
     /** What follows a cursor's row, in key order: the partitions before its own, its own, and those after. */
     static List<Remainder> of(BoundQuery query, @Nullable Cells position) {

@@ -15,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Folds rows into groups, in whatever order they arrive. */
-final class Groups implements Holder {
+final class Groups implements BlockingOperator {
     private final Table table;
     private final Grouping grouping;
     private final int cap;
@@ -42,7 +42,7 @@ final class Groups implements Holder {
 
     @Override
     public Source finish() {
-        return Holder.rows(groups.values().stream()
+        return BlockingOperator.rows(groups.values().stream()
                 .map(group ->
                         new Cells(Arrays.stream(group).map(Accumulator::result).toArray(ByteBuffer[]::new)))
                 .filter(group -> Filter.all(grouping.having(), group))

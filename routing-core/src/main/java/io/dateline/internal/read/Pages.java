@@ -2,9 +2,9 @@ package io.dateline.internal.read;
 
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.plan.Step;
-import io.dateline.internal.store.Futures;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Iterator;

@@ -81,13 +81,14 @@ final class Pipeline {
         } else {
             Cells position = plan.position();
             if (position != null && !(query.delivery() instanceof Delivery.ByToken)) {
-                rows = Sieve.filter(rows, row -> query.ordering().compare(row, position) > 0);
+                rows = FilteredSource.filter(rows, row -> query.ordering().compare(row, position) > 0);
             }
             if (query.needsSort()) {
                 rows = new Sort(table, query.ordering(), query.lastRow(), List.of(), cap).over(rows);
             }
         }
-        return Sieve.window(rows, query.query().offset(), query.query().limit().orElse(Long.MAX_VALUE));
+        return FilteredSource.window(
+                rows, query.query().offset(), query.query().limit().orElse(Long.MAX_VALUE));
     }
 
     /** The cursor after each of the first rows that the built source gave. */
@@ -107,7 +108,7 @@ final class Pipeline {
             return lookup(lookup, lookup.pages(), ahead);
         } else if (step instanceof Step.Scan scan) {
             if (supplied != null && scan.table().role() == Role.LEGACY) {
-                return Sieve.filter(supplied.scan(requests), row -> keeps(scan.table(), row));
+                return FilteredSource.filter(supplied.scan(requests), row -> keeps(scan.table(), row));
             }
             return new Pages(requests, selects.of(scan, columns), scan.pages(), ahead, row -> keeps(scan.table(), row));
         } else if (step instanceof Step.Probe probe) {
@@ -122,12 +123,13 @@ final class Pipeline {
             return new Union(union.steps(), child -> open(child, ahead));
         }
         Step.Take take = (Step.Take) step;
-        return Sieve.window(open(take.step(), false), 0, take.rows());
+        return FilteredSource.window(open(take.step(), false), 0, take.rows());
     }
 
     private Source lookup(Step.Lookup lookup, Step.PageSize pages, boolean ahead) {
         if (supplied != null && lookup.table().role() == Role.LEGACY) {
-            return Sieve.filter(supplied.lookup(lookup, mergeOrder, requests), row -> keeps(lookup.table(), row));
+            return FilteredSource.filter(
+                    supplied.lookup(lookup, mergeOrder, requests), row -> keeps(lookup.table(), row));
         }
         TimeAxis time = lookup.keep().equals(TimeRange.ALL) ? null : table.time();
         BitSet needed = columns;
@@ -155,7 +157,7 @@ final class Pipeline {
 
     private Source probe(Step.Lookup together, boolean ahead) {
         List<Cells> found = new ArrayList<>();
-        Holder probe = new Holder() {
+        BlockingOperator probe = new BlockingOperator() {
             @Override
             public boolean add(Cells row) {
                 found.add(row);
@@ -166,7 +168,7 @@ final class Pipeline {
             public Source finish() {
                 if (found.size() <= PROBE_ROWS) {
                     found.sort(mergeOrder);
-                    return Holder.rows(found);
+                    return BlockingOperator.rows(found);
                 }
                 found.clear();
                 List<Step> apart = Lists.lazily(

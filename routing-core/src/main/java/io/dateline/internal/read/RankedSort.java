@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Sorts a result whose cursors hold a {@link Rank}, and gives the rows after the query's own cursor. That place is found
  * again if the same rows come before it, or the same rows after it. Either proves that no row is skipped or repeated.
  */
-final class RankedSort implements Holder {
+final class RankedSort implements BlockingOperator {
     /** How many rows may have been added before a cursor, and its place still be found. */
     private static final int ADDED_ROWS = 1000;
 
@@ -54,7 +54,7 @@ final class RankedSort implements Holder {
         int start = wanted == null ? 0 : find(wanted, rows);
         int first = start + (int) Math.min(query.query().offset(), rows.size() - start);
         skipped = skipped.plus(setOf(rows.subList(0, first)));
-        return Holder.rows(rows.subList(start, rows.size()));
+        return BlockingOperator.rows(rows.subList(start, rows.size()));
     }
 
     /** The place before the first row of the result, once that row has been given. */

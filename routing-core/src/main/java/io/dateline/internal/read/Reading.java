@@ -1,9 +1,9 @@
 package io.dateline.internal.read;
 
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.plan.Plan;
-import io.dateline.internal.store.Futures;
-import io.dateline.internal.store.Workers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -14,7 +14,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the first rows of an order, of all rows or of each partition, in heaps whose worst row is on top. */
-final class Sort implements Holder {
+final class Sort implements BlockingOperator {
     private final Table table;
     private final Ordering order;
     private final long keep;
@@ -55,7 +55,7 @@ final class Sort implements Holder {
 
     @Override
     public Source finish() {
-        return Holder.rows(sorted());
+        return BlockingOperator.rows(sorted());
     }
 
     List<Cells> sorted() {

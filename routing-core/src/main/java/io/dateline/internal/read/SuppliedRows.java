@@ -1,12 +1,12 @@
 package io.dateline.internal.read;
 
 import io.dateline.internal.catalog.SuppliedLegacy;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Step;
 import io.dateline.internal.query.Ordering;
-import io.dateline.internal.store.Futures;
-import io.dateline.internal.store.Workers;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.dateline.Condition;
 import io.dateline.Field;
 import io.dateline.Query;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
@@ -14,9 +16,7 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Delivery;
 import io.dateline.internal.query.Selection;
-import io.dateline.internal.route.Rows;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowReport.Outcome;
 import io.dateline.migration.ShadowSettings;
@@ -41,13 +41,13 @@ final class Comparison {
     private static final int SIGHTINGS = 10;
 
     private final Sample sample;
-    private final Replayer replayer;
+    private final ShadowRunner replayer;
     private final BoundQuery query;
 
     /** Which rows a part of an unordered scan has is up to each store, so the caller's are looked up by key. */
     private final boolean byKey;
 
-    Comparison(Sample sample, Replayer replayer) {
+    Comparison(Sample sample, ShadowRunner replayer) {
         BoundQuery asked = sample.query();
         OptionalLong taken = sample.stoppedAt();
         this.sample = sample;
@@ -57,7 +57,7 @@ final class Comparison {
     }
 
     /** Asks the store that the caller did not, and records both stores' times. */
-    boolean agreesAtOnce(Findings findings) {
+    boolean agreesAtOnce(ShadowStatistics findings) {
         Shape shape = new Shape(query);
         List<BoundQuery> reads = byKey ? lookups() : List.of(query);
         Answer legacy = sample.answerFrom(Role.LEGACY).orElseGet(() -> legacy(reads, shape, Focus.ALL));
@@ -76,8 +76,8 @@ final class Comparison {
     Outcome recheck(
             ShadowSettings settings,
             BooleanSupplier comparable,
-            Findings findings,
-            BiConsumer<Rows, String> onMismatch) {
+            ShadowStatistics findings,
+            BiConsumer<ResolvedScope, String> onMismatch) {
         BoundQuery wide = byKey ? query : replayer.bind(widened());
         Shape shape = new Shape(wide, FloatingSums.measured(wide));
         List<BoundQuery> reads = byKey ? lookups() : List.of(wide);
@@ -118,7 +118,7 @@ final class Comparison {
     }
 
     /** The row's account at its time or, for a group or an order, all that the query selects. */
-    private Rows rowsOf(Difference difference) {
+    private ResolvedScope rowsOf(Difference difference) {
         Table table = query.table();
         Cells row = difference.legacy() != null ? difference.legacy() : difference.target();
         if (row != null && query.grouping() == null) {
@@ -127,14 +127,14 @@ final class Comparison {
         }
         Selection selection = query.selection();
         return selection.isScan()
-                ? Rows.ROUTED.during(selection.times())
+                ? ResolvedScope.ROUTED.during(selection.times())
                 : rowsOf(selection.partitions(), selection.times());
     }
 
-    private Rows rowsOf(List<List<ByteBuffer>> partitions, TimeRange times) {
+    private ResolvedScope rowsOf(List<List<ByteBuffer>> partitions, TimeRange times) {
         Set<String> accounts =
                 partitions.stream().map(query.table().accounts()::of).collect(Collectors.toSet());
-        return new Rows(Scope.all(), 0, accounts, Set.of(), times, true);
+        return new ResolvedScope(Scope.all(), 0, accounts, Set.of(), times, true);
     }
 
     private Answer legacy(List<BoundQuery> reads, Shape shape, Focus focus) {

@@ -2,14 +2,14 @@ package io.dateline.internal.shadow;
 
 import io.dateline.DatelineException;
 import io.dateline.Phase;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Workers;
 import io.dateline.migration.MirrorCounts;
 import io.dateline.migration.ShadowReport.Outcome;
 import io.dateline.migration.ShadowSettings;
@@ -28,12 +28,12 @@ public final class ShadowReads implements AutoCloseable {
     private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
 
     private final ShadowSettings settings;
-    private final Gatekeeper gates;
+    private final SyncGates gates;
     private final RouteSource routes;
     private final Supplier<MirrorCounts> mirror;
     private final Workers workers;
-    private final Replayer replayer;
-    private final Findings findings;
+    private final ShadowRunner replayer;
+    private final ShadowStatistics findings;
     private final Semaphore replays;
     private final Semaphore rechecks;
 
@@ -43,16 +43,16 @@ public final class ShadowReads implements AutoCloseable {
     public ShadowReads(
             ShadowSettings settings,
             Reader reader,
-            Gatekeeper gates,
+            SyncGates gates,
             Supplier<MirrorCounts> mirror,
-            Findings findings,
+            ShadowStatistics findings,
             Workers workers) {
         this.settings = settings;
         this.gates = gates;
         this.routes = gates.routes();
         this.mirror = mirror;
         this.workers = workers;
-        this.replayer = new Replayer(reader, settings.timeout());
+        this.replayer = new ShadowRunner(reader, settings.timeout());
         this.findings = findings;
         this.replays = new Semaphore(settings.concurrency());
         // Rechecks mostly wait. Before a backfill nearly every read needs one, and they must not take every place.
@@ -92,7 +92,7 @@ public final class ShadowReads implements AutoCloseable {
         workers.blocking().execute(() -> {
             try {
                 findings.count(compare(sample));
-            } catch (Replayer.Shed e) {
+            } catch (ShadowRunner.Shed e) {
                 findings.count(Outcome.SHED);
             } catch (RuntimeException e) {
                 rested = Deadline.in(REST_AFTER_FAILURE);
@@ -113,7 +113,7 @@ public final class ShadowReads implements AutoCloseable {
         }
         try {
             return comparison.recheck(settings, () -> isComparable(sample), findings, gates::recordMismatch);
-        } catch (Replayer.Shed e) {
+        } catch (ShadowRunner.Shed e) {
             return Outcome.UNCONFIRMED;
         } finally {
             rechecks.release();

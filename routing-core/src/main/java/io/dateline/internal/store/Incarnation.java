@@ -9,6 +9,7 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
 import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Futures;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;

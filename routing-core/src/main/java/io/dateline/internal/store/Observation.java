@@ -3,6 +3,7 @@ package io.dateline.internal.store;
 import io.dateline.Observer;
 import io.dateline.Phase;
 import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Role;
 import java.util.Collections;
 import java.util.Set;

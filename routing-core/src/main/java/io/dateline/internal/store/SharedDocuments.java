@@ -7,6 +7,7 @@ import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import java.io.IOException;
 import java.time.Duration;

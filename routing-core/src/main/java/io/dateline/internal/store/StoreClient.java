@@ -20,6 +20,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dateline.Dialect;
 import io.dateline.Store;
 import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Role;
 import java.nio.ByteBuffer;
 import java.time.Duration;

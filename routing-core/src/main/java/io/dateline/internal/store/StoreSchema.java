@@ -13,6 +13,8 @@ import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.internal.core.channel.DriverChannel;
 import com.datastax.oss.driver.internal.core.context.InternalDriverContext;
 import io.dateline.ConfigurationException;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import java.time.Duration;
 import java.util.ArrayList;

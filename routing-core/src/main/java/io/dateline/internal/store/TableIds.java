@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.datastax.oss.driver.api.core.Version;
 import com.datastax.oss.driver.api.core.uuid.Uuids;
 import io.dateline.Dialect;
+import io.dateline.internal.concurrent.Futures;
 import java.time.Duration;
 import java.util.UUID;
 

@@ -1,16 +1,16 @@
 package io.dateline.internal.sync;
 
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.control.gates.SyncGates;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.route.Rows;
 import io.dateline.internal.sync.job.Throttle;
 import io.dateline.internal.sync.unit.CqlStores;
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.internal.sync.unit.Task;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
-import io.dateline.internal.sync.unit.Worksite;
+import io.dateline.internal.sync.unit.UnitRunner;
 import io.dateline.migration.Scope;
 import io.dateline.sync.SyncOptions;
 import java.io.Serializable;
@@ -25,7 +25,7 @@ import java.io.Serializable;
 public record Assignment(
         PassKind kind, String pass, Scope scope, long routesVersion, boolean byAccount, SyncOptions options)
         implements Serializable {
-    static Assignment of(PassKind kind, String pass, Gatekeeper.Settled settled, Routes planned, SyncOptions options) {
+    static Assignment of(PassKind kind, String pass, SyncGates.Settled settled, Routes planned, SyncOptions options) {
         return new Assignment(
                 kind,
                 pass,
@@ -39,18 +39,19 @@ public record Assignment(
      * Runs a unit here. One that writes holds the gate itself, since it may outlive the job that sent it.
      *
      * @param gates whose routes were read after the unit was sent
-     * @throws Halt if this process would not have planned the same pass
+     * @throws JobHaltedException if this process would not have planned the same pass
      */
-    public UnitResult run(Unit unit, Catalogs catalogs, Gatekeeper gates) {
-        Rows rows = Rows.of(catalogs.table(), scope);
-        try (Gatekeeper.CopyJob job =
+    public UnitResult run(Unit unit, Catalogs catalogs, SyncGates gates) {
+        ResolvedScope rows = ResolvedScope.of(catalogs.table(), scope);
+        try (SyncGates.CopyJob job =
                 unit.task() == Task.VERIFY ? null : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
-            Watch watch =
-                    new Watch(gates, new Gatekeeper.Settled(rows, gates.routes().current(), routesVersion), kind, job);
+            PassGuard watch = new PassGuard(
+                    gates, new SyncGates.Settled(rows, gates.routes().current(), routesVersion), kind, job);
             if (!pass.equals(kind.ledgerName(catalogs, catalogs.schemaFingerprint(), watch.planned()))) {
-                throw new Halt("The routes or the schema of these rows changed while the job ran. Run it again.");
+                throw new JobHaltedException(
+                        "The routes or the schema of these rows changed while the job ran. Run it again.");
             }
-            return Worksite.of(new CqlStores(catalogs), gates, watch.planned(), options.examples())
+            return UnitRunner.of(new CqlStores(catalogs), gates, watch.planned(), options.examples())
                     .run(unit, Throttle.ofOneUnit(options), watch);
         }
     }

@@ -1,6 +1,6 @@
 package io.dateline.internal.sync;
 
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 
@@ -9,7 +9,7 @@ public interface Dispatcher {
     /**
      * Blocks until the unit has ended. Called by as many threads as the job's parallelism.
      *
-     * @throws Halt to end the job
+     * @throws JobHaltedException to end the job
      */
     UnitResult run(Assignment assignment, Unit unit);
 }

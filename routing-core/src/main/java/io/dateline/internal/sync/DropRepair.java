@@ -1,6 +1,6 @@
 package io.dateline.internal.sync;
 
-import io.dateline.internal.control.ColumnDrops;
+import io.dateline.internal.control.upkeep.ColumnDrops;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;

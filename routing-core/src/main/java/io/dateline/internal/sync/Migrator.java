@@ -3,12 +3,12 @@ package io.dateline.internal.sync;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.route.Rows;
-import io.dateline.internal.sync.job.Crew;
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.job.JobContext;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
@@ -41,18 +41,18 @@ final class Migrator {
 
     private final Table table;
     private final Migration migration;
-    private final Gatekeeper gates;
-    private final Passes passes;
-    private final Crew crew;
+    private final SyncGates gates;
+    private final PassRunner passes;
+    private final JobContext context;
     private final String by;
     private final List<MigrateReport.Pass> done = new ArrayList<>();
 
-    Migrator(Table table, Migration migration, Gatekeeper gates, Passes passes, Crew crew, String by) {
+    Migrator(Table table, Migration migration, SyncGates gates, PassRunner passes, JobContext context, String by) {
         this.table = table;
         this.migration = migration;
         this.gates = gates;
         this.passes = passes;
-        this.crew = crew;
+        this.context = context;
         this.by = by;
     }
 
@@ -81,22 +81,22 @@ final class Migrator {
 
     MigrateReport migrate(List<Scope> batches) {
         try {
-            batches.forEach(batch -> migrate(Rows.of(table, batch)));
+            batches.forEach(batch -> migrate(ResolvedScope.of(table, batch)));
             return new MigrateReport(true, List.copyOf(done), null, null);
         } catch (MoveHeldException e) {
             return new MigrateReport(
                     false, List.copyOf(done), e.getMessage(), e.hold().gate());
-        } catch (Halt | StoreException e) {
+        } catch (JobHaltedException | StoreException e) {
             return new MigrateReport(false, List.copyOf(done), e.getMessage(), null);
         }
     }
 
-    private void migrate(Rows rows) {
+    private void migrate(ResolvedScope rows) {
         move(Phase.DUAL_WRITE, rows);
         if (phases(rows).contains(Phase.DUAL_WRITE)) {
             SyncReport backfill = note(rows, JobStatus.Kind.BACKFILL, passes.backfillBatch(rows));
             if (backfill.verdict() == Verdict.INCOMPLETE) {
-                throw new Halt(String.join(" ", backfill.problems()));
+                throw new JobHaltedException(String.join(" ", backfill.problems()));
             }
             if (backfill.verdict() == Verdict.DIFFERENT) {
                 throw differing(rows, backfill, "cannot be copied");
@@ -108,7 +108,7 @@ final class Migrator {
             boolean needsProof = phases(rows).contains(Phase.SHADOW_READ) || !gates.isProven(rows);
             if (needsProof && !prove(rows)) {
                 if (attempt == ATTEMPTS) {
-                    throw new Halt(Watch.CHANGED);
+                    throw new JobHaltedException(PassGuard.CHANGED);
                 }
                 continue;
             }
@@ -124,14 +124,14 @@ final class Migrator {
     }
 
     /** Verifies, and repairs if need be. Gives false if a pass was voided while it ran. */
-    private boolean prove(Rows rows) {
+    private boolean prove(ResolvedScope rows) {
         for (int repairs = 0; ; repairs++) {
-            Gatekeeper.Readiness readiness = passes.awaitReadyToVerify(rows);
-            if (readiness instanceof Gatekeeper.Held held) {
+            SyncGates.Readiness readiness = passes.awaitReadyToVerify(rows);
+            if (readiness instanceof SyncGates.Held held) {
                 throw new MoveHeldException(table.name(), rows + " cannot be verified", held.hold());
             }
             OptionalLong mirroredSince = gates.mirroredSince(rows);
-            SyncReport verify = note(rows, JobStatus.Kind.VERIFY, passes.verify((Gatekeeper.Settled) readiness));
+            SyncReport verify = note(rows, JobStatus.Kind.VERIFY, passes.verify((SyncGates.Settled) readiness));
             if (verify.gateOpened() || !verify.problems().isEmpty()) {
                 return verify.gateOpened();
             }
@@ -159,7 +159,7 @@ final class Migrator {
      *
      * @param afterRepair the pass, if it is a verification that followed a clean repair
      */
-    private void stopIfBypassed(Rows rows, OptionalLong mirroredSince, @Nullable SyncReport afterRepair) {
+    private void stopIfBypassed(ResolvedScope rows, OptionalLong mirroredSince, @Nullable SyncReport afterRepair) {
         Optional<String> evidence = passes.latestMissed()
                 .filter(write -> write.writeTime() / 1000 > mirroredSince.orElse(Long.MAX_VALUE))
                 .map(write ->
@@ -179,7 +179,7 @@ final class Migrator {
     }
 
     /** A stated duration is only an upper bound, so each original that expires sooner leaves its copy behind. */
-    private void stopIfCopiesOutliveOriginals(Rows rows, SyncReport afterRepair) {
+    private void stopIfCopiesOutliveOriginals(ResolvedScope rows, SyncReport afterRepair) {
         Lifetime stated = gates.statedLifetime();
         Duration longest = stated.otherwise();
         Set<Difference.Kind> found = afterRepair.counts().found().keySet();
@@ -198,26 +198,26 @@ final class Migrator {
         }
     }
 
-    private void move(Phase phase, Rows rows) {
-        crew.throttle().sleep(Duration.ZERO);
-        crew.progress().describe("Moving " + rows + " to " + phase);
-        crew.stoppably(() -> migration.move(Move.to(phase, rows.scope()).by(by), passes.patience()));
+    private void move(Phase phase, ResolvedScope rows) {
+        context.throttle().sleep(Duration.ZERO);
+        context.progress().describe("Moving " + rows + " to " + phase);
+        context.stoppably(() -> migration.move(Move.to(phase, rows.scope()).by(by), passes.patience()));
     }
 
-    private Set<Phase> phases(Rows rows) {
-        return Masks.phases(gates.routes().current(), rows);
+    private Set<Phase> phases(ResolvedScope rows) {
+        return RouteFilter.phases(gates.routes().current(), rows);
     }
 
     /** Adds a pass to the report, and ends the job if it failed for another reason than that it was voided. */
-    private SyncReport note(Rows rows, JobStatus.Kind kind, SyncReport report) {
+    private SyncReport note(ResolvedScope rows, JobStatus.Kind kind, SyncReport report) {
         done.add(new MigrateReport.Pass(rows.toString(), kind, report));
-        if (!report.problems().stream().allMatch(Watch.CHANGED::equals)) {
-            throw new Halt(String.join(" ", report.problems()));
+        if (!report.problems().stream().allMatch(PassGuard.CHANGED::equals)) {
+            throw new JobHaltedException(String.join(" ", report.problems()));
         }
         return report;
     }
 
-    private MoveHeldException differing(Rows rows, SyncReport report, String what) {
+    private MoveHeldException differing(ResolvedScope rows, SyncReport report, String what) {
         return stopped(
                 rows,
                 "%d rows %s.%s The last pass of the report lists their keys."
@@ -227,11 +227,11 @@ final class Migrator {
     private static String first(SyncReport report) {
         return report.differences().stream()
                 .findFirst()
-                .map(difference -> " The first is " + Outcome.describe(difference) + ".")
+                .map(difference -> " The first is " + PassTotals.describe(difference) + ".")
                 .orElse("");
     }
 
-    private MoveHeldException stopped(Rows rows, String reason) {
+    private MoveHeldException stopped(ResolvedScope rows, String reason) {
         return new MoveHeldException(
                 table.name(), "the migration of " + rows + " has stopped", new Hold(Hold.Gate.VERIFICATION, reason));
     }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.route.Rows;
 import io.dateline.internal.sync.unit.Task;
 import java.util.Locale;
 import java.util.Set;
@@ -47,9 +47,9 @@ public enum PassKind {
         };
     }
 
-    /** The routes of those of the rows that the pass covers, {@linkplain Masks#of masked}. */
-    Routes covered(Routes routes, Rows rows) {
-        return Masks.of(
+    /** The routes of those of the rows that the pass covers, {@linkplain RouteFilter#of masked}. */
+    Routes covered(Routes routes, ResolvedScope rows) {
+        return RouteFilter.of(
                 routes,
                 rows,
                 phase -> sources().contains(Role.primaryIn(phase))

@@ -3,12 +3,12 @@ package io.dateline.internal.sync;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.route.Rows;
-import io.dateline.internal.store.Workers;
-import io.dateline.internal.sync.job.Crew;
+import io.dateline.internal.route.ResolvedScope;
+import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.job.Jobs;
 import io.dateline.internal.sync.survey.LegacyScan;
 import io.dateline.internal.sync.survey.Preflight;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public record TableSync(
         Catalogs catalogs,
         Migration migration,
-        Gatekeeper gates,
+        SyncGates gates,
         Jobs running,
         SyncOptions options,
         String operator,
@@ -46,7 +46,7 @@ public record TableSync(
         @Nullable Dispatcher dispatcher)
         implements Sync {
 
-    public static TableSync of(Catalogs catalogs, Migration migration, Gatekeeper gates, Workers workers) {
+    public static TableSync of(Catalogs catalogs, Migration migration, SyncGates gates, Workers workers) {
         Jobs jobs = new Jobs(catalogs.table().name(), workers.blocking(), workers.clock());
         return new TableSync(catalogs, migration, gates, jobs, SyncOptions.DEFAULT, "sync", null, null);
     }
@@ -73,15 +73,15 @@ public record TableSync(
 
     @Override
     public Job<PreflightReport> preflight(Scope scope) {
-        Rows rows = rows(scope);
+        ResolvedScope rows = rows(scope);
         return running.start(
                 JobStatus.Kind.PREFLIGHT,
                 scope,
                 options,
-                crew -> new Preflight(
+                context -> new Preflight(
                                 catalogs,
                                 rows,
-                                scan(crew),
+                                scan(context),
                                 statement == null ? gates.statedLifetime() : statement,
                                 Timing.of(gates.settings()))
                         .run());
@@ -89,36 +89,45 @@ public record TableSync(
 
     @Override
     public Job<SyncReport> backfill(Scope scope) {
-        Rows rows = rowsFrom(Role.LEGACY, scope);
+        ResolvedScope rows = rowsFrom(Role.LEGACY, scope);
         return running.start(
-                JobStatus.Kind.BACKFILL, scope, options, crew -> passes(crew).backfill(rows));
+                JobStatus.Kind.BACKFILL,
+                scope,
+                options,
+                context -> passes(context).backfill(rows));
     }
 
     @Override
     public Job<SyncReport> verify(Scope scope) {
-        Rows rows = rowsIn(
+        ResolvedScope rows = rowsIn(
                 EnumSet.range(Phase.DUAL_WRITE, Phase.READ_TARGET),
                 scope,
                 "DUAL_WRITE to READ_TARGET",
                 "Move them first.");
         return running.start(
-                JobStatus.Kind.VERIFY, scope, options, crew -> passes(crew).verify(rows));
+                JobStatus.Kind.VERIFY,
+                scope,
+                options,
+                context -> passes(context).verify(rows));
     }
 
     @Override
     public Job<SyncReport> repair(Scope scope) {
-        Rows rows = rowsFrom(Role.LEGACY, scope);
+        ResolvedScope rows = rowsFrom(Role.LEGACY, scope);
         return running.start(
-                JobStatus.Kind.REPAIR, scope, options, crew -> passes(crew).repair(rows));
+                JobStatus.Kind.REPAIR,
+                scope,
+                options,
+                context -> passes(context).repair(rows));
     }
 
     Job<SyncReport> repairAfterDrop() {
-        Rows rows = rows(Scope.all());
+        ResolvedScope rows = rows(Scope.all());
         return running.start(
                 JobStatus.Kind.REPAIR_AFTER_DROP,
                 rows.scope(),
                 options,
-                crew -> passes(crew).repairAfterDrop(rows));
+                context -> passes(context).repairAfterDrop(rows));
     }
 
     @Override
@@ -129,22 +138,28 @@ public record TableSync(
         }
         // Legacy may just have lost its rows, which makes the target their source.
         gates.review();
-        Rows rows = rowsFrom(Role.TARGET, scope);
+        ResolvedScope rows = rowsFrom(Role.TARGET, scope);
         return running.start(
-                JobStatus.Kind.REVERSE, scope, options, crew -> passes(crew).reverse(rows));
+                JobStatus.Kind.REVERSE,
+                scope,
+                options,
+                context -> passes(context).reverse(rows));
     }
 
     @Override
     public Job<FollowReport> follow(Scope scope) {
-        Rows rows = rowsFrom(Role.LEGACY, scope);
+        ResolvedScope rows = rowsFrom(Role.LEGACY, scope);
         return running.start(
-                JobStatus.Kind.FOLLOW, scope, options, crew -> new Following(passes(crew), gates, crew).follow(rows));
+                JobStatus.Kind.FOLLOW,
+                scope,
+                options,
+                context -> new FollowJob(passes(context), gates, context).follow(rows));
     }
 
     @Override
     public Job<MigrateReport> migrate(Scope scope, int... percents) {
         Table table = catalogs.table();
-        if (Masks.phases(gates.routes().current(), rows(scope)).isEmpty()) {
+        if (RouteFilter.phases(gates.routes().current(), rows(scope)).isEmpty()) {
             throw new InvalidRequestException(
                     table.name(), "a migration needs a cutover: the date from which rows move, such as 2026-03-01.");
         }
@@ -154,16 +169,16 @@ public record TableSync(
                 JobStatus.Kind.MIGRATE,
                 scope,
                 options,
-                crew -> new Migrator(table, migration, gates, passes(crew), crew, operator).migrate(batches));
+                context -> new Migrator(table, migration, gates, passes(context), context, operator).migrate(batches));
     }
 
     @Override
     public Job<RetirementReport> checkRetirement() {
-        Rows rows = rows(Scope.all());
-        return running.start(JobStatus.Kind.RETIREMENT, rows.scope(), options, crew -> {
+        ResolvedScope rows = rows(Scope.all());
+        return running.start(JobStatus.Kind.RETIREMENT, rows.scope(), options, context -> {
             // From now on the target's own columns and default TTL are all that there is.
             catalogs.refresh();
-            return new Retirement(catalogs.table(), gates, scan(crew)).check();
+            return new Retirement(catalogs.table(), gates, scan(context)).check();
         });
     }
 
@@ -177,28 +192,28 @@ public record TableSync(
         running.close(gates.settings().writeDeadline());
     }
 
-    private Passes passes(Crew crew) {
+    private PassRunner passes(JobContext context) {
         if (statement != null) {
             gates.stateLifetime(statement, operator);
         }
-        return new Passes(catalogs, gates, running.pressure(), crew, operator, dispatcher);
+        return new PassRunner(catalogs, gates, running.feedback(), context, operator, dispatcher);
     }
 
-    private LegacyScan scan(Crew crew) {
-        running.pressure().watch(catalogs.home().latency());
+    private LegacyScan scan(JobContext context) {
+        running.feedback().watch(catalogs.home().latency());
         catalogs.refreshLegacy();
-        return new LegacyScan(new CqlStores(catalogs), crew);
+        return new LegacyScan(new CqlStores(catalogs), context);
     }
 
-    private Rows rows(Scope scope) {
+    private ResolvedScope rows(Scope scope) {
         if (catalogs.table().spec().legacyRetired()) {
             throw new InvalidRequestException(
                     catalogs.table().name(), "legacy is retired, so there is nothing to sync.");
         }
-        return Rows.of(catalogs.table(), scope);
+        return ResolvedScope.of(catalogs.table(), scope);
     }
 
-    private Rows rowsFrom(Role source, Scope scope) {
+    private ResolvedScope rowsFrom(Role source, Scope scope) {
         // A supplied legacy has no reverse sync, and the job's own report has the remedy for that case.
         Phase last = catalogs.table().spec().supplied() == null ? Phase.HANDOVER : Phase.READ_TARGET;
         return source == Role.LEGACY
@@ -216,11 +231,11 @@ public record TableSync(
     }
 
     /** While a move is under way, the job itself finds out where the rows come to rest. */
-    private Rows rowsIn(Set<Phase> wanted, Scope scope, String described, String remedy) {
-        Rows rows = rows(scope);
-        if (Collections.disjoint(Masks.phases(gates.readRoutes(), rows), wanted)
+    private ResolvedScope rowsIn(Set<Phase> wanted, Scope scope, String described, String remedy) {
+        ResolvedScope rows = rows(scope);
+        if (Collections.disjoint(RouteFilter.phases(gates.readRoutes(), rows), wanted)
                 && !migration.status().moving()) {
-            Set<Phase> phases = Masks.phases(gates.readServedRoutes(), rows);
+            Set<Phase> phases = RouteFilter.phases(gates.readServedRoutes(), rows);
             throw new InvalidRequestException(
                     catalogs.table().name(),
                     "this job works on rows in %s, and those of %s are in %s. %s"

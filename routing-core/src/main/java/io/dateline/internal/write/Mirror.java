@@ -1,8 +1,8 @@
 package io.dateline.internal.write;
 
 import io.dateline.Phase;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

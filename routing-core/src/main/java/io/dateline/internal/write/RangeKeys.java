@@ -2,11 +2,11 @@ package io.dateline.internal.write;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Deadline;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package io.dateline.internal.write;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.internal.catalog.Side;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Deadline;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.store.PartitionBatch;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.dateline.internal.write;
 
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoField;

@@ -20,9 +20,9 @@ import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
-import io.dateline.internal.control.Chores;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.concurrent.PeriodicTasks;
 import io.dateline.internal.model.Role;
-import io.dateline.internal.store.Futures;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
 import io.dateline.migration.MigrationSettings;
@@ -96,14 +96,14 @@ class FixedRoutesTest extends FleetTest {
                 Fleet bare = new Fleet(fresh)) {
             bare.target = store -> null;
             bare.settings = SHORT_GRACE.withPoll(Duration.ofSeconds(1));
-            ManualChores unaware = new ManualChores();
-            bare.chores = executor -> unaware;
+            ManualTasks unaware = new ManualTasks();
+            bare.tasks = executor -> unaware;
             Fleet.Instance a = bare.start();
             // The write is on its way while the other instance finds legacy empty.
             CompletableFuture<Boolean> release = new CompletableFuture<>();
             a.legacy().holdNextWrite(release);
             CompletableFuture<Void> write = a.table().writeAsync(List.of(Fleet.row(1, AFTER, 1)));
-            bare.chores = Chores::on;
+            bare.tasks = PeriodicTasks::on;
             CompletableFuture<Fleet.Instance> starting =
                     CompletableFuture.supplyAsync(() -> bare.start(bare.fixed(Phase.TARGET)));
             soon().ignoreExceptions().until(() -> a.actions().contains(AuditEntry.Action.FIXED_ROUTE));
@@ -174,13 +174,13 @@ class FixedRoutesTest extends FleetTest {
         stalled.kill();
         alterRegistration(id, "\"started\":\\d+", "\"started\":1");
         alterRegistration(id, "\"space\":\"[^\"]*\"", "\"space\":\"another\"");
-        ManualChores chores = new ManualChores();
-        fleet.chores = executor -> chores;
+        ManualTasks tasks = new ManualTasks();
+        fleet.tasks = executor -> tasks;
         Fleet.Instance other = fleet.start();
         soon().until(() -> other.migration().status().instances().stream()
                 .anyMatch(instance -> instance.id().equals(id) && instance.silent()));
 
-        chores.poll();
+        tasks.poll();
 
         assertThat(other.actions()).doesNotContain(AuditEntry.Action.EVICTION);
     }
@@ -232,7 +232,7 @@ class FixedRoutesTest extends FleetTest {
             bare.target = store -> null;
             Fleet.Instance mover = bare.start();
             Fleet.Instance bystander = bare.start();
-            bare.chores = executor -> new ManualChores();
+            bare.tasks = executor -> new ManualTasks();
             Fleet.Instance stalled = bare.start();
             bystander.put(1, BEFORE, 1);
             assertThat(bystander.migration().status().instances()).isEmpty();

@@ -17,10 +17,10 @@ import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.Store;
 import io.dateline.TableSpec;
-import io.dateline.internal.control.Chores;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.concurrent.PeriodicTasks;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Role;
-import io.dateline.internal.route.Rows;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Migration;
@@ -71,7 +71,7 @@ final class Fleet implements AutoCloseable {
     Limits limits = Limits.DEFAULT;
     ShadowSettings shadowReads = ShadowSettings.DEFAULT.withSamplePercent(0);
     Clock calendar = Clock.fixed(Instant.parse("2024-02-10T00:00:00Z"), ZoneOffset.UTC);
-    Function<Executor, Chores> chores = Chores::on;
+    Function<Executor, PeriodicTasks> tasks = PeriodicTasks::on;
     CqlSession legacySession;
     CqlSession targetSession;
     /** What an instance is given as its target; null for none. */
@@ -87,12 +87,12 @@ final class Fleet implements AutoCloseable {
             return engine.migration(table.spec().name());
         }
 
-        Gatekeeper gate() {
-            return served().control().gatekeeper();
+        SyncGates gate() {
+            return served().control().syncGates();
         }
 
-        Rows rows(Scope scope) {
-            return Rows.of(served().catalogs().table(), scope);
+        ResolvedScope rows(Scope scope) {
+            return ResolvedScope.of(served().catalogs().table(), scope);
         }
 
         String id() {
@@ -128,20 +128,20 @@ final class Fleet implements AutoCloseable {
 
         /** Records a clean verification as soon as one may begin. */
         void verify(Scope scope) {
-            Gatekeeper.Readiness ready = soon().until(
+            SyncGates.Readiness ready = soon().until(
                             () -> {
-                                Gatekeeper.Readiness readiness = gate().readyToVerify(rows(scope));
-                                if (readiness instanceof Gatekeeper.Held held
+                                SyncGates.Readiness readiness = gate().readyToVerify(rows(scope));
+                                if (readiness instanceof SyncGates.Held held
                                         && held.hold().gate() == Hold.Gate.GRACE) {
                                     fleet.skip(gate().settings().grace());
                                 }
                                 return readiness;
                             },
-                            Gatekeeper.Settled.class::isInstance);
-            assertThat(recordClean((Gatekeeper.Settled) ready)).isTrue();
+                            SyncGates.Settled.class::isInstance);
+            assertThat(recordClean((SyncGates.Settled) ready)).isTrue();
         }
 
-        boolean recordClean(Gatekeeper.Settled ready) {
+        boolean recordClean(SyncGates.Settled ready) {
             return gate().recordClean(ready, served().catalogs().schemaFingerprint(), "test");
         }
 
@@ -225,7 +225,7 @@ final class Fleet implements AutoCloseable {
                 spec.build().legacyRetired() ? null : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),
                 target.apply(Store.of(toTarget.session).withKeyspace(stores.target.name())),
                 new Engine.Options(clock, calendar, limits, settings, shadowReads, SyncOptions.DEFAULT, Observer.NONE),
-                chores);
+                tasks);
         engines.add(engine);
         return new Instance(this, engine, engine.open(spec.build()), toLegacy, toTarget);
     }

@@ -12,9 +12,9 @@ import io.dateline.Dialect;
 import io.dateline.InvalidRequestException;
 import io.dateline.Mutation;
 import io.dateline.Phase;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Role;
-import io.dateline.internal.store.Futures;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.Move;
@@ -224,8 +224,8 @@ class FreshEvidenceTest extends FleetTest {
     void aWriterThatBeginsInReadTargetIsNoticed() {
         fleet.shadowReads = ShadowSettings.DEFAULT.withSamplePercent(100).withRecheck(Duration.ofMillis(100));
         Fleet.Instance a = migrated();
-        Gatekeeper.Settled underWay = (Gatekeeper.Settled)
-                soon().until(() -> a.gate().readyToVerify(a.rows(ALL)), Gatekeeper.Settled.class::isInstance);
+        SyncGates.Settled underWay = (SyncGates.Settled)
+                soon().until(() -> a.gate().readyToVerify(a.rows(ALL)), SyncGates.Settled.class::isInstance);
         fleet.on(Role.LEGACY, "UPDATE %s SET n = 2 WHERE account = 3 AND at = ?", AFTER);
 
         soon().until(() -> a.get(3, AFTER) == 1 && a.migration().status().hold() != null);

@@ -13,7 +13,7 @@ import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.TableSpec;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Role;
 import io.dateline.migration.AuditEntry.Action;
 import io.dateline.migration.Hold.Gate;
@@ -62,9 +62,9 @@ class GatesTest extends FleetTest {
     void aDeadCopyJobHoldsTheGateUntilItCanSendNoMore() {
         Fleet.Instance a = fleet.startVerified(fleet.spec());
         fleet.settings = SHORT_GRACE;
-        fleet.chores = executor -> new ManualChores();
+        fleet.tasks = executor -> new ManualTasks();
         Fleet.Instance stalled = fleet.start();
-        Gatekeeper.CopyJob copy = stalled.gate().beginCopy(stalled.rows(ALL), "backfill-1");
+        SyncGates.CopyJob copy = stalled.gate().beginCopy(stalled.rows(ALL), "backfill-1");
         assertHeld(Gate.COPY_JOBS, () -> a.move(TO_READ_TARGET), "backfill-1");
 
         soon().until(() -> a.migration().plan(TO_READ_TARGET).hold() == null);

@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.route.Routes;
 import io.dateline.migration.AuditEntry.Action;
 import io.dateline.migration.Hold.Gate;
@@ -43,16 +43,16 @@ class MovesTest extends FleetTest {
         assertThat(first.actions()).isEmpty();
         assertThat(first.gate().readyToVerify(first.rows(ALL)))
                 .isInstanceOfSatisfying(
-                        Gatekeeper.Held.class,
+                        SyncGates.Held.class,
                         held -> assertThat(held.hold().gate()).isEqualTo(Gate.PHASE));
 
         first.move(Move.to(Phase.SHADOW_READ, ALL));
         assertHeld(Gate.GRACE, () -> first.move(TO_READ_TARGET));
         fleet.settings = SHORT_GRACE;
         Fleet.Instance a = fleet.restart(fleet.spec());
-        fleet.chores = executor -> new ManualChores();
+        fleet.tasks = executor -> new ManualTasks();
         Fleet.Instance b = fleet.start();
-        Gatekeeper.CopyJob copy = a.gate().beginCopy(a.rows(Scope.accounts("1")), "backfill-1");
+        SyncGates.CopyJob copy = a.gate().beginCopy(a.rows(Scope.accounts("1")), "backfill-1");
         a.target().cut();
         a.put(1, AFTER, 1);
         soon().until(() -> b.migration().plan(TO_READ_TARGET).hold().gate() == Gate.COPY_JOBS);
@@ -95,8 +95,8 @@ class MovesTest extends FleetTest {
         assertHeld(Gate.VERIFICATION, () -> a.move(TO_READ_TARGET));
         assertThat(a.migration().plan(Move.to(Phase.READ_TARGET, one)).hold()).isNull();
 
-        Gatekeeper.Settled comparingOne = (Gatekeeper.Settled) a.gate().readyToVerify(a.rows(one));
-        Gatekeeper.Settled comparingTwo = (Gatekeeper.Settled) a.gate().readyToVerify(a.rows(two));
+        SyncGates.Settled comparingOne = (SyncGates.Settled) a.gate().readyToVerify(a.rows(one));
+        SyncGates.Settled comparingTwo = (SyncGates.Settled) a.gate().readyToVerify(a.rows(two));
         a.move(Move.rollback(Phase.DUAL_WRITE, one));
         a.move(Move.to(Phase.SHADOW_READ, one));
         assertThat(a.recordClean(comparingOne)).isFalse();
@@ -249,7 +249,7 @@ class MovesTest extends FleetTest {
         String pasted = accounts.stream().map(String::valueOf).collect(joining(",\n"));
         a.move(Move.to(Phase.SHADOW_READ, Scope.accounts(pasted).from(CUTOVER)));
 
-        fleet.chores = executor -> new ManualChores();
+        fleet.tasks = executor -> new ManualTasks();
         Fleet.Instance b = fleet.start();
         assertThat(b.gate().routes().current().overrides()).hasSize(100_000);
         b.legacy().requests.set(0);

@@ -11,10 +11,10 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.StoreException;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Role;
-import io.dateline.internal.route.Rows;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
@@ -72,14 +72,14 @@ final class Simulation {
     }
 
     private final class Machine {
-        final ManualChores chores = new ManualChores();
+        final ManualTasks tasks = new ManualTasks();
         final Fleet.Instance instance;
         final String id;
         int stalledUntil;
         int outageUntil;
 
         Machine() {
-            fleet.chores = executor -> chores;
+            fleet.tasks = executor -> tasks;
             instance = fleet.start();
             id = instance.id();
             links.addAll(List.of(instance.legacy(), instance.target()));
@@ -152,10 +152,10 @@ final class Simulation {
                     "{\"version\":999999,\"prepared\":999999,\"floor\":0,\"at\":" + System.currentTimeMillis() + "}";
             instances.forEach(each -> fleet.onInstance("UPDATE %s SET beat = ?", beat, each.id));
         }
-        machine.chores.poll();
-        machine.chores.keepUp();
+        machine.tasks.poll();
+        machine.tasks.keepUp();
         if (random.nextInt(3) == 0) {
-            machine.chores.replay();
+            machine.tasks.replay();
         }
     }
 
@@ -225,13 +225,13 @@ final class Simulation {
         migration.move(onward);
     }
 
-    private void verify(Fleet.Instance instance, Rows rows) {
-        Gatekeeper.Readiness readiness = instance.gate().readyToVerify(rows);
-        if (readiness instanceof Gatekeeper.Held held && held.hold().gate() == Hold.Gate.GRACE) {
+    private void verify(Fleet.Instance instance, ResolvedScope rows) {
+        SyncGates.Readiness readiness = instance.gate().readyToVerify(rows);
+        if (readiness instanceof SyncGates.Held held && held.hold().gate() == Hold.Gate.GRACE) {
             Futures.pause(GRACE);
             readiness = instance.gate().readyToVerify(rows);
         }
-        if (readiness instanceof Gatekeeper.Settled ready) {
+        if (readiness instanceof SyncGates.Settled ready) {
             // The protocol assumes that what was sent lands within the grace period, which a busy machine may not
             // honour.
             soon().until(() -> links.stream().noneMatch(Link::isHolding));

@@ -12,7 +12,7 @@ import io.dateline.Query;
 import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.TableSpec;
-import io.dateline.internal.control.Chores;
+import io.dateline.internal.concurrent.PeriodicTasks;
 import io.dateline.internal.model.Role;
 import io.dateline.migration.JournalDepth;
 import io.dateline.oracle.Stores;
@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What an instance does between a change in a store and the poll at which it would notice. */
 @Tag("side-by-side")
 class UnnoticedChangesTest extends FleetTest {
-    private final ManualChores chores = new ManualChores();
+    private final ManualTasks tasks = new ManualTasks();
 
     @ParameterizedTest
     @EnumSource(names = {"LEGACY", "DUAL_WRITE"})
@@ -79,13 +79,13 @@ class UnnoticedChangesTest extends FleetTest {
         Fleet.Instance a = unaware(fleet.spec());
 
         fleet.on(Role.LEGACY, "ALTER TABLE %s DROP doc");
-        chores.watchSchemas();
+        tasks.watchSchemas();
 
         assertThat(fleet.stored(Role.TARGET, 1, AFTER)).isNotNull();
         assertThat(a.table().list(Query.all())).isEmpty();
 
-        chores.poll();
-        chores.repairAfterDrop();
+        tasks.poll();
+        tasks.repairAfterDrop();
         a.legacy().cut();
         assertThat(a.table().list(Query.where(Fleet.key(1, AFTER)))).isEmpty();
         a.legacy().restore();
@@ -103,7 +103,7 @@ class UnnoticedChangesTest extends FleetTest {
         a.target().restore();
         a.table().write(Mutation.delete(Fleet.key(1, later)));
 
-        fleet.chores = Chores::on;
+        fleet.tasks = PeriodicTasks::on;
         Fleet.Instance b = fleet.start(spec.ahead(Duration.ofDays(101)));
         b.put(2, later, 2);
         soon().until(() -> b.migration().status().journal().equals(JournalDepth.EMPTY));
@@ -121,7 +121,7 @@ class UnnoticedChangesTest extends FleetTest {
     private Fleet.Instance unaware(TableSpec.Builder spec) {
         fleet.start(spec);
         fleet.legacySession = Stores.smallPages(stores.legacy.node());
-        fleet.chores = executor -> chores;
+        fleet.tasks = executor -> tasks;
         return fleet.restart(spec);
     }
 }

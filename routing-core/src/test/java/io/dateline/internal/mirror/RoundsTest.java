@@ -2,7 +2,7 @@ package io.dateline.internal.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dateline.internal.store.Workers;
+import io.dateline.internal.concurrent.Workers;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

@@ -8,7 +8,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.Phase;
-import io.dateline.internal.control.RecordedRoutes;
+import io.dateline.internal.control.record.RecordedRoutes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

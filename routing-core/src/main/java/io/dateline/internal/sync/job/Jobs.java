@@ -1,7 +1,7 @@
 package io.dateline.internal.sync.job;
 
 import io.dateline.InvalidRequestException;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
@@ -23,7 +23,7 @@ public final class Jobs {
     private final String table;
     private final Executor threads;
     private final Clock clock;
-    private final Pressure pressure = new Pressure(System::nanoTime);
+    private final LatencyFeedback feedback = new LatencyFeedback(System::nanoTime);
     private final List<RunningJob<?>> jobs = new ArrayList<>();
     private boolean closed;
 
@@ -33,12 +33,12 @@ public final class Jobs {
         this.threads = threads;
     }
 
-    public Pressure pressure() {
-        return pressure;
+    public LatencyFeedback feedback() {
+        return feedback;
     }
 
     public synchronized <R> Job<R> start(
-            JobStatus.Kind kind, Scope scope, SyncOptions options, Function<Crew, R> body) {
+            JobStatus.Kind kind, Scope scope, SyncOptions options, Function<JobContext, R> body) {
         if (closed) {
             throw new InvalidRequestException(table, "Dateline is closed, so it starts no job.");
         }
@@ -57,7 +57,7 @@ public final class Jobs {
                         kind.name().toLowerCase(Locale.ROOT),
                         ThreadLocalRandom.current().nextInt());
         RunningJob<R> job = new RunningJob<>(
-                new RunningJob.Label(id, table, kind, scope, clock.instant()), options, pressure, threads, clock);
+                new RunningJob.Label(id, table, kind, scope, clock.instant()), options, feedback, threads, clock);
         jobs.add(job);
         job.start(body);
         return job;

@@ -1,7 +1,7 @@
 package io.dateline.internal.sync.job;
 
 import io.dateline.DatelineException;
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
@@ -20,40 +20,40 @@ final class RunningJob<R> implements Job<R> {
     private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
 
     private final Label label;
-    private final Crew crew;
+    private final JobContext context;
     private final Clock clock;
     private final CompletableFuture<R> result = new CompletableFuture<>();
     private volatile JobStatus.@Nullable State ended;
 
     record Label(String id, String table, JobStatus.Kind kind, Scope scope, Instant startedAt) {}
 
-    RunningJob(Label label, SyncOptions options, Pressure pressure, Executor threads, Clock clock) {
+    RunningJob(Label label, SyncOptions options, LatencyFeedback feedback, Executor threads, Clock clock) {
         this.clock = clock;
         Progress progress = new Progress();
         this.label = label;
-        this.crew = new Crew(options, new Throttle(options, pressure, progress), progress, threads);
+        this.context = new JobContext(options, new Throttle(options, feedback, progress), progress, threads);
     }
 
-    void start(Function<Crew, R> body) {
+    void start(Function<JobContext, R> body) {
         LOG.info("Table {}: job {} starts for {}", label.table(), label.id(), label.scope());
-        CompletableFuture.supplyAsync(() -> body.apply(crew), crew.threads())
-                .whenCompleteAsync(this::end, crew.threads());
+        CompletableFuture.supplyAsync(() -> body.apply(context), context.threads())
+                .whenCompleteAsync(this::end, context.threads());
     }
 
     private void end(R report, @Nullable Throwable error) {
         if (error == null) {
-            boolean stopped = crew.throttle().isStopped();
-            crew.progress().describe(stopped ? "Stopped" : "Finished");
+            boolean stopped = context.throttle().isStopped();
+            context.progress().describe(stopped ? "Stopped" : "Finished");
             ended = stopped ? JobStatus.State.STOPPED : JobStatus.State.FINISHED;
             LOG.info(
                     "Table {}: job {} has ended with {}",
                     label.table(),
                     label.id(),
-                    crew.progress().counts());
+                    context.progress().counts());
             result.complete(report);
         } else {
             Throwable cause = Futures.unwrap(error);
-            crew.progress()
+            context.progress()
                     .describe(
                             cause instanceof DatelineException ? String.valueOf(cause.getMessage()) : cause.toString());
             ended = JobStatus.State.FAILED;
@@ -77,34 +77,34 @@ final class RunningJob<R> implements Job<R> {
 
     @Override
     public JobStatus status() {
-        Throttle throttle = crew.throttle();
+        Throttle throttle = context.throttle();
         JobStatus.State state = ended;
         if (state == null && throttle.isStopped()) {
             state = JobStatus.State.STOPPING;
         } else if (state == null) {
             state = throttle.isPaused() ? JobStatus.State.PAUSED : JobStatus.State.RUNNING;
         }
-        return crew.progress().status(clock.instant(), label, state, throttle.share() < 1);
+        return context.progress().status(clock.instant(), label, state, throttle.share() < 1);
     }
 
     @Override
     public void pause() {
-        crew.throttle().setPaused(true);
+        context.throttle().setPaused(true);
     }
 
     @Override
     public void resume() {
-        crew.throttle().setPaused(false);
+        context.throttle().setPaused(false);
     }
 
     @Override
     public void stop() {
-        crew.throttle().stop();
+        context.throttle().stop();
     }
 
     @Override
     public void limitRate(long rowsPerSecond) {
-        crew.throttle().setRate(rowsPerSecond);
+        context.throttle().setRate(rowsPerSecond);
     }
 
     @Override

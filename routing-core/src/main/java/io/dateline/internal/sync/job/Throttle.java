@@ -1,6 +1,6 @@
 package io.dateline.internal.sync.job;
 
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.internal.sync.unit.Pace;
 import io.dateline.sync.SyncOptions;
 import java.time.Duration;
@@ -8,13 +8,13 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** The pace of one job: its turns, its rate limit, its answer to {@link Pressure}, and pause and stop. */
+/** The pace of one job: its turns, its rate limit, its answer to {@link LatencyFeedback}, and pause and stop. */
 public final class Throttle implements Pace {
     private static final long LONGEST_REST_NANOS = Duration.ofSeconds(5).toNanos();
     private static final int PAGES_PER_SECOND = 10;
 
     private final SyncOptions options;
-    private final Pressure pressure;
+    private final LatencyFeedback feedback;
     private final Progress progress;
     private final Semaphore turns;
     private long rowsPerSecond;
@@ -22,9 +22,9 @@ public final class Throttle implements Pace {
     private boolean paused;
     private boolean stopped;
 
-    Throttle(SyncOptions options, Pressure pressure, Progress progress) {
+    Throttle(SyncOptions options, LatencyFeedback feedback, Progress progress) {
         this.options = options;
-        this.pressure = pressure;
+        this.feedback = feedback;
         this.progress = progress;
         this.turns = new Semaphore(options.parallelism(), true);
         this.rowsPerSecond = options.rowsPerSecond();
@@ -34,7 +34,7 @@ public final class Throttle implements Pace {
     public static Pace ofOneUnit(SyncOptions job) {
         long share = job.rowsPerSecond() == 0 ? 0 : Math.max(1, job.rowsPerSecond() / job.parallelism());
         return new Throttle(
-                job.withParallelism(1).withRowsPerSecond(share), new Pressure(System::nanoTime), new Progress());
+                job.withParallelism(1).withRowsPerSecond(share), new LatencyFeedback(System::nanoTime), new Progress());
     }
 
     @Override
@@ -75,7 +75,7 @@ public final class Throttle implements Pace {
     /**
      * Waits for a time, and then for as long as the job is paused.
      *
-     * @throws Halt if it is stopped
+     * @throws JobHaltedException if it is stopped
      */
     public synchronized void sleep(Duration time) {
         long end = System.nanoTime() + time.toNanos();
@@ -88,7 +88,7 @@ public final class Throttle implements Pace {
     }
 
     double share() {
-        return options.yielding() ? pressure.share() : 1;
+        return options.yielding() ? feedback.share() : 1;
     }
 
     synchronized void setRate(long rows) {
@@ -126,7 +126,7 @@ public final class Throttle implements Pace {
             stopped = true;
         }
         if (stopped) {
-            throw new Halt("The job was stopped.");
+            throw new JobHaltedException("The job was stopped.");
         }
     }
 }

@@ -2,12 +2,12 @@ package io.dateline.internal.sync.rows;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataTypes;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
-import io.dateline.internal.store.Futures;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

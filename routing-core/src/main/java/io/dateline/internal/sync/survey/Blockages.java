@@ -13,14 +13,14 @@ final class Blockages {
     private static final int MOST_REASONS = 20;
 
     private final Table table;
-    private final Findings all;
+    private final KeyExamples all;
     private final Map<String, Reason> reasons = new LinkedHashMap<>();
 
     private record Reason(String firstKey, String detail, long rows) {}
 
     Blockages(Table table, int mostExamples) {
         this.table = table;
-        this.all = new Findings(mostExamples);
+        this.all = new KeyExamples(mostExamples);
     }
 
     synchronized void add(StoredRow row, Obstacle obstacle) {

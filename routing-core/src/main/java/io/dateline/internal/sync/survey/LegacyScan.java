@@ -3,14 +3,14 @@ package io.dateline.internal.sync.survey;
 import io.dateline.StoreException;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.sync.job.Crew;
+import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.rows.Part;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.sync.unit.Attempts;
 import io.dateline.internal.sync.unit.CqlStores;
-import io.dateline.internal.sync.unit.Halt;
+import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.internal.sync.unit.Pace;
 import io.dateline.internal.sync.unit.Task;
 import java.time.Duration;
@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Shows all of legacy's rows to readers, at a job's pace. */
-public record LegacyScan(CqlStores stores, Crew crew) {
+public record LegacyScan(CqlStores stores, JobContext context) {
     private static final int MOST_PAGE_ROWS = 2_500;
 
     /** Sees the rows of one part in order, on one thread. */
@@ -31,18 +31,18 @@ public record LegacyScan(CqlStores stores, Crew crew) {
 
     /** Gives the reasons why some rows went unseen, if any did. */
     List<String> run(RowSource.Detail detail, Supplier<Reader> readers) {
-        Findings skipped = new Findings(Math.max(1, crew.options().examples()));
+        KeyExamples skipped = new KeyExamples(Math.max(1, context.options().examples()));
         List<String> problems = new ArrayList<>();
-        crew.progress().describe("Reading legacy");
+        context.progress().describe("Reading legacy");
         try {
             List<Part> parts = stores.source(Role.LEGACY, Task.COPY)
-                    .parts(TimeRange.ALL, crew.options().splits());
-            crew.forEach(parts, 0, part -> {
+                    .parts(TimeRange.ALL, context.options().splits());
+            context.forEach(parts, 0, part -> {
                 try (RowSource.Scan scan = stores.source(Role.LEGACY, Task.COPY).scan(part, detail)) {
                     read(scan, readers.get(), skipped);
                 }
             });
-        } catch (Halt | StoreException e) {
+        } catch (JobHaltedException | StoreException e) {
             problems.add("Not every row was read. " + e.getMessage());
         }
         problems.addAll(skipped.found().examples());
@@ -53,8 +53,8 @@ public record LegacyScan(CqlStores stores, Crew crew) {
         return problems;
     }
 
-    private void read(RowSource.Scan scan, Reader reader, Findings skipped) {
-        Pace pace = crew.throttle();
+    private void read(RowSource.Scan scan, Reader reader, KeyExamples skipped) {
+        Pace pace = context.throttle();
         while (scan.hasMore()) {
             int rows = pace.admit(MOST_PAGE_ROWS);
             long start = System.nanoTime();

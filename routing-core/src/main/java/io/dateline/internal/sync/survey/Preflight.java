@@ -12,7 +12,7 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.route.Rows;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.Destination;
@@ -41,10 +41,10 @@ import org.jspecify.annotations.Nullable;
 public final class Preflight {
     private final Catalogs catalogs;
     private final Table table;
-    private final Rows scope;
+    private final ResolvedScope scope;
     private final LegacyScan scan;
-    private final Findings tooLarge;
-    private final Findings outsideTables;
+    private final KeyExamples tooLarge;
+    private final KeyExamples outsideTables;
     private final Blockages blocked;
     private final Lifetime stated;
     private final Timing timing;
@@ -54,14 +54,14 @@ public final class Preflight {
     private final LongAdder expired = new LongAdder();
     private final LongAdder beforeCutover = new LongAdder();
 
-    public Preflight(Catalogs catalogs, Rows scope, LegacyScan scan, Lifetime stated, Timing timing) {
+    public Preflight(Catalogs catalogs, ResolvedScope scope, LegacyScan scan, Lifetime stated, Timing timing) {
         this.catalogs = catalogs;
         this.table = scan.stores().table();
         this.scope = scope;
         this.scan = scan;
-        this.tooLarge = new Findings(scan.crew().options().examples());
-        this.outsideTables = new Findings(scan.crew().options().examples());
-        this.blocked = new Blockages(table, scan.crew().options().examples());
+        this.tooLarge = new KeyExamples(scan.context().options().examples());
+        this.outsideTables = new KeyExamples(scan.context().options().examples());
+        this.blocked = new Blockages(table, scan.context().options().examples());
         this.stated = stated;
         this.timing = timing;
     }
@@ -99,7 +99,7 @@ public final class Preflight {
                 widest.suggestedBuckets());
     }
 
-    private static void complain(List<String> problems, Findings findings, String format) {
+    private static void complain(List<String> problems, KeyExamples findings, String format) {
         if (findings.found().rows() > 0) {
             problems.add(format.formatted(findings.found().rows()));
         }

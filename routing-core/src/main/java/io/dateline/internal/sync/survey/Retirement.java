@@ -2,11 +2,11 @@ package io.dateline.internal.sync.survey;
 
 import io.dateline.Phase;
 import io.dateline.Route;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.route.Rows;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.sync.RetirementReport;
@@ -16,15 +16,15 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Finds out whether one fixed route to TARGET would serve every row that the present routes do. */
-public record Retirement(Table table, Gatekeeper gates, LegacyScan scan) {
+public record Retirement(Table table, SyncGates gates, LegacyScan scan) {
 
     public RetirementReport check() {
-        Findings served = new Findings(scan.crew().options().examples());
-        Gatekeeper.Readiness readiness = gates.settled(Rows.ROUTED);
-        if (readiness instanceof Gatekeeper.Held held) {
+        KeyExamples served = new KeyExamples(scan.context().options().examples());
+        SyncGates.Readiness readiness = gates.settled(ResolvedScope.ROUTED);
+        if (readiness instanceof SyncGates.Held held) {
             return new RetirementReport(List.of(held.hold().reason()), served.found(), null);
         }
-        Gatekeeper.Settled settled = (Gatekeeper.Settled) readiness;
+        SyncGates.Settled settled = (SyncGates.Settled) readiness;
         Routes routes = gates.readServedRoutes();
         long cutover =
                 routes.span(phase -> phase == Phase.TARGET).map(TimeRange::from).orElse(Long.MIN_VALUE);

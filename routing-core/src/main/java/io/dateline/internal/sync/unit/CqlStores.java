@@ -4,10 +4,10 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.SuppliedLegacy;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.CqlRows;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.RowSource;
@@ -15,7 +15,7 @@ import io.dateline.internal.sync.rows.SuppliedSource;
 import java.util.Optional;
 
 /** A table's two stores. Those that are CQL are reached through their background clients. */
-public record CqlStores(Catalogs catalogs, Table table) implements Worksite.Stores {
+public record CqlStores(Catalogs catalogs, Table table) implements UnitRunner.Stores {
 
     /** Keeps the table as it is now, however its schema changes later. */
     public CqlStores(Catalogs catalogs) {

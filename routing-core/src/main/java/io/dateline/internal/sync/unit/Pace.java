@@ -1,9 +1,9 @@
 package io.dateline.internal.sync.unit;
 
-import io.dateline.internal.store.Futures;
+import io.dateline.internal.concurrent.Futures;
 import java.time.Duration;
 
-/** Decides when a unit works. Any method that waits may end the unit by throwing {@link Halt}. */
+/** Decides when a unit works. Any method that waits may end the unit by throwing {@link JobHaltedException}. */
 public interface Pace {
     /** For work outside any job, which nothing slows or stops. */
     Pace UNHINDERED = new Pace() {

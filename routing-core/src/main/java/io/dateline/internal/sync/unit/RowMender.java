@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.dateline.Phase;
 import io.dateline.Schema;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.control.Gatekeeper;
+import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.mirror.Mark;
 import io.dateline.internal.mirror.Mender;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.plan.Remainder;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.route.Rows;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
@@ -36,7 +37,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Mends single rows with the same comparison and repair as a job's, outside any job. */
-public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
+public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
     private static final int ROWS_AT_ONCE = 500;
 
     /** Enough to repair a row and read it back, unless its copy has a cell that is too new to override yet. */
@@ -45,29 +46,29 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
     @Override
     public Remainder mend(List<Mark> marks) {
         Routes routes = gates.readRoutes();
-        Worksite site = site(routes);
+        UnitRunner runner = runner(routes);
         Remainder left = new Remainder(new HashSet<>(), new HashMap<>());
         Map<List<ByteBuffer>, List<Mark>> rows = new LinkedHashMap<>();
         for (Mark mark : marks) {
-            keysOf(site, mark, keys -> {
+            keysOf(runner, mark, keys -> {
                 keys.forEach(key ->
                         rows.computeIfAbsent(key, absent -> new ArrayList<>()).add(mark));
                 if (rows.size() >= ROWS_AT_ONCE) {
-                    mend(site, rows, left);
+                    mend(runner, rows, left);
                     rows.clear();
                 }
             });
         }
-        mend(site, rows, left);
+        mend(runner, rows, left);
         return left;
     }
 
     @Override
     public Set<List<ByteBuffer>> alignKeys(List<List<ByteBuffer>> keys) {
-        Worksite site = site(gates.routes().current());
+        UnitRunner runner = runner(gates.routes().current());
         Set<List<ByteBuffer>> unknown = new HashSet<>();
-        mendable(site, keys)
-                .forEach((source, some) -> alignKeys(stores(site, source, watch(site, some)), some, unknown));
+        mendable(runner, keys)
+                .forEach((source, some) -> alignKeys(stores(runner, source, watch(runner, some)), some, unknown));
         return unknown;
     }
 
@@ -95,7 +96,7 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
         unknown.addAll(stores.destination().write(changes, originals.deadline()).keySet());
     }
 
-    private void mend(Worksite site, Map<List<ByteBuffer>, List<Mark>> rows, Remainder left) {
+    private void mend(UnitRunner runner, Map<List<ByteBuffer>, List<Mark>> rows, Remainder left) {
         Function<List<ByteBuffer>, List<Mark>> marksOf = key -> requireNonNull(rows.get(key));
         Verdicts verdicts = new Verdicts() {
             @Override
@@ -106,17 +107,17 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
                 if (kind == Difference.Kind.UNSETTLED) {
                     left.later().addAll(marksOf.apply(key));
                 } else {
-                    String reason =
-                            "Row %s cannot be mended. %s".formatted(site.table().describe(key), detail);
+                    String reason = "Row %s cannot be mended. %s"
+                            .formatted(runner.table().describe(key), detail);
                     marksOf.apply(key).forEach(mark -> left.refused().put(mark, reason));
                 }
             }
         };
-        long overdue = Timestamps.now() - 2 * site.timing().graceMicros();
-        mendable(site, List.copyOf(rows.keySet())).forEach((source, keys) -> {
-            RouteWatch watch = watch(site, keys);
+        long overdue = Timestamps.now() - 2 * runner.timing().graceMicros();
+        mendable(runner, List.copyOf(rows.keySet())).forEach((source, keys) -> {
+            RouteGuard watch = watch(runner, keys);
             Suspects suspects = new Suspects(
-                    stores(site, source, watch),
+                    stores(runner, source, watch),
                     true,
                     PageSize.startingAt(ROWS_AT_ONCE),
                     Pace.UNHINDERED,
@@ -134,8 +135,8 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
     }
 
     /** A delete can leave only the target with more rows than legacy, so that is where a range's keys are found. */
-    private static void keysOf(Worksite site, Mark mark, Consumer<List<List<ByteBuffer>>> keys) {
-        Table table = site.table();
+    private static void keysOf(UnitRunner runner, Mark mark, Consumer<List<List<ByteBuffer>>> keys) {
+        Table table = runner.table();
         if (table.schema().columns().stream().anyMatch(column -> column.kind() == Schema.Kind.STATIC)) {
             keys.accept(List.of(mark.partition()));
         }
@@ -144,9 +145,9 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
             return;
         }
         for (Timeline.Segment segment :
-                site.routes().of(table, mark.partition()).during(mark.times())) {
+                runner.routes().of(table, mark.partition()).during(mark.times())) {
             if (needsMending(segment.phase())) {
-                site.stores()
+                runner.stores()
                         .destination(Role.TARGET)
                         .forEachKey(mark.partition(), mark.range(), segment.times(), keys);
             }
@@ -154,22 +155,22 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
     }
 
     /** Leaves out too the rows of a target that may have lost some. Only a reverse sync opens a gate for those. */
-    private Map<Role, List<List<ByteBuffer>>> mendable(Worksite site, List<List<ByteBuffer>> keys) {
-        Map<Role, List<List<ByteBuffer>>> bySource = bySource(site, keys);
-        if (bySource.containsKey(Role.TARGET) && !gates.targetHasEveryRow(Rows.ROUTED)) {
+    private Map<Role, List<List<ByteBuffer>>> mendable(UnitRunner runner, List<List<ByteBuffer>> keys) {
+        Map<Role, List<List<ByteBuffer>>> bySource = bySource(runner, keys);
+        if (bySource.containsKey(Role.TARGET) && !gates.targetHasEveryRow(ResolvedScope.ROUTED)) {
             bySource.remove(Role.TARGET);
         }
         return bySource;
     }
 
     /** Leaves out the rows that need no mending, and those that retention has dropped. */
-    private static Map<Role, List<List<ByteBuffer>>> bySource(Worksite site, List<List<ByteBuffer>> keys) {
-        long floor = site.stores().floor();
-        Function<List<ByteBuffer>, Phase> phase = key -> site.routes().phaseOf(site.table(), key);
+    private static Map<Role, List<List<ByteBuffer>>> bySource(UnitRunner runner, List<List<ByteBuffer>> keys) {
+        long floor = runner.stores().floor();
+        Function<List<ByteBuffer>, Phase> phase = key -> runner.routes().phaseOf(runner.table(), key);
         return Lists.groups(
                 keys.stream()
                         .filter(key ->
-                                needsMending(phase.apply(key)) && site.table().timeOf(key) >= floor)
+                                needsMending(phase.apply(key)) && runner.table().timeOf(key) >= floor)
                         .toList(),
                 key -> Role.primaryIn(phase.apply(key)));
     }
@@ -179,23 +180,23 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
         return phase.isAtLeast(Phase.SHADOW_READ) && phase != Phase.TARGET;
     }
 
-    private Worksite site(Routes routes) {
-        return Worksite.of(new CqlStores(catalogs), gates, routes, 0);
+    private UnitRunner runner(Routes routes) {
+        return UnitRunner.of(new CqlStores(catalogs), gates, routes, 0);
     }
 
     /** A copy that cannot tell its lifetimes gets the original's with each repair, so nothing need be stated of it. */
-    private static StorePair stores(Worksite site, Role source, RouteWatch watch) {
+    private static StorePair stores(UnitRunner runner, Role source, RouteGuard watch) {
         return new StorePair(
-                site,
+                runner,
                 source,
                 Task.REPAIR,
-                role -> role == source ? site.stated().get() : Lifetime.NONE,
+                role -> role == source ? runner.stated().get() : Lifetime.NONE,
                 Pace.UNHINDERED,
                 watch);
     }
 
-    private RouteWatch watch(Worksite site, List<List<ByteBuffer>> keys) {
-        return new RouteWatch() {
+    private RouteGuard watch(UnitRunner runner, List<List<ByteBuffer>> keys) {
+        return new RouteGuard() {
             @Override
             public void check() {}
 
@@ -203,8 +204,8 @@ public record RowMender(Catalogs catalogs, Gatekeeper gates) implements Mender {
             public void confirm() {
                 // A source that has just been truncated is the source no longer.
                 gates.review();
-                if (!mendable(site(gates.readRoutes()), keys).equals(bySource(site, keys))) {
-                    throw new Halt("The routes of some rows changed while they were being mended.");
+                if (!mendable(runner(gates.readRoutes()), keys).equals(bySource(runner, keys))) {
+                    throw new JobHaltedException("The routes of some rows changed while they were being mended.");
                 }
             }
         };

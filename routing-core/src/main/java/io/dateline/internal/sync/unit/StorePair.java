@@ -1,10 +1,10 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Deadline;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.Lifetimes;
 import io.dateline.internal.sync.rows.RowSource;
@@ -26,7 +26,7 @@ final class StorePair {
     /** Looking for the lifetimes of more rows at once would keep a job from stopping. */
     private static final int LIFETIMES_AT_ONCE = 500;
 
-    private final Worksite site;
+    private final UnitRunner runner;
     private final Role sourceRole;
     private final PhysicalTables targetTables;
     private final RowSource source;
@@ -34,20 +34,26 @@ final class StorePair {
     private final Rewrites rewrites;
     private final Function<Role, Lifetime> stated;
     private final Pace pace;
-    private final RouteWatch watch;
+    private final RouteGuard watch;
     private final Map<Role, Lifetimes> lifetimes = new EnumMap<>(Role.class);
 
     /** Originals, with the timestamp that was taken before they were read and the deadline for writing them. */
     record Originals(List<@Nullable StoredRow> rows, long readAt, Deadline deadline) {}
 
     /** Takes what is stated of each store's lifetimes. */
-    StorePair(Worksite site, Role sourceRole, Task task, Function<Role, Lifetime> stated, Pace pace, RouteWatch watch) {
-        this.site = site;
+    StorePair(
+            UnitRunner runner,
+            Role sourceRole,
+            Task task,
+            Function<Role, Lifetime> stated,
+            Pace pace,
+            RouteGuard watch) {
+        this.runner = runner;
         this.sourceRole = sourceRole;
-        this.targetTables = site.stores().side(Role.TARGET).tables();
-        this.source = site.stores().source(sourceRole, task);
-        this.destination = site.stores().destination(sourceRole.other());
-        this.rewrites = new Rewrites(site.table(), destination);
+        this.targetTables = runner.stores().side(Role.TARGET).tables();
+        this.source = runner.stores().source(sourceRole, task);
+        this.destination = runner.stores().destination(sourceRole.other());
+        this.rewrites = new Rewrites(runner.table(), destination);
         this.stated = stated;
         this.pace = pace;
         this.watch = watch;
@@ -66,22 +72,22 @@ final class StorePair {
     }
 
     RowPair pair(@Nullable StoredRow original, @Nullable StoredRow copy, long readAt) {
-        return new RowPair(site.table(), site.timing(), sourceRole, original, copy, readAt);
+        return new RowPair(runner.table(), runner.timing(), sourceRole, original, copy, readAt);
     }
 
     @Nullable
     Obstacle obstacleTo(StoredRow original, long readAt) {
-        return Obstacle.of(site.table(), original, destination, site.timing(), readAt);
+        return Obstacle.of(runner.table(), original, destination, runner.timing(), readAt);
     }
 
     /** Call after reading rows, before one that was not found is taken to be absent. */
     void checkTables(List<List<ByteBuffer>> keys) {
         for (List<ByteBuffer> key : keys) {
-            long time = site.table().timeOf(key);
+            long time = runner.table().timeOf(key);
             TimeRange at = TimeRange.at(time);
             if (!targetTables.covers(at)
-                    && site.stores().side(Role.TARGET, at).tables().covers(at)) {
-                throw new OutdatedTablesException(site.table().name());
+                    && runner.stores().side(Role.TARGET, at).tables().covers(at)) {
+                throw new OutdatedTablesException(runner.table().name());
             }
         }
     }
@@ -90,7 +96,7 @@ final class StorePair {
     Originals read(Supplier<? extends List<? extends @Nullable StoredRow>> rows) {
         watch.check();
         long readAt = Timestamps.reserve(1);
-        Deadline deadline = Deadline.in(site.timing().writeLimit());
+        Deadline deadline = Deadline.in(runner.timing().writeLimit());
         return new Originals(new ArrayList<>(rows.get()), readAt, deadline);
     }
 
@@ -119,10 +125,10 @@ final class StorePair {
         Lifetimes finder = lifetimes.computeIfAbsent(
                 role,
                 absent -> new Lifetimes(
-                        site.table(),
-                        site.stores().side(role),
+                        runner.table(),
+                        runner.stores().side(role),
                         () -> stated.apply(role),
-                        site.timing().expiryToleranceSeconds()));
+                        runner.timing().expiryToleranceSeconds()));
         List<@Nullable StoredRow> resolved = new ArrayList<>(rows.size());
         for (List<@Nullable StoredRow> some : Lists.chunks(rows, LIFETIMES_AT_ONCE)) {
             pace.admit(1);

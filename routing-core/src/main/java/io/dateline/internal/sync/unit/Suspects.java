@@ -1,6 +1,6 @@
 package io.dateline.internal.sync.unit;
 
-import io.dateline.internal.store.Deadline;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
@@ -32,13 +32,13 @@ final class Suspects {
     private final boolean repairs;
     private final PageSize pageSize;
     private final Pace pace;
-    private final RouteWatch watch;
+    private final RouteGuard watch;
     private final Verdicts tally;
     private final Queue<Suspect> waiting = new PriorityQueue<>((one, other) -> Long.signum(one.due() - other.due()));
 
     private record Look(List<RowPair> pairs, Deadline deadline) {}
 
-    Suspects(StorePair stores, boolean repairs, PageSize pageSize, Pace pace, RouteWatch watch, Verdicts tally) {
+    Suspects(StorePair stores, boolean repairs, PageSize pageSize, Pace pace, RouteGuard watch, Verdicts tally) {
         this.stores = stores;
         this.repairs = repairs;
         this.pageSize = pageSize;

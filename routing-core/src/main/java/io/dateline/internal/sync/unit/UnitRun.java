@@ -3,10 +3,10 @@ package io.dateline.internal.sync.unit;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Timeline;
-import io.dateline.internal.store.Deadline;
 import io.dateline.internal.sync.rows.Expiry;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.RowSource;
@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 final class UnitRun {
     private static final int MOST_PAGE_ROWS = 5_000;
 
-    private final Worksite site;
+    private final UnitRunner runner;
     private final Table table;
     private final Unit unit;
     private final Pace pace;
-    private final RouteWatch watch;
+    private final RouteGuard watch;
     private final Tally tally;
     private final StorePair stores;
     private final Suspects suspects;
@@ -44,16 +44,16 @@ final class UnitRun {
     private List<ByteBuffer> partition = List.of();
     private Timeline timeline = Timeline.LEGACY;
 
-    UnitRun(Worksite site, Unit unit, Pace pace, RouteWatch watch, Tally tally) {
-        this.site = site;
-        this.table = site.table();
+    UnitRun(UnitRunner runner, Unit unit, Pace pace, RouteGuard watch, Tally tally) {
+        this.runner = runner;
+        this.table = runner.table();
         this.unit = unit;
         this.pace = pace;
         this.watch = watch;
         this.tally = tally;
         this.stores = new StorePair(
-                site, unit.source(), unit.task(), role -> site.stated().get(), pace, watch);
-        this.floor = site.stores().floor();
+                runner, unit.source(), unit.task(), role -> runner.stated().get(), pace, watch);
+        this.floor = runner.stores().floor();
         int most = Math.min(MOST_PAGE_ROWS, stores.destination().capabilities().bulkRows());
         this.pageSize = PageSize.startingAt(most);
         this.lookupSize = PageSize.startingAt(most);
@@ -137,10 +137,10 @@ final class UnitRun {
             List<ByteBuffer> next = row.key().subList(0, table.partitionSize());
             if (!next.equals(partition)) {
                 partition = next;
-                timeline = site.routes().of(table, partition);
+                timeline = runner.routes().of(table, partition);
             }
             long time = table.timeOf(row.key());
-            if (time >= floor && Worksite.isSyncedFrom(unit.source(), timeline.phaseAt(time))) {
+            if (time >= floor && UnitRunner.isSyncedFrom(unit.source(), timeline.phaseAt(time))) {
                 mine.add(row);
             }
         }
@@ -228,7 +228,7 @@ final class UnitRun {
         List<Boolean> gone = Attempts.persistently(
                 pace,
                 failed -> stores.destination()
-                        .removeStrays(strays, Deadline.in(site.timing().writeLimit())));
+                        .removeStrays(strays, Deadline.in(runner.timing().writeLimit())));
         for (int i = 0; i < strays.size(); i++) {
             if (gone.get(i)) {
                 tally.repaired(Difference.Kind.MISPLACED_ROW);

@@ -7,6 +7,7 @@ import io.dateline.Route;
 import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -14,8 +15,7 @@ import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.StoreClient;
-import io.dateline.internal.store.Workers;
-import io.dateline.internal.sync.Outcome;
+import io.dateline.internal.sync.PassTotals;
 import io.dateline.sync.Lifetime;
 import io.dateline.sync.SyncReport;
 import java.io.ByteArrayInputStream;
@@ -34,7 +34,7 @@ final class Bench {
     static final Timing TIMING = new Timing(Duration.ofSeconds(20), Duration.ofMillis(300));
 
     final Table table;
-    Worksite.Stores stores;
+    UnitRunner.Stores stores;
     Timing timing = TIMING;
     Lifetime stated = Lifetime.UNKNOWN;
     Runnable onCheck = () -> {};
@@ -66,8 +66,8 @@ final class Bench {
 
     SyncReport run(Task task, Phase phase) {
         Routes routes = Routes.of(Timeline.LEGACY.with(TimeRange.ALL, any -> phase), Map.of());
-        Worksite site = new Worksite(table, stores, routes, timing, () -> stated, 100);
-        RouteWatch watch = new RouteWatch() {
+        UnitRunner runner = new UnitRunner(table, stores, routes, timing, () -> stated, 100);
+        RouteGuard watch = new RouteGuard() {
             @Override
             public void check() {
                 onCheck.run();
@@ -78,9 +78,9 @@ final class Bench {
                 onConfirm.run();
             }
         };
-        List<Unit> units = site.plan(task, Set.of(Role.primaryIn(phase)), 1);
-        Outcome outcome = new Outcome(task, units.size(), 100);
-        units.forEach(unit -> outcome.add(shipped(site.run(shipped(unit), Pace.UNHINDERED, watch))));
+        List<Unit> units = runner.plan(task, Set.of(Role.primaryIn(phase)), 1);
+        PassTotals outcome = new PassTotals(task, units.size(), 100);
+        units.forEach(unit -> outcome.add(shipped(runner.run(shipped(unit), Pace.UNHINDERED, watch))));
         return outcome.report();
     }
 

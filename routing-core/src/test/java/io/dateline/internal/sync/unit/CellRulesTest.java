@@ -14,10 +14,10 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Phase;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Side;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Futures;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.Expiry;
@@ -248,10 +248,10 @@ class CellRulesTest {
     void repairDeletesNothingOnceTheRouteHasChanged() {
         in(target, "INSERT INTO t (p, k, a) VALUES (#, 1, 'written under the new route')");
         bench.onConfirm = () -> {
-            throw new Halt("changed");
+            throw new JobHaltedException("changed");
         };
 
-        assertThatThrownBy(() -> bench.run(Task.REPAIR)).isInstanceOf(Halt.class);
+        assertThatThrownBy(() -> bench.run(Task.REPAIR)).isInstanceOf(JobHaltedException.class);
 
         assertThat(rows(target)).hasSize(1);
     }
@@ -273,8 +273,8 @@ class CellRulesTest {
     @Test
     void aSourceNeedsNeitherTokensNorWriteTimes() {
         Map<Integer, String> catalogue = new TreeMap<>(Map.of(1, "one", 2, "two"));
-        Worksite.Stores cql = bench.stores;
-        bench.stores = new Worksite.Stores() {
+        UnitRunner.Stores cql = bench.stores;
+        bench.stores = new UnitRunner.Stores() {
             @Override
             public RowSource source(Role role, Task task) {
                 return new MapSource(catalogue);

@@ -1,0 +1,123 @@
+package io.dateline.internal.control.agent;
+
+import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that this instance serves by, and the count of writes still under way by earlier ones. */
+public final class LiveRoutes implements RouteSource {
+    private final String table;
+    private final Duration writeDeadline;
+    private final Supplier<CompletableFuture<Void>> vouch;
+    private final Deque<Epoch> draining = new ArrayDeque<>();
+    private volatile Epoch current = new Epoch(0, Routes.LEGACY);
+
+    /** The time for which one version is served. It is itself the lease of every write that began in it. */
+    private final class Epoch implements Lease {
+        final long version;
+        final Routes routes;
+        final AtomicInteger writes = new AtomicInteger();
+        volatile @Nullable String revoked;
+        /** Once the epoch has ended: when the deadline of its last write passes. */
+        Deadline over = Deadline.in(Duration.ZERO);
+
+        Epoch(long version, Routes routes) {
+            this.version = version;
+            this.routes = routes;
+        }
+
+        @Override
+        public Routes routes() {
+            return routes;
+        }
+
+        @Override
+        public CompletableFuture<Void> confirm() {
+            return vouch.get().thenRun(this::checkStillValid);
+        }
+
+        @Override
+        public void checkStillValid() {
+            String reason = revoked;
+            if (reason != null) {
+                throw new StoreException("Table %s: %s".formatted(table, reason), null);
+            }
+        }
+
+        @Override
+        public void close() {
+            writes.decrementAndGet();
+        }
+    }
+
+    /** Takes what a write must wait for before it is acknowledged, which is almost always done already. */
+    LiveRoutes(String table, Duration writeDeadline, Supplier<CompletableFuture<Void>> vouch) {
+        this.table = table;
+        this.writeDeadline = writeDeadline;
+        this.vouch = vouch;
+    }
+
+    @Override
+    public Routes current() {
+        Epoch epoch = current;
+        epoch.checkStillValid();
+        return epoch.routes;
+    }
+
+    @Override
+    public Lease beginWrite() {
+        while (true) {
+            Epoch epoch = current;
+            epoch.checkStillValid();
+            epoch.writes.incrementAndGet();
+            // Counted while it was still current, so whoever ends the epoch will see this write.
+            if (epoch == current) {
+                return epoch;
+            }
+            epoch.close();
+        }
+    }
+
+    synchronized void serve(long version, Routes routes) {
+        replace(new Epoch(version, routes));
+    }
+
+    /** Refuses new requests until routes are served again. Writes under way may finish. */
+    synchronized void refuse(String reason) {
+        Epoch refusing = new Epoch(current.version, current.routes);
+        refusing.revoked = reason;
+        replace(refusing);
+    }
+
+    /** As {@link #refuse}, and no write under way is acknowledged. */
+    synchronized void revoke(String reason) {
+        refuse(reason);
+        draining.forEach(epoch -> epoch.revoked = reason);
+        draining.clear();
+    }
+
+    /** The oldest version under which a write may yet be acknowledged. */
+    synchronized long oldestVersion() {
+        return isDrained() ? current.version : draining.getFirst().version;
+    }
+
+    public synchronized boolean isDrained() {
+        draining.removeIf(epoch -> epoch.writes.get() == 0 || epoch.over.hasPassed());
+        return draining.isEmpty();
+    }
+
+    private void replace(Epoch next) {
+        Epoch ended = current;
+        current = next;
+        ended.over = Deadline.in(writeDeadline);
+        draining.add(ended);
+    }
+}

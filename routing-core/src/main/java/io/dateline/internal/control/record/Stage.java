@@ -1,0 +1,172 @@
+package io.dateline.internal.control.record;
+
+import io.dateline.Phase;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where some rows are in their migration. A move is nothing more than a goal that differs from the phase, so any
+ * instance can carry it on. Stored as JSON. The first release drops the last two fields, so null must prove nothing.
+ *
+ * @param forced whether the way to the goal skips the gates that can be skipped
+ * @param since the version that brought the rows to this phase, changed their source, or voided their verification
+ * @param verified whether a verification found the stores equal. Only one with a {@code proof} opens a gate
+ * @param wasTarget whether the target may have writes that legacy lacks, which ends when they are verified equal
+ * @param unchecked whether the target may lack rows that legacy has, as after a forced move, until they are verified
+ * @param mismatch the latest sampled read on which the stores disagreed, since the rows were last verified
+ */
+public record Stage(
+        Phase phase,
+        Phase goal,
+        boolean forced,
+        long since,
+        boolean verified,
+        boolean wasTarget,
+        boolean unchecked,
+        @Nullable Proof proof,
+        @Nullable Mismatch mismatch) {
+    static final Stage LEGACY = new Stage(Phase.LEGACY, Phase.LEGACY, false, 0, false, false, false, null, null);
+    public static final Stage RETIRED = new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false, null, null);
+
+    /** The millisecond at which a clean verification ended, and the fingerprint of the schema that it saw. */
+    public record Proof(long at, String schema) {}
+
+    /**
+     * A verification that began before this version does not count.
+     *
+     * @param standing whether no verification has begun since, so that further mismatches need not be recorded
+     */
+    public record Mismatch(long version, boolean standing) {}
+
+    public boolean moves() {
+        return phase != goal;
+    }
+
+    public boolean advances() {
+        return goal.compareTo(phase) > 0;
+    }
+
+    public boolean routed() {
+        return phase != Phase.LEGACY || goal != Phase.LEGACY;
+    }
+
+    /** Whether every acknowledged write reaches both stores, so that a comparison of them can last. */
+    public boolean verifiable() {
+        return phase.isAtLeast(Phase.SHADOW_READ) && phase != Phase.TARGET;
+    }
+
+    /**
+     * The phase whose primary is these rows' source: the store known to hold every write. In READ_TARGET that is still
+     * legacy, as in HANDOVER, unless legacy has missed writes.
+     */
+    public Phase syncPhase() {
+        return phase == Phase.READ_TARGET && !wasTarget ? Phase.HANDOVER : phase;
+    }
+
+    /** Whether the way to the goal comes to rely on a store that may lack rows. */
+    public boolean crossesGate() {
+        return advances()
+                ? goal.isAtLeast(Phase.HANDOVER) && (!wasTarget || unchecked)
+                : wasTarget && !goal.isAtLeast(Phase.READ_TARGET);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // phases are declared in the order of a migration
+    public Phase next() {
+        return Phase.values()[phase.ordinal() + Integer.signum(goal.compareTo(phase))];
+    }
+
+    /** Whether the next step needs what {@link #crossesGate} does. */
+    public boolean atGate() {
+        return headingFor(next(), forced).crossesGate();
+    }
+
+    /** Whether the next step waits until every instance has just read the target's catalog and reviewed the stores. */
+    public boolean awaitsPreparation() {
+        return advances() && (next() == Phase.HANDOVER || next() == Phase.TARGET);
+    }
+
+    public boolean disputed() {
+        return mismatch != null && mismatch.standing();
+    }
+
+    public Stage headingFor(Phase newGoal, boolean force) {
+        return new Stage(
+                phase, newGoal, force && newGoal != phase, since, verified, wasTarget, unchecked, proof, mismatch);
+    }
+
+    public Stage stepped(long version) {
+        Phase next = next();
+        boolean inBoth = next.isAtLeast(Phase.SHADOW_READ) && next != Phase.TARGET;
+        return new Stage(
+                next,
+                goal,
+                forced && next != goal,
+                version,
+                verified && inBoth,
+                next == Phase.TARGET || (wasTarget && next == Phase.READ_TARGET),
+                next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)),
+                inBoth ? proof : null,
+                inBoth ? mismatch : null);
+    }
+
+    /** Stores that are equal both hold every write, so legacy is the source again. */
+    public Stage proven(long version, Proof found) {
+        return verifiable()
+                ? new Stage(phase, goal, forced, wasTarget ? version : since, true, false, false, found, null)
+                : this;
+    }
+
+    /** Without its verification. The jobs under way on these rows come to nothing too. */
+    Stage voided(long version) {
+        return verifiable()
+                ? new Stage(phase, goal, forced, version, false, wasTarget, unchecked, null, mismatch)
+                : this;
+    }
+
+    /** Without a proof that has gone stale. Jobs go on, since one of them may be bringing a fresh one. */
+    public Stage lapsedIf(Predicate<Proof> stale) {
+        return proof != null && stale.test(proof) ? unproven(mismatch) : this;
+    }
+
+    public Stage disputedAt(long version) {
+        return unproven(new Mismatch(version, true));
+    }
+
+    /** As a verification begins, so that the next mismatch is recorded again. */
+    public Stage underVerification() {
+        return mismatch == null || !mismatch.standing() ? this : unproven(new Mismatch(mismatch.version(), false));
+    }
+
+    /** After a store has lost these rows. The other may now have their only copy, and is no longer made equal to it. */
+    public Stage emptiedIn(Role store, long version) {
+        return new Stage(
+                        phase,
+                        goal,
+                        forced,
+                        since,
+                        verified,
+                        wasTarget || (store == Role.LEGACY && phase == Phase.READ_TARGET),
+                        unchecked || (store == Role.TARGET && phase.isAtLeast(Phase.HANDOVER)),
+                        proof,
+                        mismatch)
+                .voided(version);
+    }
+
+    /** Without what an operator does not see. */
+    Stage visible() {
+        Proof any = proof == null ? null : new Proof(0, "");
+        return new Stage(phase, goal, false, 0, any != null, false, false, any, null);
+    }
+
+    /** Every phase from this one to the goal. */
+    public List<Phase> path() {
+        return moves() ? Lists.concat(List.of(phase), stepped(since).path()) : List.of(phase);
+    }
+
+    private Stage unproven(@Nullable Mismatch latest) {
+        return new Stage(phase, goal, forced, since, false, wasTarget, unchecked, null, latest);
+    }
+}
