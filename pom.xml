@@ -22,6 +22,7 @@
     <module>routing-testkit-node</module>
     <module>routing-testkit</module>
     <module>routing-core</module>
+    <module>routing-rollups</module>
     <module>routing-spring-boot-starter</module>
     <module>routing-spark</module>
     <module>sample-app</module>

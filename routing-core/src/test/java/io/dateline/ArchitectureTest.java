@@ -10,7 +10,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.dateline.internal.control.record.RecordedRoutes;
 import io.dateline.internal.engine.StandaloneTable;
 import io.dateline.internal.write.Timestamps;
-import io.dateline.rollup.Rollup;
 import java.time.InstantSource;
 import java.util.Date;
 import java.util.List;
@@ -90,8 +89,7 @@ class ArchitectureTest {
     void onlyEntryPointsChooseTheSystemClock() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(
-                        Dateline.Builder.class, Rollup.Builder.class, StandaloneTable.class, RecordedRoutes.class)
+                .doNotBelongToAnyOf(Dateline.Builder.class, StandaloneTable.class, RecordedRoutes.class)
                 .should()
                 .callMethodWhere(describe(
                         "a system clock",

@@ -15,7 +15,6 @@ import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
-import io.dateline.oracle.Stores;
 import io.dateline.rollup.FaultyWrites.Fault;
 import io.dateline.sync.MigrateReport;
 import java.time.Duration;
@@ -58,10 +57,9 @@ class RollupCutoverTest {
             ALL.with("os", "android").with("via", "rest"));
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    private final Stores stores = new Stores();
     private final FaultyWrites faults = new FaultyWrites();
     private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-    private final List<Dateline> instances = new ArrayList<>();
+    private final Instances instances = new Instances(faults, END);
     private final List<Rollup> rollups = new ArrayList<>();
     private final AtomicInteger claimed = new AtomicInteger();
     private final AtomicLongArray tracked = new AtomicLongArray(KINDS.size() * HOURS_COUNTED);
@@ -72,13 +70,12 @@ class RollupCutoverTest {
     void close() {
         threads.shutdownNow();
         rollups.forEach(Rollup::close);
-        instances.forEach(Dateline::close);
-        stores.close();
+        instances.close();
     }
 
     @Test
     void everyEventIsCountedExactlyOnce() throws Exception {
-        stores.legacy.session().execute(Rollup.ddl("counts"));
+        instances.legacy.session().execute(Rollup.ddl("counts"));
         IntStream.range(0, WRITERS).forEach(writer -> start());
         Random dice = new Random(1);
         List<Fault> harms = List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.NONE)));
@@ -126,15 +123,9 @@ class RollupCutoverTest {
     }
 
     private void start() {
-        Dateline dateline = stores.dateline(
-                        faults.around(stores.legacy.node().session()),
-                        faults.around(stores.target.node().session()),
-                        END)
-                .migration(MigrationSettings.DEFAULT
-                        .withPoll(Duration.ofMillis(200))
-                        .withDeadlineAndGrace(Duration.ofMillis(1500), Duration.ofMillis(1600)))
-                .build();
-        instances.add(dateline);
+        Dateline dateline = instances.start(MigrationSettings.DEFAULT
+                .withPoll(Duration.ofMillis(200))
+                .withDeadlineAndGrace(Duration.ofMillis(1500), Duration.ofMillis(1600)));
         RoutedTable table = dateline.open(Rollup.describe(TableSpec.builder("counts"))
                 .target(Layout.of(Split.MONTH))
                 .build());

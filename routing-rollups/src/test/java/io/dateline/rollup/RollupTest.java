@@ -19,7 +19,6 @@ import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.TableSpec;
-import io.dateline.oracle.Stores;
 import io.dateline.rollup.FaultyWrites.Fault;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,20 +45,17 @@ class RollupTest {
     private static final ZoneId BERLIN = ZoneId.of("Europe/Berlin");
     private static final Duration SOON = Duration.ofSeconds(20);
 
-    private static final Stores stores = new Stores();
     private static final FaultyWrites faults = new FaultyWrites();
+    private static final Instances instances = new Instances(faults, NOW);
     private static RoutedTable table;
 
     @BeforeAll
     static void open() {
-        stores.legacy.session().execute(Rollup.ddl("counts"));
-        stores.legacy.session().execute(Rollup.ddl("plain"));
-        table = stores.open(
-                stores.dateline(
-                        faults.around(stores.legacy.node().session()),
-                        faults.around(stores.target.node().session()),
-                        NOW),
-                Rollup.describe(TableSpec.builder("counts"))
+        instances.legacy.session().execute(Rollup.ddl("counts"));
+        instances.legacy.session().execute(Rollup.ddl("plain"));
+        table = instances
+                .start()
+                .open(Rollup.describe(TableSpec.builder("counts"))
                         .zone(BERLIN)
                         .target(Layout.of(Split.MONTH).withBuckets(2))
                         .route(Route.of(Phase.TARGET, CUTOVER))
@@ -73,13 +69,13 @@ class RollupTest {
 
     @AfterAll
     static void close() {
-        stores.close();
+        instances.close();
     }
 
     @Test
     void worksOnLegacyAloneWithDefaultSettings() {
-        stores.legacy.session().execute(Rollup.ddl("push_counts"));
-        try (Dateline dateline = stores.dateline(NOW).build()) {
+        instances.legacy.session().execute(Rollup.ddl("push_counts"));
+        try (Dateline dateline = instances.start()) {
             // region open
             RoutedTable table = dateline.open(
                     Rollup.describe(TableSpec.builder("push_counts")).build());
@@ -180,8 +176,12 @@ class RollupTest {
         try (Rollup rollup = rollup().build()) {
             rollup.track(Series.of("frozen").forAccount("42"), at("02-28T23:30"), 3);
         }
-        assertThat(stores.onLegacy("SELECT JSON account, series, grain, period, window_start, window_end, total FROM "
-                        + stores.inLegacy("counts") + " WHERE series = '1|frozen' ALLOW FILTERING"))
+        assertThat(instances
+                        .legacy
+                        .session()
+                        .execute(
+                                "SELECT JSON account, series, grain, period, window_start, window_end, total FROM counts"
+                                        + " WHERE series = '1|frozen' ALLOW FILTERING"))
                 .extracting(row -> row.getString(0).replace("\"", ""))
                 .containsExactlyInAnyOrder(
                         "{account: 42, series: 1|frozen, grain: hour, period: 2026-02-01, "
@@ -274,13 +274,10 @@ class RollupTest {
     @Test
     void neitherARefusedDateNorASickAccountHoldsUpTheRest() {
         Series series = Series.of("apart");
-        stores.legacy.session().execute(Rollup.ddl("yearly_2026"));
-        RoutedTable yearly = stores.open(
-                stores.dateline(
-                        faults.around(stores.legacy.node().session()),
-                        stores.target.node().session(),
-                        NOW),
-                Rollup.describe(TableSpec.builder("yearly"))
+        instances.legacy.session().execute(Rollup.ddl("yearly_2026"));
+        RoutedTable yearly = instances
+                .start()
+                .open(Rollup.describe(TableSpec.builder("yearly"))
                         .legacy(Layout.of(Split.YEAR))
                         .build());
         try (Rollup rollup =
@@ -384,9 +381,8 @@ class RollupTest {
                 .hasMessageContaining("max-totals must be at least 128");
         assertThatThrownBy(() -> rollup().maxDimensions(13).build()).hasMessageContaining("from 0 to 12");
         assertThatThrownBy(() -> rollup().flushInterval(Duration.ZERO).build()).hasMessageContaining("flush-interval");
-        stores.legacy.session().execute("CREATE TABLE other (id int PRIMARY KEY)");
-        RoutedTable other =
-                stores.open(stores.dateline(NOW), TableSpec.builder("other").build());
+        instances.legacy.session().execute("CREATE TABLE other (id int PRIMARY KEY)");
+        RoutedTable other = instances.start().open(TableSpec.builder("other").build());
         assertThatThrownBy(() -> Rollup.on(other).build()).hasMessageContaining(Rollup.ddl("other"));
     }
 
@@ -399,7 +395,7 @@ class RollupTest {
         TableSpec spec = Rollup.describe(TableSpec.builder("plain"))
                 .zone(ZoneId.of(zone))
                 .build();
-        return Rollup.on(stores.open(stores.dateline(NOW), spec)).build();
+        return Rollup.on(instances.start().open(spec)).build();
     }
 
     private static void store(Rollup rollup, Series series) {
