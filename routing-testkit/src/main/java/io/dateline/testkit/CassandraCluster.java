@@ -3,7 +3,10 @@ package io.dateline.testkit;
 import java.net.InetSocketAddress;
 import java.util.List;
 
-/** Nodes that form one cluster, from {@link CassandraNode.Builder#startCluster}. The first is the contact point. */
+/**
+ * Nodes that form one cluster, from {@link CassandraNode.Builder#startCluster} or
+ * {@link CassandraNode.Builder#startDatacenters}. The first is the contact point, and its datacenter is the local one.
+ */
 public final class CassandraCluster implements Endpoint, AutoCloseable {
     private final List<CassandraNode> nodes;
 

@@ -1,8 +1,15 @@
 package io.dateline.testkit;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
 import com.datastax.oss.driver.api.core.CqlSession;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,12 +25,14 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
     /** Null for a shared node, which is not the caller's to stop. */
     private final @Nullable NodeProcess process;
 
-    private final List<NodeProcess> cluster;
+    /** Every member of the cluster, this node included. */
+    private final List<CassandraNode> cluster;
+
     private @Nullable CqlSession session;
 
-    CassandraNode(NodeProcess process, List<NodeProcess> cluster) {
+    private CassandraNode(NodeProcess process, List<CassandraNode> cluster) {
         this.contactPoint = process.config().contactPoint();
-        this.datacenter = NodeConfig.DATACENTER;
+        this.datacenter = process.config().datacenter();
         this.process = process;
         this.cluster = cluster;
     }
@@ -33,7 +42,7 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
         this.contactPoint = contactPoint;
         this.datacenter = datacenter;
         this.process = null;
-        this.cluster = List.of();
+        this.cluster = List.of(this);
         this.session = session;
     }
 
@@ -67,7 +76,7 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
     /** Creates a keyspace with a unique name, replicated to every node of this cluster. */
     public TestKeyspace newKeyspace() {
         boolean canBeKilled = process != null;
-        return TestKeyspace.create(this, clusterSize(), canBeKilled);
+        return TestKeyspace.create(this, replication(), canBeKilled);
     }
 
     /** Ends the process as {@code kill -9} does, and keeps its data for {@link #restart()}. */
@@ -82,8 +91,10 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
     public void restart() {
         kill();
         ownProcess().launch();
-        List<NodeProcess> running =
-                cluster.stream().filter(NodeProcess::isRunning).toList();
+        List<NodeProcess> running = cluster.stream()
+                .map(CassandraNode::ownProcess)
+                .filter(NodeProcess::isRunning)
+                .toList();
         ownProcess().awaitReady(running.size());
         running.forEach(member -> member.awaitReady(running.size()));
     }
@@ -113,7 +124,26 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
     }
 
     int clusterSize() {
-        return Math.max(1, cluster.size());
+        return cluster.size();
+    }
+
+    /** One running node of each datacenter but this node's. */
+    Collection<CassandraNode> remoteCoordinators() {
+        return cluster.stream()
+                .filter(node -> !node.datacenter.equals(datacenter) && !node.isStopped())
+                .collect(toMap(CassandraNode::datacenter, node -> node, (first, later) -> first))
+                .values();
+    }
+
+    /** The replication, in CQL, that puts each row on every node. */
+    private String replication() {
+        Map<String, Long> sizes = cluster.stream().collect(groupingBy(CassandraNode::datacenter, counting()));
+        if (sizes.size() == 1) {
+            return "{'class': 'SimpleStrategy', 'replication_factor': " + clusterSize() + "}";
+        }
+        return sizes.entrySet().stream()
+                .map(size -> "'" + size.getKey() + "': " + size.getValue())
+                .collect(joining(", ", "{'class': 'NetworkTopologyStrategy', ", "}"));
     }
 
     private NodeProcess ownProcess() {
@@ -173,31 +203,50 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
 
         /** Starts {@code count} unrelated single-node clusters side by side. */
         public List<CassandraNode> startSeparate(int count) {
-            return startAll(count, 1);
+            return startAll(atLeastOne(count), List.of(NodeConfig.DEFAULT_DATACENTER));
         }
 
         /** Starts one cluster and returns once all its nodes see each other. */
         public CassandraCluster startCluster(int size) {
-            return new CassandraCluster(startAll(1, size));
+            return new CassandraCluster(
+                    startAll(1, Collections.nCopies(atLeastOne(size), NodeConfig.DEFAULT_DATACENTER)));
         }
 
-        private List<CassandraNode> startAll(int clusters, int size) {
-            if (clusters < 1 || size < 1) {
-                throw new IllegalArgumentException("The number of nodes must be at least 1: " + clusters * size);
+        /**
+         * Starts one cluster whose datacenters {@code dc1}, {@code dc2} and so on have the given numbers of nodes, and
+         * returns once all the nodes see each other. {@link CassandraCluster#nodes()} lists them in that order.
+         */
+        public CassandraCluster startDatacenters(int... sizes) {
+            List<String> datacenters = new ArrayList<>();
+            for (int i = 0; i < sizes.length; i++) {
+                datacenters.addAll(Collections.nCopies(atLeastOne(sizes[i]), "dc" + (i + 1)));
             }
+            atLeastOne(datacenters.size());
+            return new CassandraCluster(startAll(1, datacenters));
+        }
+
+        private static int atLeastOne(int nodes) {
+            if (nodes < 1) {
+                throw new IllegalArgumentException("The number of nodes must be at least 1: " + nodes);
+            }
+            return nodes;
+        }
+
+        /** Each cluster has one node for each element of {@code datacenters}. */
+        private List<CassandraNode> startAll(int clusters, List<String> datacenters) {
             List<CassandraNode> nodes = new ArrayList<>();
             for (int i = 0; i < clusters; i++) {
-                List<NodeProcess> members = NodeConfig.cluster(version, size, durable, settings, jvmOptions).stream()
-                        .map(NodeProcess::new)
-                        .toList();
-                for (NodeProcess member : members) {
-                    Runtime.getRuntime().addShutdownHook(new Thread(member::delete, "dateline-node-cleanup"));
-                    nodes.add(new CassandraNode(member, members));
+                List<CassandraNode> members = new ArrayList<>();
+                for (NodeConfig config : NodeConfig.cluster(version, datacenters, durable, settings, jvmOptions)) {
+                    NodeProcess process = new NodeProcess(config);
+                    Runtime.getRuntime().addShutdownHook(new Thread(process::delete, "dateline-node-cleanup"));
+                    members.add(new CassandraNode(process, members));
                 }
+                nodes.addAll(members);
             }
             try {
                 nodes.forEach(node -> node.ownProcess().launch());
-                nodes.forEach(node -> node.ownProcess().awaitReady(size));
+                nodes.forEach(node -> node.ownProcess().awaitReady(datacenters.size()));
             } catch (RuntimeException e) {
                 nodes.forEach(CassandraNode::close);
                 throw e;

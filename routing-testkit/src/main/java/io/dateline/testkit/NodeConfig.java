@@ -28,10 +28,13 @@ import java.util.stream.Stream;
 record NodeConfig(
         CassandraVersion version,
         InetSocketAddress contactPoint,
+        String datacenter,
         Map<String, Object> settings,
         List<String> jvmOptions) {
     static final String LOOPBACK = "127.0.0.1";
-    static final String DATACENTER = "datacenter1";
+
+    /** The datacenter in which Cassandra's simplest snitch places every node. */
+    static final String DEFAULT_DATACENTER = "datacenter1";
 
     private static final Set<Integer> PORTS_GIVEN_OUT = new HashSet<>();
 
@@ -52,13 +55,17 @@ record NodeConfig(
             </configuration>
             """;
 
-    /** The members of a new cluster. They share one address, since only Linux has more on loopback by default. */
+    /**
+     * The members of a new cluster, one for each element of {@code datacenters}. They share one address, since only Linux
+     * has more on loopback by default.
+     */
     static List<NodeConfig> cluster(
             CassandraVersion version,
-            int size,
+            List<String> datacenters,
             boolean durable,
             Map<String, Object> extraSettings,
             List<String> extraJvmOptions) {
+        int size = datacenters.size();
         boolean portPerNode = version.isAtLeast(V4_0);
         if (size > 1 && !portPerNode) {
             throw new IllegalArgumentException(
@@ -77,8 +84,12 @@ record NodeConfig(
         List<NodeConfig> members = new ArrayList<>();
         for (int i = 0; i < size; i++) {
             int nativePort = freePort();
+            String datacenter = datacenters.get(i);
             Map<String, Object> settings = baseSettings(version, durable);
             settings.put("cluster_name", name);
+            settings.put(
+                    "endpoint_snitch",
+                    datacenter.equals(DEFAULT_DATACENTER) ? "SimpleSnitch" : "GossipingPropertyFileSnitch");
             settings.put("initial_token", token(i, size));
             settings.put("storage_port", storagePorts.get(i));
             settings.put("native_transport_port", nativePort);
@@ -87,7 +98,7 @@ record NodeConfig(
                     "[{class_name: org.apache.cassandra.locator.SimpleSeedProvider, parameters: [{seeds: '" + seeds
                             + "'}]}]");
             settings.putAll(extraSettings);
-            members.add(new NodeConfig(version, loopback(nativePort), settings, jvmOptions));
+            members.add(new NodeConfig(version, loopback(nativePort), datacenter, settings, jvmOptions));
         }
         return members;
     }
@@ -106,10 +117,13 @@ record NodeConfig(
                         .map(setting -> setting.getKey() + ": " + setting.getValue())
                         .toList());
         Path logback = Files.writeString(directory.resolve("logback.xml"), LOGBACK);
+        Path location = Files.write(
+                directory.resolve("cassandra-rackdc.properties"), List.of("dc=" + datacenter, "rack=rack1"));
 
         List<String> arguments = new ArrayList<>();
         arguments.add("-javaagent:" + distribution.memoryAgent());
         arguments.add("-Dcassandra.config=" + yaml.toUri());
+        arguments.add("-Dcassandra-rackdc.properties=" + location.toUri());
         arguments.add("-Dcassandra.storagedir=" + directory);
         arguments.add("-Djava.io.tmpdir=" + directory);
         arguments.add("-Dlogback.configurationFile=" + logback);
@@ -127,7 +141,6 @@ record NodeConfig(
     private static Map<String, Object> baseSettings(CassandraVersion version, boolean durable) {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("partitioner", "org.apache.cassandra.dht.Murmur3Partitioner");
-        settings.put("endpoint_snitch", "SimpleSnitch");
         settings.put("num_tokens", 1);
         settings.put("auto_bootstrap", false);
         settings.put("listen_address", LOOPBACK);

@@ -20,11 +20,13 @@ public final class TestKeyspace implements AutoCloseable {
     }
 
     /** Without the commit log, which only matters to a node that can be killed, tables are dropped unflushed. */
-    static TestKeyspace create(CassandraNode node, int replicas, boolean commitLog) {
+    static TestKeyspace create(CassandraNode node, String replication, boolean commitLog) {
         String name = "test_%016x".formatted(ThreadLocalRandom.current().nextLong());
-        node.session()
-                .execute("CREATE KEYSPACE " + name + " WITH durable_writes = " + commitLog
-                        + " AND replication = {'class': 'SimpleStrategy', 'replication_factor': " + replicas + "}");
+        String create = "CREATE KEYSPACE IF NOT EXISTS %s WITH durable_writes = %s AND replication = %s"
+                .formatted(name, commitLog, replication);
+        node.session().execute(create);
+        // A session waits for schema agreement only among the nodes that it knows to be up, which are the local ones.
+        node.remoteCoordinators().forEach(remote -> remote.session().execute(create));
         TestKeyspace keyspace = new TestKeyspace(node, name);
         OPEN.add(keyspace);
         return keyspace;
