@@ -42,8 +42,8 @@ public record JobStatus(
         FOLLOW,
         MIGRATE,
         RETIREMENT,
-        /** Started by Dateline itself, since a dropped column may have left the stores with different keys. */
-        REPAIR_AFTER_DROP
+        /** Started by Dateline itself, since a dropped column or a new default TTL may have left the stores apart. */
+        REPAIR_AFTER_ALTER
     }
 
     public enum State {

@@ -144,6 +144,7 @@ class StrayDatesTest {
     }
 
     @Test
+    @Tag("slow")
     void aReverseSyncThatBeganBeforeATableWasMadeKeepsItsRowsInLegacy() {
         settings = settings.withDeadlineAndGrace(Duration.ofMillis(1500), Duration.ofMillis(1600));
         TableSpec.Builder spec =

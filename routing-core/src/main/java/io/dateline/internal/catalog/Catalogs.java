@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Limits;
+import io.dateline.Split;
 import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -20,9 +22,11 @@ import java.time.Clock;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The catalogs of one logical table. It has no legacy catalog if legacy is retired, or supplied as code. */
@@ -78,6 +82,24 @@ public final class Catalogs {
         }
         legacy.follow();
         return legacy.listed().table();
+    }
+
+    /** The default TTL of a row by its time. Each of legacy's period tables may have its own. Does not block. */
+    public LongToIntFunction defaultTtls(Table table) {
+        int ofNewest = table.schema().defaultTtl();
+        if (legacy == null || table.spec().legacy().split() == Split.NONE) {
+            return time -> ofNewest;
+        }
+        PhysicalTables tables = legacy.current().side().tables();
+        return time -> {
+            List<PhysicalTable> own = tables.periodsOverlapping(TimeRange.at(time));
+            return own.isEmpty() ? ofNewest : own.get(0).defaultTtl();
+        };
+    }
+
+    /** When this process last saw the default TTL change, on the monotonic clock. */
+    public OptionalLong defaultTtlChangedAt() {
+        return live.defaultTtlChangedAt();
     }
 
     public @Nullable LegacyCatalog legacy() {
@@ -137,7 +159,7 @@ public final class Catalogs {
 
     /**
      * A digest of both stores' present schema. It changes with whatever could make an earlier comparison wrong: a
-     * column or UDT field that is added, dropped or renamed, or a table that is dropped or made again. A new period's
+     * column or UDT field that is added, dropped or renamed, a new default TTL, or a table that is dropped or made again. A new period's
      * table leaves it as it is. Afterwards {@link #table} is at least as new as it. Blocks.
      *
      * @throws StoreException if a store cannot be reached

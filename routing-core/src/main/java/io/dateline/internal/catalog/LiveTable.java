@@ -6,6 +6,7 @@ import io.dateline.internal.model.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,6 +21,7 @@ final class LiveTable {
 
     private final AtomicLong changes = new AtomicLong();
     private volatile Table table;
+    private volatile OptionalLong defaultTtlChangedAt = OptionalLong.empty();
     private volatile @Nullable String problem;
 
     LiveTable(Table first) {
@@ -33,6 +35,10 @@ final class LiveTable {
     /** Grows whenever the table, or the way that a store holds it, is found to have changed. */
     long changes() {
         return changes.get();
+    }
+
+    OptionalLong defaultTtlChangedAt() {
+        return defaultTtlChangedAt;
     }
 
     /** Called once the change is in use. */
@@ -74,6 +80,9 @@ final class LiveTable {
     }
 
     private void take(Schema schema, Map<String, Long> drops) {
+        if (schema.defaultTtl() != table.schema().defaultTtl()) {
+            defaultTtlChangedAt = OptionalLong.of(System.nanoTime());
+        }
         if (!schema.equals(table.schema()) || !drops.equals(table.drops())) {
             table = new Table(table.spec(), schema, drops, table.codecs());
         }

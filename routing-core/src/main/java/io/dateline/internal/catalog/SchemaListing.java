@@ -150,10 +150,12 @@ record SchemaListing(
                         .isPresent());
     }
 
-    /** The different sets of columns that the tables have, to which one more table like the others adds nothing. */
+    /** The different sets of columns and default TTLs that the tables have, to which one more table like the others adds nothing. */
     SortedSet<String> shapes() {
         SortedSet<String> shapes = new TreeSet<>();
-        tables.values().forEach(table -> shapes.add(table.columns().toString()));
+        tables.values()
+                .forEach(table ->
+                        shapes.add(table.columns() + (table.defaultTtl() == 0 ? "" : " TTL " + table.defaultTtl())));
         return shapes;
     }
 

@@ -12,9 +12,10 @@ import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.control.moves.SpotCheck;
 import io.dateline.internal.control.moves.TableMigration;
 import io.dateline.internal.control.moves.Verifications;
-import io.dateline.internal.control.upkeep.ColumnDrops;
 import io.dateline.internal.control.upkeep.JournalUpkeep;
+import io.dateline.internal.control.upkeep.ReadRoutes;
 import io.dateline.internal.control.upkeep.RecordGuard;
+import io.dateline.internal.control.upkeep.SchemaRepairs;
 import io.dateline.internal.control.upkeep.SchemaUpkeep;
 import io.dateline.internal.control.upkeep.TargetUpkeep;
 import io.dateline.internal.mirror.JournalReplayer;
@@ -23,6 +24,7 @@ import io.dateline.internal.mirror.Mender;
 import io.dateline.internal.mirror.MirrorSender;
 import io.dateline.internal.mirror.TargetMirror;
 import io.dateline.internal.route.RouteSource;
+import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Mirror;
 import io.dateline.migration.Migration;
@@ -52,7 +54,7 @@ public final class TableControl implements AutoCloseable {
     private final Supplier<ShadowReport> shadowReads;
     private final Workers workers;
     private final TableAgent agent;
-    private final ColumnDrops columnDrops;
+    private final SchemaRepairs schemaRepairs;
     private final TargetMirror mirror;
     private final JournalReplayer replayer;
     private final JournalUpkeep journalUpkeep;
@@ -68,7 +70,7 @@ public final class TableControl implements AutoCloseable {
         this.shadowReads = shadowReads;
         this.workers = workers;
         this.agent = new TableAgent(shared, workers, () -> upkeep.forEach(PeriodicTasks.Handle::wake));
-        this.columnDrops = new ColumnDrops(shared, agent);
+        this.schemaRepairs = new SchemaRepairs(shared, agent);
         shared.catalogs().target().guardWith(new RecordGuard(shared, agent));
         MirrorSender sender =
                 new MirrorSender(shared.catalogs(), () -> agent.state().head().providedFrom(), workers);
@@ -149,8 +151,12 @@ public final class TableControl implements AutoCloseable {
         return new TableMigration(shared, agent, spotCheck, () -> mirror.counts(replayer), shadowReads, this::wake);
     }
 
-    public ColumnDrops columnDrops() {
-        return columnDrops;
+    public Supplier<Routes> routesForReads() {
+        return new ReadRoutes(agent, schemaRepairs);
+    }
+
+    public SchemaRepairs schemaRepairs() {
+        return schemaRepairs;
     }
 
     public SyncGates syncGates() {

@@ -25,10 +25,11 @@ import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.shadow.ShadowStatistics;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Observation;
-import io.dateline.internal.sync.DropRepair;
 import io.dateline.internal.sync.Sampler;
+import io.dateline.internal.sync.SchemaRepair;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.sync.unit.RowMender;
+import io.dateline.internal.write.WriteOrder;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
@@ -126,17 +127,17 @@ public final class Engine implements Dateline {
                 workers);
         OpenTable opened = new OpenTable(
                 catalogs,
-                new Results(
-                        reader, catalogs.retries(), control.columnDrops()::routesForReads, shadow, observer, workers),
+                new Results(reader, catalogs.retries(), control.routesForReads(), shadow, observer, workers),
                 writers,
+                new WriteOrder(workers),
                 workers);
         TableSync sync = TableSync.of(catalogs, control.migration(), control.syncGates(), workers);
-        PeriodicTasks.Handle dropRepair = tasks.start(
-                "repairing table " + spec.name() + " after dropped columns",
+        PeriodicTasks.Handle schemaRepair = tasks.start(
+                "repairing table " + spec.name() + " after changes of schema",
                 settings.poll(),
-                new DropRepair(sync.with(options.sync()), control.columnDrops())::turn);
+                new SchemaRepair(sync.with(options.sync()), control.schemaRepairs())::turn);
         Map<String, ServedTable> more = new LinkedHashMap<>(tables);
-        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, shadow, sync, dropRepair));
+        more.put(spec.name(), new ServedTable(opened, catalogs, reader, control, shadow, sync, schemaRepair));
         tables = more;
         Observation.tell(observer, listener -> listener.opened(this, opened));
         return opened;

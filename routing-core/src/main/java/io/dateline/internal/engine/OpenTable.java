@@ -12,7 +12,7 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.write.Reservation;
+import io.dateline.internal.write.WriteOrder;
 import io.dateline.internal.write.Writer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table that is being served. */
-record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> writers, Workers workers)
+record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> writers, WriteOrder order, Workers workers)
         implements RoutedTable {
 
     @Override
@@ -67,6 +67,7 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
     @Override
     public void write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
         Futures.checkMayBlock();
+        order.awaitEarlier();
         catalogs.retries().run(() -> Futures.await(send(mutations, consistency, null)));
     }
 
@@ -76,9 +77,7 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
         CompletableFuture<Void> result = new CompletableFuture<>();
         // The caller may reuse its list once this returns, and a second attempt reads it later.
         List<Mutation> kept = List.copyOf(mutations);
-        Reservation reservation = new Reservation(kept.size());
-        catalogs.retries()
-                .runAsync(() -> send(kept, consistency, reservation))
+        order.begin(place -> catalogs.retries().runAsync(() -> send(kept, consistency, place)))
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
     }
@@ -86,7 +85,7 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
     private CompletableFuture<Void> send(
             List<? extends Mutation> mutations,
             @Nullable ConsistencyLevel consistency,
-            @Nullable Reservation reservation) {
-        return writers.apply(catalogs.table()).write(mutations, consistency, reservation);
+            WriteOrder.@Nullable Place place) {
+        return writers.apply(catalogs.table()).write(mutations, consistency, place);
     }
 }

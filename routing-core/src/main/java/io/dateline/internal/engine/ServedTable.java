@@ -15,10 +15,10 @@ record ServedTable(
         TableControl control,
         ShadowReads shadow,
         TableSync sync,
-        PeriodicTasks.Handle dropRepair) {
+        PeriodicTasks.Handle schemaRepair) {
 
     void close() {
-        dropRepair.stop();
+        schemaRepair.stop();
         shadow.close();
         sync.close();
         control.close();

@@ -250,7 +250,13 @@ public final class PhysicalTable implements Cells.Decoder {
     }
 
     public PutCql putCql(PutCql.Ttl ttl) {
+        checkUsable();
         return requireNonNull(puts.get(ttl));
+    }
+
+    /** In seconds; 0 for none. */
+    public int defaultTtl() {
+        return actual.defaultTtl();
     }
 
     public String columnCql(int column) {

@@ -21,8 +21,8 @@ public enum PassKind {
     BATCH_BACKFILL,
     REPAIR,
     FOLLOW,
-    /** The repair of the rows from HANDOVER on, after a column has been dropped. */
-    REPAIR_AFTER_DROP,
+    /** The repair of the rows from HANDOVER on, after a column has been dropped or the default TTL changed. */
+    REPAIR_AFTER_ALTER,
     REVERSE,
     /** The reverse sync of a target that may have lost rows, which therefore deletes nothing from legacy. */
     SALVAGE,
@@ -33,7 +33,7 @@ public enum PassKind {
     public Task task() {
         return switch (this) {
             case BACKFILL, BATCH_BACKFILL, SALVAGE -> Task.COPY;
-            case REPAIR, FOLLOW, REPAIR_AFTER_DROP, REVERSE -> Task.REPAIR;
+            case REPAIR, FOLLOW, REPAIR_AFTER_ALTER, REVERSE -> Task.REPAIR;
             case VERIFY, COMPARE -> Task.VERIFY;
         };
     }
@@ -41,7 +41,7 @@ public enum PassKind {
     /** The pass covers the rows whose primary is one of these. */
     public Set<Role> sources() {
         return switch (this) {
-            case BACKFILL, BATCH_BACKFILL, REPAIR, FOLLOW, REPAIR_AFTER_DROP -> Set.of(Role.LEGACY);
+            case BACKFILL, BATCH_BACKFILL, REPAIR, FOLLOW, REPAIR_AFTER_ALTER -> Set.of(Role.LEGACY);
             case REVERSE, SALVAGE -> Set.of(Role.TARGET);
             case VERIFY, COMPARE -> Set.of(Role.LEGACY, Role.TARGET);
         };
@@ -54,7 +54,7 @@ public enum PassKind {
                 rows,
                 phase -> sources().contains(Role.primaryIn(phase))
                         && !(this == BATCH_BACKFILL && phase.isAtLeast(Phase.HANDOVER))
-                        && (this != REPAIR_AFTER_DROP || phase.isAtLeast(Phase.HANDOVER)));
+                        && (this != REPAIR_AFTER_ALTER || phase.isAtLeast(Phase.HANDOVER)));
     }
 
     /** Follow keeps no ledger: while one unit kept failing, its passes would never look at the others again. */

@@ -82,8 +82,8 @@ final class PassRunner {
     }
 
     /** It holds no gate: both stores acknowledge every delete of these rows, so none of its writes can undo one. */
-    SyncReport repairAfterDrop(ResolvedScope rows) {
-        return unlessHalted(() -> run(PassKind.REPAIR_AFTER_DROP, awaitSettled(rows), null));
+    SyncReport repairAfterAlter(ResolvedScope rows) {
+        return unlessHalted(() -> run(PassKind.REPAIR_AFTER_ALTER, awaitSettled(rows), null));
     }
 
     /** Writers that bypass Dateline outdate any comparison. A supplied legacy has no others, and its gate allows for it. */
@@ -216,6 +216,10 @@ final class PassRunner {
         // In this order, so that the pass works on no older a schema than the one that it is named after.
         String schema = catalogs.schemaFingerprint();
         catalogs.refresh();
+        // Until every instance has seen a new default TTL, some give the target the old one.
+        catalogs.defaultTtlChangedAt()
+                .ifPresent(seen -> context.throttle()
+                        .sleep(gates.settings().poll().multipliedBy(3).minusNanos(System.nanoTime() - seen)));
         CqlStores stores = new CqlStores(catalogs);
         String pass = kind.ledgerName(catalogs, schema, watch.planned());
         feedback.watch(legacy.latency());

@@ -121,13 +121,13 @@ public record TableSync(
                 context -> passes(context).repair(rows));
     }
 
-    Job<SyncReport> repairAfterDrop() {
+    Job<SyncReport> repairAfterAlter() {
         ResolvedScope rows = rows(Scope.all());
         return running.start(
-                JobStatus.Kind.REPAIR_AFTER_DROP,
+                JobStatus.Kind.REPAIR_AFTER_ALTER,
                 rows.scope(),
                 options,
-                context -> passes(context).repairAfterDrop(rows));
+                context -> passes(context).repairAfterAlter(rows));
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves mutations against a table. The changes that it gives are not stamped yet. */
@@ -23,12 +24,13 @@ final class MutationBinder {
 
     private final Table table;
     private final Limits limits;
-    private final int defaultTtl;
+    private final LongToIntFunction defaultTtl;
 
     /** A run of changes, then possibly a delete whose rows must first be found. */
     record Run(List<Change> changes, @Nullable Query search) {}
 
-    MutationBinder(Table table, Limits limits, int defaultTtl) {
+    /** Takes the default TTL, in seconds, of a row by its time. */
+    MutationBinder(Table table, Limits limits, LongToIntFunction defaultTtl) {
         this.table = table;
         this.limits = limits;
         this.defaultTtl = defaultTtl;
@@ -116,12 +118,13 @@ final class MutationBinder {
             throw refusal("the partition key %s may not be empty."
                     .formatted(table.column(0).name()));
         }
+        long time = table.timeOf(key);
         return new Change.Put(
                 key,
-                TimeRange.at(table.timeOf(key)),
+                TimeRange.at(time),
                 row.subList(table.keySize(), row.size()),
                 insert,
-                seconds(ttl),
+                ttl == null ? defaultTtl.applyAsInt(time) : seconds(ttl),
                 ttl == null,
                 Change.Stamp.NONE);
     }
@@ -137,10 +140,7 @@ final class MutationBinder {
     }
 
     /** Rounds up, since a TTL that was cut to 0 would mean "for ever". */
-    private int seconds(@Nullable Duration ttl) {
-        if (ttl == null) {
-            return defaultTtl;
-        }
+    private int seconds(Duration ttl) {
         if (ttl.isNegative() || ttl.compareTo(Change.LONGEST_TTL) > 0) {
             throw refusal("a TTL is from zero, for none, to 20 years, not %s.".formatted(ttl));
         }

@@ -32,10 +32,8 @@ final class PhaseWrite {
 
     /** Refuses changes that one of the stores cannot take. */
     PhaseWrite(Table table, Phase phase, List<Change> changes, Map<Role, Side> sides) {
-        // From SHADOW_READ on, no verification need follow, so both stores must be told the same TTL.
-        boolean leavesDefaultTtl = !phase.isAtLeast(Phase.SHADOW_READ);
-        Function<Role, StagedWrite> in =
-                role -> new StagedWrite(table, requireNonNull(sides.get(role)), changes, leavesDefaultTtl);
+
+        Function<Role, StagedWrite> in = role -> new StagedWrite(table, requireNonNull(sides.get(role)), changes);
         this.table = table;
         this.phase = phase;
         this.changes = changes;

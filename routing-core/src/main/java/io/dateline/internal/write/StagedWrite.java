@@ -62,16 +62,12 @@ public final class StagedWrite {
 
     /** Stages changes for a side that {@linkplain Catalog#covering covers} them, or refuses them all. */
     public StagedWrite(Table table, Side side, List<Change> changes) {
-        this(table, side, changes, false);
-    }
 
-    /** Takes whether the store is to apply its own default TTL, which may have changed since it was last seen. */
-    StagedWrite(Table table, Side side, List<Change> changes, boolean leavesDefaultTtl) {
         this.table = table;
         this.side = side;
         this.changes = changes;
         this.store = side.store();
-        this.statements = new Statements(table, side, leavesDefaultTtl);
+        this.statements = new Statements(table, side);
         Map<Statements.Partition, Batch> open = new HashMap<>();
         for (Change change : changes) {
             if (change instanceof Change.Put put) {

@@ -12,6 +12,7 @@ import io.dateline.internal.layout.PutCql;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
@@ -26,7 +27,7 @@ final class Statements {
     private final Table table;
     private final Side side;
     private final Capabilities capabilities;
-    private final boolean leavesDefaultTtl;
+
     private final List<List<ByteBuffer>> lackingRange = new ArrayList<>();
 
     /** A physical partition. */
@@ -35,8 +36,7 @@ final class Statements {
     /** A statement on one partition, and about how many bytes its values have. */
     record Write(Partition partition, String cql, List<@Nullable ByteBuffer> values, long bytes, boolean idempotent) {}
 
-    Statements(Table table, Side side, boolean leavesDefaultTtl) {
-        this.leavesDefaultTtl = leavesDefaultTtl;
+    Statements(Table table, Side side) {
         this.table = table;
         this.side = side;
         this.capabilities = side.store().capabilities();
@@ -49,7 +49,8 @@ final class Statements {
         boolean staticsOnly = put.key().size() < table.keySize();
         boolean insert = put.insert() && !staticsOnly;
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
-        PutCql.Ttl ttl = leavesDefaultTtl && put.ttlIsDefault()
+        // Legacy's default may have changed since it was last seen, so legacy applies it.
+        PutCql.Ttl ttl = physical.role() == Role.LEGACY && put.ttlIsDefault()
                 ? PutCql.Ttl.TABLE_DEFAULT
                 : put.ttl() == 0 ? PutCql.Ttl.NONE : PutCql.Ttl.BOUND;
         if (!insert) {

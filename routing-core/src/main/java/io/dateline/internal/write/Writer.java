@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * deadline, so that a route change never waits long for one.
  */
 public final class Writer {
-    static final int SMALL_WRITE = 500;
+    private static final int SMALL_WRITE = 500;
 
     private static final long CHUNK_BYTES = 16 << 20;
 
@@ -79,11 +79,11 @@ public final class Writer {
     /**
      * Begins on the caller's thread, so timestamps follow the order of calls. May complete on a driver thread.
      *
-     * @param reservation null if the caller waits, and so can begin no other write meanwhile
+     * @param place null if the caller waits, and so can begin no other write meanwhile
      */
     public CompletableFuture<Void> write(
-            List<? extends Mutation> mutations, @Nullable ConsistencyLevel level, @Nullable Reservation reservation) {
-        MutationBinder binder = new MutationBinder(table, limits, table.schema().defaultTtl());
+            List<? extends Mutation> mutations, @Nullable ConsistencyLevel level, WriteOrder.@Nullable Place place) {
+        MutationBinder binder = new MutationBinder(table, limits, catalogs.defaultTtls(table));
         List<MutationBinder.Run> runs = binder.bind(mutations, false);
         List<Change> all = runs.size() == 1
                 ? runs.get(0).changes()
@@ -92,7 +92,7 @@ public final class Writer {
         if (runs.size() == 1
                 && !hasRange
                 && chunks(all, rowsThatAnyStoreTakes()).size() <= 1) {
-            return reservation == null ? apply(all, level) : apply(all, level, reservation.next(all.size()));
+            return applyWhole(all, level, place);
         }
         Routes current = routes.current();
         if (table.spec().supplied() != null) {
@@ -115,13 +115,18 @@ public final class Writer {
                     // A store that deletes a range row by row could not finish a large one within a single deadline.
                     boolean emptyRangesFirst = hasRange && !stores.stream().allMatch(Capabilities::rangeDeletes);
                     List<List<Change>> chunks = chunks(all, rows);
-                    if (chunks.size() > 1 || runs.size() > 1 || emptyRangesFirst) {
-                        // Staged only to be refused now, before any chunk is sent. Keeping them would double memory.
-                        chunks.forEach(
-                                chunk -> stage(RoutedChanges.of(table, current, chunk, Change.Stamp.NONE), sides));
+                    if (chunks.size() == 1 && runs.size() == 1 && !emptyRangesFirst) {
+                        return applyWhole(all, level, place);
                     }
+                    // Staged only to be refused now, before any chunk is sent. Keeping them would double memory.
+                    chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, Change.Stamp.NONE), sides));
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
+    }
+
+    private CompletableFuture<Void> applyWhole(
+            List<Change> changes, @Nullable ConsistencyLevel level, WriteOrder.@Nullable Place place) {
+        return place == null ? apply(changes, level) : apply(changes, level, place.stamp(changes.size()));
     }
 
     /** A write this small need not be routed just to learn its stores. */
@@ -161,11 +166,11 @@ public final class Writer {
     }
 
     private CompletableFuture<Void> apply(List<Change> changes, @Nullable ConsistencyLevel level) {
-        return apply(changes, level, Reservation.Attempt.now(changes.size()));
+        return apply(changes, level, WriteOrder.Attempt.now(changes.size()));
     }
 
     private CompletableFuture<Void> apply(
-            List<Change> changes, @Nullable ConsistencyLevel level, Reservation.Attempt attempt) {
+            List<Change> changes, @Nullable ConsistencyLevel level, WriteOrder.Attempt attempt) {
         Deadline deadline = new Deadline(attempt.begunNanos() + timeLimit.toNanos());
         RouteSource.Lease lease = routes.beginWrite();
         AtomicReference<Observation> observation = new AtomicReference<>(Observation.NONE);

@@ -66,6 +66,7 @@ class FreshEvidenceTest extends FleetTest {
         assertThat(a.actions()).as("after a dry run").doesNotContain(AuditEntry.Action.VOIDED);
         assertHeld(Gate.VERIFICATION, () -> a.move(TO_TARGET));
         assertThat(a.migration().audit(1).get(0).detail()).contains("target table " + fleet.name, "truncated");
+        soon().until(() -> a.get(1, AFTER) != null);
         assertThatThrownBy(() -> sync(a).reverse(ALL)).isInstanceOf(InvalidRequestException.class);
 
         assertThat(sync(a).repair(ALL).await().counts().inserted()).isEqualTo(ROWS);
@@ -228,7 +229,7 @@ class FreshEvidenceTest extends FleetTest {
                 soon().until(() -> a.gate().readyToVerify(a.rows(ALL)), SyncGates.Settled.class::isInstance);
         fleet.on(Role.LEGACY, "UPDATE %s SET n = 2 WHERE account = 3 AND at = ?", AFTER);
 
-        soon().until(() -> a.get(3, AFTER) == 1 && a.migration().status().hold() != null);
+        soon().until(() -> a.get(3, AFTER) == 2);
 
         assertThat(a.migration().status().hold().reason()).contains("A sampled read");
         assertThat(a.migration().audit(1).get(0).detail()).contains("CHANGED_ROW", "account=3");

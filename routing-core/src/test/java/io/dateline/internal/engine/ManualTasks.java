@@ -43,7 +43,7 @@ final class ManualTasks implements PeriodicTasks {
         take("watching the target");
     }
 
-    void repairAfterDrop() {
+    void repairAfterAlter() {
         take("repairing");
     }
 

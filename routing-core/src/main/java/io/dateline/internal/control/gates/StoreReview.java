@@ -2,11 +2,13 @@ package io.dateline.internal.control.gates;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dateline.Phase;
 import io.dateline.internal.catalog.LegacyCatalog;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.control.record.RouteRecord;
+import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
@@ -43,7 +45,17 @@ public final class StoreReview {
     /** A physical table as it was last seen, and when, by the real clock. Stored as JSON. */
     record Seen(String id, long truncatedAt, long at) {}
 
-    private record Loss(Role store, TimeRange period, String description) {}
+    private record Loss(Role store, TimeRange period, String description, boolean stillAnswers) {
+
+        /** A table that is gone fails its reads, but one that was truncated would serve them empty. */
+        Stage applyTo(Stage stage, long version) {
+            boolean refutes = stillAnswers
+                    && store == Role.TARGET
+                    && stage.verifiable()
+                    && stage.phase().isAtLeast(Phase.HANDOVER);
+            return (refutes ? stage.disputedAt(version).underVerification() : stage).emptiedIn(store, version);
+        }
+    }
 
     private StoreReview(SharedState shared) {
         this.shared = shared;
@@ -97,8 +109,7 @@ public final class StoreReview {
             result = result.changing(
                     result.map()
                             .withStages(
-                                    ResolvedScope.ROUTED.during(loss.period()),
-                                    stage -> stage.emptiedIn(loss.store(), version)),
+                                    ResolvedScope.ROUTED.during(loss.period()), stage -> loss.applyTo(stage, version)),
                     by,
                     AuditEntry.Action.VOIDED,
                     loss.description());
@@ -146,8 +157,11 @@ public final class StoreReview {
             Seen seen = found == null ? new Seen(GONE, 0, now) : new Seen(found.id(), found.truncatedAt(), now);
             String fate = fate(store, last, seen);
             if (fate != null) {
-                losses.add(
-                        new Loss(store, table.period(), "The %s table %s was %s".formatted(store, table.name(), fate)));
+                losses.add(new Loss(
+                        store,
+                        table.period(),
+                        "The %s table %s was %s".formatted(store, table.name(), fate),
+                        last == null || last.id().equals(seen.id())));
             }
             if (fate != null || last == null) {
                 news.put(key, seen);

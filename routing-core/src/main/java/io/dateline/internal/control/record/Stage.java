@@ -38,8 +38,9 @@ public record Stage(
      * A verification that began before this version does not count.
      *
      * @param standing whether no verification has begun since, so that further mismatches need not be recorded
+     * @param refutes whether the stores were relied on to be equal, as they are not after a forced move
      */
-    public record Mismatch(long version, boolean standing) {}
+    public record Mismatch(long version, boolean standing, boolean refutes) {}
 
     public boolean moves() {
         return phase != goal;
@@ -131,13 +132,20 @@ public record Stage(
         return proof != null && stale.test(proof) ? unproven(mismatch) : this;
     }
 
+    /** Whether the stores have been found to differ after the rows had passed the gate. */
+    public boolean refuted() {
+        return mismatch != null && mismatch.refutes();
+    }
+
     public Stage disputedAt(long version) {
-        return unproven(new Mismatch(version, true));
+        return unproven(new Mismatch(version, true, refuted() || (!unchecked && phase.isAtLeast(Phase.HANDOVER))));
     }
 
     /** As a verification begins, so that the next mismatch is recorded again. */
     public Stage underVerification() {
-        return mismatch == null || !mismatch.standing() ? this : unproven(new Mismatch(mismatch.version(), false));
+        return mismatch == null || !mismatch.standing()
+                ? this
+                : unproven(new Mismatch(mismatch.version(), false, mismatch.refutes()));
     }
 
     /** After a store has lost these rows. The other may now have their only copy, and is no longer made equal to it. */

@@ -1,5 +1,7 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.Layout;
+import io.dateline.Split;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Lists;
@@ -28,7 +30,7 @@ final class StorePair {
 
     private final UnitRunner runner;
     private final Role sourceRole;
-    private final PhysicalTables targetTables;
+    private final Map<Role, PhysicalTables> knownTables = new EnumMap<>(Role.class);
     private final RowSource source;
     private final Destination destination;
     private final Rewrites rewrites;
@@ -50,7 +52,14 @@ final class StorePair {
             RouteGuard watch) {
         this.runner = runner;
         this.sourceRole = sourceRole;
-        this.targetTables = runner.stores().side(Role.TARGET).tables();
+        for (Role role : Role.values()) {
+            Layout layout = role == Role.LEGACY
+                    ? runner.table().spec().legacy()
+                    : runner.table().spec().target();
+            if (layout.split() != Split.NONE) {
+                knownTables.put(role, runner.stores().side(role).tables());
+            }
+        }
         this.source = runner.stores().source(sourceRole, task);
         this.destination = runner.stores().destination(sourceRole.other());
         this.rewrites = new Rewrites(runner.table(), destination);
@@ -85,10 +94,11 @@ final class StorePair {
         for (List<ByteBuffer> key : keys) {
             long time = runner.table().timeOf(key);
             TimeRange at = TimeRange.at(time);
-            if (!targetTables.covers(at)
-                    && runner.stores().side(Role.TARGET, at).tables().covers(at)) {
-                throw new OutdatedTablesException(runner.table().name());
-            }
+            knownTables.forEach((role, known) -> {
+                if (!known.covers(at) && runner.stores().side(role, at).tables().covers(at)) {
+                    throw new OutdatedTablesException(runner.table().name());
+                }
+            });
         }
     }
 
