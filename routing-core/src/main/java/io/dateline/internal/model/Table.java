@@ -38,6 +38,7 @@ public final class Table {
     private final @Nullable TimeAxis time;
     private final Accounts accounts;
     private final Set<Integer> compressed;
+    private final List<Integer> unfrozenLists;
     private final Cache<List<List<?>>, RowShape> projections =
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
@@ -63,6 +64,10 @@ public final class Table {
                 .toList();
         this.partitionSize = schema.partitionKey().size();
         this.keySize = partitionSize + schema.clusteringKey().size();
+        this.unfrozenLists = IntStream.range(keySize, types.size())
+                .filter(column -> CqlValues.isMultiCellList(types.get(column)))
+                .boxed()
+                .toList();
         this.shape = new RowShape(spec.name(), names, types, codecs);
 
         TableRules rules = new TableRules(spec, schema, codecs);
@@ -161,6 +166,11 @@ public final class Table {
     /** Whether new target tables compress this column. */
     public boolean isCompressed(int column) {
         return compressed.contains(column);
+    }
+
+    /** The columns that are lists and are not frozen. Most tables have none. */
+    public List<Integer> unfrozenLists() {
+        return unfrozenLists;
     }
 
     public @Nullable TimeAxis time() {

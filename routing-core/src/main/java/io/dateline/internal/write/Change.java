@@ -98,10 +98,12 @@ public sealed interface Change {
 
         @Override
         public boolean isRepeatable(Table table) {
-            return IntStream.range(0, cells.size())
-                    .noneMatch(i -> CqlValues.isMultiCellList(
-                                    table.column(table.keySize() + i).type())
-                            && sets(table, i));
+            for (int column : table.unfrozenLists()) {
+                if (sets(table, column - table.keySize())) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         /**

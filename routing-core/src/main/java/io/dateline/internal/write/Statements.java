@@ -69,7 +69,7 @@ final class Statements {
             if (cell != null && !StoreClient.isUnset(cell)) {
                 cell = physical.toStored(column, cell, put.key());
                 cellBytes += cell == null ? 0 : cell.remaining();
-                idempotent &= !CqlValues.isMultiCellList(physical.storedType(column));
+                idempotent &= !physical.appendsOnRepeat(column);
             }
             if (!staticsOnly || table.column(column).kind() == Schema.Kind.STATIC) {
                 values.add(cell);

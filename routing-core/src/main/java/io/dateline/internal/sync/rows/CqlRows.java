@@ -28,10 +28,12 @@ public final class CqlRows implements RowSource {
     private final Side side;
     private final StoreClient store;
     private final @Nullable ConsistencyLevel level;
+    private final RowSizes rowSizes;
     private final Map<List<Object>, RowFormat> formats = new HashMap<>();
 
     /** Reads at this level, or the nearest that the store has. */
-    public CqlRows(Table table, Side side, ConsistencyLevel level) {
+    public CqlRows(Table table, Side side, ConsistencyLevel level, RowSizes rowSizes) {
+        this.rowSizes = rowSizes;
         this.table = table;
         this.side = side;
         this.store = side.store();
@@ -63,7 +65,7 @@ public final class CqlRows implements RowSource {
                 .findFirst()
                 .orElseThrow(() -> new StoreException(
                         "The %s store no longer has table %s".formatted(store.role(), part.table()), null));
-        return new TokenScan(store, level, format(physical, detail), part.span());
+        return new TokenScan(store, level, format(physical, detail), part.span(), rowSizes);
     }
 
     @Override

@@ -41,10 +41,14 @@ public final class Destination {
     private final CqlRows rows;
 
     public Destination(Table table, Side side) {
+        this(table, side, new RowSizes());
+    }
+
+    public Destination(Table table, Side side, RowSizes rowSizes) {
         this.table = table;
         this.side = side;
         this.store = side.store();
-        this.rows = new CqlRows(table, side, ConsistencyLevel.ALL);
+        this.rows = new CqlRows(table, side, ConsistencyLevel.ALL, rowSizes);
     }
 
     public RowSource rows() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class PageSize {
     static final long BYTES = 1 << 20;
 
-    private static final int FIRST_ROWS = 8;
+    static final int FIRST_ROWS = 8;
 
     private final int most;
     private int rows;
@@ -21,7 +21,7 @@ public final class PageSize {
         this(Math.min(FIRST_ROWS, most), most);
     }
 
-    private PageSize(int first, int most) {
+    PageSize(int first, int most) {
         this.most = most;
         this.rows = first;
     }
@@ -44,9 +44,13 @@ public final class PageSize {
 
     void observe(int count, long bytes) {
         if (count > 0) {
-            long fitting = Math.max(1, BYTES * count / (bytes + 1));
-            rows = (int) Math.min(Math.min(most, fitting), Math.max(rows, (long) growth * count));
+            rows = (int) Math.min(Math.min(most, fitting(count, bytes)), Math.max(rows, (long) growth * count));
         }
+    }
+
+    /** How many rows fill a page, if this many have this weight. */
+    static long fitting(int count, long bytes) {
+        return Math.max(1, BYTES * count / (bytes + 1));
     }
 
     /** Follows a page of this many rows that could not be read or written. From then on pages grow more slowly. */

@@ -35,8 +35,11 @@ import org.jspecify.annotations.Nullable;
  * tokens, until it succeeds or has come down to the one row or partition that cannot be read.
  */
 final class TokenScan implements RowSource.Scan {
-    /** A page has a deadline for being written, which runs from its first request. */
-    private static final Duration GATHERING = Duration.ofMillis(100);
+    /**
+     * How long requests are added to one page. The page's deadline for being written runs from its first request, but a
+     * page that ends early is written in more and smaller batches.
+     */
+    private static final Duration GATHERING = Duration.ofMillis(250);
 
     private static final int PIECES = 16;
 
@@ -45,7 +48,8 @@ final class TokenScan implements RowSource.Scan {
     private final RowFormat format;
     private final PhysicalTable physical;
     private final Table table;
-    private final PageSize requestSize = new PageSize(BulkReader.MOST_ROWS);
+    private final RowSizes rowSizes;
+    private final PageSize requestSize;
 
     /** The ranges that are left, in order. The paging state is a position in the first. */
     private final Deque<TokenSpan> spans = new ArrayDeque<>();
@@ -57,12 +61,15 @@ final class TokenScan implements RowSource.Scan {
 
     private List<ByteBuffer> staticsGivenOf = List.of();
 
-    TokenScan(StoreClient store, @Nullable ConsistencyLevel level, RowFormat format, TokenSpan span) {
+    TokenScan(
+            StoreClient store, @Nullable ConsistencyLevel level, RowFormat format, TokenSpan span, RowSizes rowSizes) {
         this.store = store;
         this.level = level;
         this.format = format;
         this.physical = format.physical();
         this.table = physical.logical();
+        this.rowSizes = rowSizes;
+        this.requestSize = rowSizes.forNewScan();
         spans.add(span);
     }
 
@@ -84,14 +91,14 @@ final class TokenScan implements RowSource.Scan {
                 bytes += readInto(page, reader, rows);
             } while (hasMore() && page.size() < wanted && bytes < PageSize.BYTES && !enough.hasPassed());
         } catch (ExcessiveReadException e) {
-            requestSize.shrink(rows);
+            shrink(rows);
             if (rows == 1 && page.isEmpty()) {
                 isolate(reader, e);
             }
         } catch (StoreException e) {
             if (e.getCause() instanceof ReadTimeoutException || e.getCause() instanceof DriverTimeoutException) {
                 // Deleted partitions take time to pass over, and count towards no limit.
-                requestSize.shrink(rows);
+                shrink(rows);
                 Tokens.of(store).ifPresent(this::divide);
             }
             // The scan has moved past the rows that it gathered, so they are given. The next call repeats the request.
@@ -100,6 +107,11 @@ final class TokenScan implements RowSource.Scan {
             }
         }
         return page;
+    }
+
+    private void shrink(int failed) {
+        requestSize.shrink(failed);
+        rowSizes.observeExcess();
     }
 
     /** Makes one request, and gives its weight. If it fails, the page and the position stay as they were. */
@@ -123,6 +135,7 @@ final class TokenScan implements RowSource.Scan {
         page.addAll(rows);
         staticsGivenOf = partition;
         requestSize.observe(count, weight.bytes());
+        rowSizes.observe(count, weight.bytes());
         advance(answer, last);
         return weight.bytes();
     }

@@ -10,16 +10,17 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.sync.rows.CqlRows;
 import io.dateline.internal.sync.rows.Destination;
+import io.dateline.internal.sync.rows.RowSizes;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.SuppliedSource;
 import java.util.Optional;
 
 /** A table's two stores. Those that are CQL are reached through their background clients. */
-public record CqlStores(Catalogs catalogs, Table table) implements UnitRunner.Stores {
+public record CqlStores(Catalogs catalogs, Table table, RowSizes rowSizes) implements UnitRunner.Stores {
 
     /** Keeps the table as it is now, however its schema changes later. */
     public CqlStores(Catalogs catalogs) {
-        this(catalogs, catalogs.table());
+        this(catalogs, catalogs.table(), new RowSizes());
     }
 
     /** A comparison asks every replica: one that lags would pass for a delete, and repair would carry it out. */
@@ -31,12 +32,12 @@ public record CqlStores(Catalogs catalogs, Table table) implements UnitRunner.St
         }
         Side side = side(role);
         return new CqlRows(
-                table, side, task == Task.COPY ? side.store().capabilities().quorum() : ConsistencyLevel.ALL);
+                table, side, task == Task.COPY ? side.store().capabilities().quorum() : ConsistencyLevel.ALL, rowSizes);
     }
 
     @Override
     public Destination destination(Role role) {
-        return new Destination(table, side(role));
+        return new Destination(table, side(role), rowSizes);
     }
 
     @Override
