@@ -2,6 +2,7 @@ package io.dateline.internal.read;
 
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.CqlOrder;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.query.Ordering;
@@ -25,7 +26,7 @@ public class MergeBenchmark {
             .mapToObj(CqlValues::bigint)
             .collect(Collectors.groupingBy(
                     time -> CqlValues.hash(time, 10),
-                    Collectors.mapping(time -> Cells.of(List.of(time)), Collectors.toList())))
+                    Collectors.mapping(time -> Cells.of(new PartitionKey(List.of(time))), Collectors.toList())))
             .values();
 
     @Benchmark

@@ -3,8 +3,8 @@ package io.dateline.internal.catalog;
 import io.dateline.InvalidRequestException;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTables;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
-import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +30,7 @@ public final class OverflowAdmission {
     }
 
     /** Gives the tables once each of these rows has a home there, which may turn out to be a new period's table. */
-    CompletableFuture<PhysicalTables> admit(Table table, List<List<ByteBuffer>> keys) {
+    CompletableFuture<PhysicalTables> admit(Table table, List<RowKey> keys) {
         return CompletableFuture.supplyAsync(
                 () -> record(table, keys).map(physical -> physical.mapping(table)), workers.blocking());
     }
@@ -47,7 +47,7 @@ public final class OverflowAdmission {
     }
 
     /** One at a time, since writes that wait for the same range then cost one compare-and-set between them. */
-    private synchronized PhysicalTables record(Table table, List<List<ByteBuffer>> keys) {
+    private synchronized PhysicalTables record(Table table, List<RowKey> keys) {
         PhysicalTables known = catalog.loaded().orElseThrow().tables();
         if (keys.stream().noneMatch(key -> known.lacksRange(key, table.timeOf(key)))) {
             return known;
@@ -56,7 +56,7 @@ public final class OverflowAdmission {
         OverflowRanges ranges = new OverflowRanges(table, calendar.millis());
         catalog.update(current -> {
             CatalogRecord next = current;
-            for (List<ByteBuffer> key : keys) {
+            for (RowKey key : keys) {
                 next = ranges.holding(next, key);
             }
             return next;

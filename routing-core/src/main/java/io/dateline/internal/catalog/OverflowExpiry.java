@@ -27,7 +27,7 @@ record OverflowExpiry(StoreClient store, PhysicalTable overflow) {
     /** Blocks. */
     void deleteBefore(long floor) {
         Table table = overflow.logical();
-        // Where a whole partition has one time, it goes as one, with any static cells.
+        // If all the rows of a partition have one time, the whole partition is deleted, with any static cells.
         List<String> columns = table.fixesTime(table.partitionSize())
                 ? overflow.partitionCql()
                 : Lists.concat(overflow.partitionCql(), overflow.columnsCql(table.partitionSize(), table.keySize()));
@@ -40,14 +40,14 @@ record OverflowExpiry(StoreClient store, PhysicalTable overflow) {
             AsyncResultSet page = Futures.await(send(select, List.of(), next));
             List<List<ByteBuffer>> expired = new ArrayList<>();
             for (Row row : page.currentPage()) {
-                List<ByteBuffer> key = IntStream.range(0, columns.size())
+                List<ByteBuffer> values = IntStream.range(0, columns.size())
                         .mapToObj(i -> requireNonNull(row.getBytesUnsafe(i)))
                         .toList();
-                if (axis.millisOf(key.get(time)) < floor) {
-                    expired.add(key);
+                if (axis.millisOf(values.get(time)) < floor) {
+                    expired.add(values);
                 }
             }
-            Futures.await(Futures.forEach(expired, 8, key -> send(delete, key, null)));
+            Futures.await(Futures.forEach(expired, 8, values -> send(delete, values, null)));
             next = page.getExecutionInfo().getPagingState();
         } while (next != null);
     }

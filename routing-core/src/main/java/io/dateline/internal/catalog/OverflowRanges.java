@@ -3,9 +3,9 @@ package io.dateline.internal.catalog;
 import io.dateline.Split;
 import io.dateline.internal.layout.OverflowRange;
 import io.dateline.internal.layout.Periods;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,9 +20,9 @@ record OverflowRanges(Table table, long now) {
     private static final int RANGES_AHEAD_PER_SHARD = 8;
 
     /** Leaves alone a row whose period has a table by now. */
-    CatalogRecord holding(CatalogRecord record, List<ByteBuffer> key) {
+    CatalogRecord holding(CatalogRecord record, RowKey key) {
         long time = table.timeOf(key);
-        int shard = OverflowRange.shardOf(table, key);
+        int shard = OverflowRange.shardOf(table, key.partition());
         List<CatalogRecord.Entry> tables = record.tables();
         if (time < record.floor()
                 || tables.stream().anyMatch(entry -> entry.period().contains(time))

@@ -7,9 +7,9 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +43,7 @@ public record Side(
      * The table that a row belongs in, or a refusal that names the table that is missing. A row that {@linkplain
      * PhysicalTables#lacksRange lacks a range} must be {@linkplain #admitting admitted} before it is written.
      */
-    public PhysicalTable tableFor(List<ByteBuffer> key, long time, String table) {
+    public PhysicalTable tableFor(RowKey key, long time, String table) {
         PhysicalTable home = tables.homeOf(key, time);
         if (home != null
                 && (!home.isOverflow()
@@ -70,7 +70,7 @@ public record Side(
     }
 
     /** This side once none of these rows lacks a range. */
-    public CompletableFuture<Side> admitting(Table table, List<List<ByteBuffer>> keys) {
+    public CompletableFuture<Side> admitting(Table table, List<RowKey> keys) {
         return requireNonNull(admission).admit(table, keys).thenApply(this::with);
     }
 }

@@ -11,8 +11,11 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.RedactedException;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -65,17 +68,17 @@ public final class SuppliedLegacy implements Topology {
     }
 
     /** The rows of these partitions during a time, and no others. */
-    public List<Cells> find(List<List<ByteBuffer>> partitions, TimeRange times) {
-        Set<List<ByteBuffer>> wanted = new HashSet<>(partitions);
-        Set<List<ByteBuffer>> seen = new HashSet<>();
+    public List<Cells> find(List<PartitionKey> partitions, TimeRange times) {
+        Set<PartitionKey> wanted = new HashSet<>(partitions);
+        Set<RowKey> seen = new HashSet<>();
         List<Cells> rows = new ArrayList<>();
         for (Cells row : guarded(
                 () -> find(supplied, partitions, table.time() == null ? SQL_TIMES : times.intersect(SQL_TIMES)))) {
-            List<ByteBuffer> key = row.key(table.keySize());
+            RowKey key = row.key(table);
             if (!seen.add(key)) {
                 throw failure("it gave row %s twice. Check its joins.".formatted(table.describe(key)), null);
             }
-            if (wanted.contains(key.subList(0, table.partitionSize())) && times.contains(table.timeOf(key))) {
+            if (wanted.contains(key.partition()) && times.contains(table.timeOf(key))) {
                 rows.add(row);
             }
         }
@@ -92,7 +95,7 @@ public final class SuppliedLegacy implements Topology {
     }
 
     @Override
-    public Object replicasOf(List<ByteBuffer> physicalPartition) {
+    public Object replicasOf(PhysicalPartitionKey physicalPartition) {
         return this;
     }
 
@@ -148,9 +151,9 @@ public final class SuppliedLegacy implements Topology {
         }
     }
 
-    private <T> List<Cells> find(TableSpec.Supplied<T> from, List<List<ByteBuffer>> partitions, TimeRange times) {
+    private <T> List<Cells> find(TableSpec.Supplied<T> from, List<PartitionKey> partitions, TimeRange times) {
         List<Row> keys = partitions.stream()
-                .map(key -> partitionShape.row(key.toArray(new ByteBuffer[0])))
+                .map(key -> partitionShape.row(key.toArray()))
                 .toList();
         return from.source().find(keys, Instant.ofEpochMilli(times.from()), Instant.ofEpochMilli(times.to())).stream()
                 .map(row -> encode(from.columns().apply(row)))
@@ -172,8 +175,8 @@ public final class SuppliedLegacy implements Topology {
                     : encoded;
         });
         Cells cells = new Cells(row);
-        List<ByteBuffer> key = cells.key(table.keySize());
-        if (key.size() < table.keySize()) {
+        RowKey key = cells.key(table);
+        if (!key.isRow(table)) {
             throw failure(
                     "it gave a row %s with no %s."
                             .formatted(

@@ -1,7 +1,8 @@
 package io.dateline.internal.layout;
 
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.TimeRange;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +14,7 @@ final class Overflow {
     private final PhysicalTable table;
     private final List<TimeRange> gaps = new ArrayList<>();
     private final Map<Integer, List<TimeRange>> byShard = new HashMap<>();
-    /** Holds every range that overlaps a period table. It is empty until the calendar has reached a stray row. */
+    /** A time that holds every range that overlaps a period table. It is empty until an overflowed period gets a table. */
     private final TimeRange besidePeriods;
 
     /** Takes the period tables, oldest first. */
@@ -51,17 +52,17 @@ final class Overflow {
         return besidePeriods.overlaps(times);
     }
 
-    /** Whether a row whose period has a table is here all the same. */
-    boolean keeps(List<ByteBuffer> key, long time) {
+    /** Whether a row is in the overflow table even though its period has a table. */
+    boolean keeps(RowKey key, long time) {
         return besidePeriods.contains(time) && hasRangeFor(key, time);
     }
 
-    boolean hasRangeFor(List<ByteBuffer> key, long time) {
-        return rangesOf(key).anyMatch(times -> times.contains(time));
+    boolean hasRangeFor(RowKey key, long time) {
+        return rangesOf(key.partition()).anyMatch(times -> times.contains(time));
     }
 
     /** The times for which a partition's rows are here, ascending and apart. Only those that overlap are given. */
-    List<TimeRange> timesOf(List<ByteBuffer> partition, TimeRange overlapping) {
+    List<TimeRange> timesOf(PartitionKey partition, TimeRange overlapping) {
         List<TimeRange> times = new ArrayList<>(gaps);
         if (besidePeriods.overlaps(overlapping)) {
             rangesOf(partition).forEach(range -> times.add(range.intersect(besidePeriods)));
@@ -70,8 +71,8 @@ final class Overflow {
         return times.size() < 2 ? times : TimeRange.union(times);
     }
 
-    private Stream<TimeRange> rangesOf(List<ByteBuffer> key) {
-        return Stream.of(OverflowRange.EVERY_SHARD, OverflowRange.shardOf(table.logical(), key))
+    private Stream<TimeRange> rangesOf(PartitionKey partition) {
+        return Stream.of(OverflowRange.EVERY_SHARD, OverflowRange.shardOf(table.logical(), partition))
                 .flatMap(shard -> byShard.getOrDefault(shard, List.of()).stream());
     }
 }

@@ -1,11 +1,12 @@
 package io.dateline.internal.layout;
 
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeAxis;
 import io.dateline.internal.model.TimeRange;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -19,14 +20,12 @@ public record OverflowRange(int shard, long from, long to) {
 
     private static final int SHARDS = 1024;
 
-    /** A hash of a key's partition, less any time in it. A stored format. */
-    public static int shardOf(Table table, List<ByteBuffer> key) {
-        List<ByteBuffer> partition = new ArrayList<>(key.subList(0, table.partitionSize()));
+    /** A hash of a partition key without its time column, if it has one. This is a stored format. */
+    public static int shardOf(Table table, PartitionKey key) {
         TimeAxis time = table.time();
-        if (time != null && time.column() < partition.size()) {
-            partition.remove(time.column());
-        }
-        return CqlValues.hash(CqlValues.pack(partition), SHARDS);
+        List<ByteBuffer> hashed =
+                time != null && time.column() < key.size() ? Lists.without(key.values(), time.column()) : key.values();
+        return CqlValues.hash(CqlValues.pack(hashed), SHARDS);
     }
 
     public TimeRange times() {

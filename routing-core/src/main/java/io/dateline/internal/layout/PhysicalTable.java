@@ -13,10 +13,15 @@ import io.dateline.Schema;
 import io.dateline.Split;
 import io.dateline.StoreException;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey.Suffix;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.SchemaMismatch;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -63,7 +68,7 @@ public final class PhysicalTable implements Cells.Decoder {
     private final @Nullable String keyRefusal;
     private final @Nullable Buckets buckets;
     private final Layout.Slot slot;
-    private final List<List<ByteBuffer>> bucketSuffixes;
+    private final List<Suffix> bucketSuffixes;
     private final boolean convertsAny;
     private final List<DataType> types;
     private final List<ColumnFormat> formats = new ArrayList<>();
@@ -97,8 +102,10 @@ public final class PhysicalTable implements Cells.Decoder {
         boolean bucketed = actual.column(BUCKET).isPresent();
         this.buckets = bucketed ? new Buckets(logical, buckets) : null;
         this.bucketSuffixes = this.buckets == null
-                ? List.of(List.of())
-                : this.buckets.all().stream().map(List::of).toList();
+                ? List.of(Suffix.NONE)
+                : this.buckets.all().stream()
+                        .map(number -> new Suffix(List.of(number)))
+                        .toList();
         this.slot = address.overflow() ? Layout.Slot.NONE : layout.slot();
         this.cql = Ddl.qualified(address.keyspace(), address.name());
 
@@ -300,43 +307,39 @@ public final class PhysicalTable implements Cells.Decoder {
     }
 
     /** The physical partition of the row with this primary key. */
-    public List<ByteBuffer> partitionOf(List<ByteBuffer> key) {
-        int split = logical.partitionSize();
-        List<ByteBuffer> partition = new ArrayList<>(partitionCql.size());
-        for (int column = 0; column < split; column++) {
-            partition.add(key.get(column));
-        }
-        return withSuffix(partition, key.subList(split, key.size()), logical.timeOf(key));
+    public PhysicalPartitionKey partitionOf(RowKey key) {
+        return new PhysicalPartitionKey(key.partition(), suffixOf(key.clustering(), logical.timeOf(key)));
     }
 
     /** The physical partitions that can hold a range of one logical partition's rows during a time. */
-    public List<List<ByteBuffer>> partitionsOf(List<ByteBuffer> logicalPartition, KeyRange range, TimeRange times) {
-        return Lists.lazily(suffixesOf(range, times), suffix -> Lists.concat(logicalPartition, suffix));
+    public List<PhysicalPartitionKey> partitionsOf(PartitionKey partition, KeyRange range, TimeRange times) {
+        return Lists.lazily(suffixesOf(range, times), suffix -> new PhysicalPartitionKey(partition, suffix));
     }
 
     /** The slots and buckets, ascending, that can hold a range of any partition's rows during a time. */
-    public List<List<ByteBuffer>> suffixesOf(KeyRange range, TimeRange times) {
+    public List<Suffix> suffixesOf(KeyRange range, TimeRange times) {
         if (range.isRow(logical)) {
-            return List.of(withSuffix(new ArrayList<>(2), range.prefix(), times.from()));
+            return List.of(suffixOf(range.prefix(), times.from()));
         }
         if (slot == Layout.Slot.NONE) {
             return bucketSuffixes;
         }
         return slots(times).stream()
-                .map(part -> List.of(CqlValues.bigint(slotOf(part.from()).from())))
-                .flatMap(start -> bucketSuffixes.stream().map(bucket -> Lists.concat(start, bucket)))
+                .flatMap(part -> {
+                    List<ByteBuffer> start = slotValue(part.from());
+                    return bucketSuffixes.stream().map(bucket -> new Suffix(Lists.concat(start, bucket.values())));
+                })
                 .toList();
     }
 
-    /** Adds a row's slot and bucket, where the table has them. */
-    private List<ByteBuffer> withSuffix(List<ByteBuffer> values, List<ByteBuffer> clustering, long time) {
-        if (slot != Layout.Slot.NONE) {
-            values.add(CqlValues.bigint(slotOf(time).from()));
-        }
-        if (buckets != null) {
-            values.add(buckets.of(clustering));
-        }
-        return values;
+    /** A row's slot and bucket, where the table has them. */
+    private Suffix suffixOf(Clustering clustering, long time) {
+        Suffix bucket = bucketSuffixes.get(buckets == null ? 0 : buckets.of(clustering));
+        return slot == Layout.Slot.NONE ? bucket : new Suffix(Lists.concat(slotValue(time), bucket.values()));
+    }
+
+    private List<ByteBuffer> slotValue(long time) {
+        return List.of(CqlValues.bigint(slotOf(time).from()));
     }
 
     /** The part of a time that is in this table's period, cut at each slot's boundary. */
@@ -351,7 +354,7 @@ public final class PhysicalTable implements Cells.Decoder {
     }
 
     /** Converts a logical value to the form that this table stores; null if that is a null. */
-    public @Nullable ByteBuffer toStored(int column, ByteBuffer value, List<ByteBuffer> key) {
+    public @Nullable ByteBuffer toStored(int column, ByteBuffer value, RowKey key) {
         try {
             return formats.get(column).toStored(value);
         } catch (IOException e) {
@@ -374,7 +377,7 @@ public final class PhysicalTable implements Cells.Decoder {
         try {
             return formats.get(column).toLogical(stored);
         } catch (IOException e) {
-            throw new CorruptDataException(cellProblem("cannot read", column, row.key(logical.keySize()), e), e);
+            throw new CorruptDataException(cellProblem("cannot read", column, row.key(logical), e), e);
         }
     }
 
@@ -383,7 +386,7 @@ public final class PhysicalTable implements Cells.Decoder {
         return address.role() + " " + address.keyspace() + "." + address.name();
     }
 
-    private String cellProblem(String verb, int column, List<ByteBuffer> key, IOException cause) {
+    private String cellProblem(String verb, int column, RowKey key, IOException cause) {
         String reason = cause instanceof CharacterCodingException
                 ? "it is neither UTF-8 text nor a zstd frame"
                 : cause.getMessage();

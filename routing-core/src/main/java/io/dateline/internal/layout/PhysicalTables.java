@@ -1,8 +1,9 @@
 package io.dateline.internal.layout;
 
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.TimeRange;
-import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -69,7 +70,7 @@ public final class PhysicalTables {
     }
 
     /** The tables that may have one partition's rows of a time. */
-    public List<PhysicalTable> overlapping(List<ByteBuffer> partition, TimeRange times) {
+    public List<PhysicalTable> overlapping(PartitionKey partition, TimeRange times) {
         return overflowTimes(partition, times).isEmpty() ? periodsOverlapping(times) : overlapping(times);
     }
 
@@ -86,19 +87,19 @@ public final class PhysicalTables {
     }
 
     /** The times for which a partition's rows are in the overflow table, as far as they overlap a range. */
-    public List<TimeRange> overflowTimes(List<ByteBuffer> partition, TimeRange times) {
+    public List<TimeRange> overflowTimes(PartitionKey partition, TimeRange times) {
         return overflow != null && overflow.mayHold(times) ? overflow.timesOf(partition, times) : List.of();
     }
 
     /** The one table that can have the row with this key and time; null if there is none. */
-    public @Nullable PhysicalTable homeOf(List<ByteBuffer> key, long time) {
+    public @Nullable PhysicalTable homeOf(RowKey key, long time) {
         PhysicalTable period = periodAt(time);
         boolean overflows = overflow != null && time >= floor && (period == null || overflow.keeps(key, time));
         return overflows ? overflow() : period;
     }
 
     /** Whether the row may not be written to the overflow table until an {@link OverflowRange} holds it. */
-    public boolean lacksRange(List<ByteBuffer> key, long time) {
+    public boolean lacksRange(RowKey key, long time) {
         return overflow != null && time >= floor && periodAt(time) == null && !overflow.hasRangeFor(key, time);
     }
 

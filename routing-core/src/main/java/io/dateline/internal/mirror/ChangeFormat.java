@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.CorruptDataException;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Key;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
@@ -32,7 +36,8 @@ final class ChangeFormat {
         Change.Stamp stamp = change.stamp();
         if (change instanceof Change.Delete delete) {
             return withRange(
-                    head(DELETE, stamp.issuedAt(), stamp.timestamp(), delete.times(), delete.key()), delete.range());
+                    head(DELETE, stamp.issuedAt(), stamp.timestamp(), delete.times(), delete.partition()),
+                    delete.range());
         }
         if (!(change instanceof Change.Put put)) {
             throw new IllegalArgumentException("Only sync changes single elements, and it does not use the journal");
@@ -59,15 +64,16 @@ final class ChangeFormat {
             List<@Nullable ByteBuffer> all = CqlValues.unpack(body);
             List<@Nullable ByteBuffer> parts = all.subList(all.get(0) == null ? 2 : 0, all.size());
             int kind = requireNonNull(parts.get(0)).getInt(0);
-            // Version 1 has only the timestamp, which was the time of issue too. Either version has that second.
+            // Both versions have the time of issue as their second value. In version 1 that is the timestamp too.
             Change.Stamp stamp = new Change.Stamp(bigint(parts.get(1)), bigint(all.get(1)));
             TimeRange times = new TimeRange(bigint(parts.get(2)), bigint(parts.get(3)));
             List<ByteBuffer> key = values(parts.get(4));
             if (kind == DELETE || kind == MARK) {
-                KeyRange range = new KeyRange(values(parts.get(5)), bound(parts.get(6)), bound(parts.get(7)));
+                KeyRange range =
+                        new KeyRange(new Clustering(values(parts.get(5))), bound(parts.get(6)), bound(parts.get(7)));
                 return kind == DELETE
-                        ? new JournalRecord.Owed(new Change.Delete(key, range, times, stamp))
-                        : new Mark(key, range, times, stamp.issuedAt(), bigint(parts.get(1)));
+                        ? new JournalRecord.Owed(new Change.Delete(new PartitionKey(key), range, times, stamp))
+                        : new Mark(new PartitionKey(key), range, times, stamp.issuedAt(), bigint(parts.get(1)));
             }
             List<@Nullable ByteBuffer> cells =
                     new ArrayList<>(Collections.nCopies(table.size() - table.keySize(), StoreClient.UNSET));
@@ -78,16 +84,17 @@ final class ChangeFormat {
                 }
             }
             Change.Put put = new Change.Put(
-                    key,
+                    RowKey.of(table, key),
                     times,
                     cells,
                     kind == INSERT,
                     requireNonNull(parts.get(5)).getInt(0),
                     stamp);
-            // An update that has lost every cell is no statement, but its row may have gone with them.
+            // An update whose columns have all been dropped cannot be sent. Its row may have gone with them, so it is
+            // marked.
             return put.insert() || !cells.stream().allMatch(StoreClient::isUnset)
                     ? new JournalRecord.Owed(put)
-                    : Mark.of(table, put, Duration.ZERO);
+                    : Mark.of(put, Duration.ZERO);
         } catch (RuntimeException e) {
             throw new CorruptDataException("The entry cannot be read: " + e, e);
         }
@@ -102,8 +109,7 @@ final class ChangeFormat {
     }
 
     /** The null that comes first tells version 2 from version 1, and makes a reader of version 1 refuse it. */
-    private static List<@Nullable ByteBuffer> head(
-            int kind, long issuedAt, long micros, TimeRange times, List<ByteBuffer> key) {
+    private static List<@Nullable ByteBuffer> head(int kind, long issuedAt, long micros, TimeRange times, Key key) {
         List<@Nullable ByteBuffer> parts = new ArrayList<>();
         parts.add(null);
         parts.add(CqlValues.bigint(issuedAt));
@@ -111,12 +117,12 @@ final class ChangeFormat {
         parts.add(CqlValues.bigint(micros));
         parts.add(CqlValues.bigint(times.from()));
         parts.add(CqlValues.bigint(times.to()));
-        parts.add(CqlValues.pack(key));
+        parts.add(CqlValues.pack(key.values()));
         return parts;
     }
 
     private static ByteBuffer withRange(List<@Nullable ByteBuffer> parts, KeyRange range) {
-        parts.add(CqlValues.pack(range.prefix()));
+        parts.add(CqlValues.pack(range.prefix().values()));
         parts.add(encode(range.lower()));
         parts.add(encode(range.upper()));
         return CqlValues.pack(parts);

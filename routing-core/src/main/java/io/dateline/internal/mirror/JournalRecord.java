@@ -1,13 +1,12 @@
 package io.dateline.internal.mirror;
 
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.write.Change;
-import java.nio.ByteBuffer;
-import java.util.List;
 
 /** What one entry of the journal holds. */
 sealed interface JournalRecord permits JournalRecord.Owed, Mark {
     /** The row or partition. */
-    List<ByteBuffer> key();
+    RowKey key();
 
     /** In microseconds since the epoch. */
     long issuedAt();
@@ -15,7 +14,7 @@ sealed interface JournalRecord permits JournalRecord.Owed, Mark {
     /** A write that legacy has taken, and the target is owed. */
     record Owed(Change change) implements JournalRecord {
         @Override
-        public List<ByteBuffer> key() {
+        public RowKey key() {
             return change.key();
         }
 

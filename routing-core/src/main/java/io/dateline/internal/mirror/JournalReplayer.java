@@ -165,12 +165,12 @@ public final class JournalReplayer {
                     marked.put(entry, mark);
                 } else if (held instanceof JournalRecord.Owed write
                         && (!ages.allowRepeating(write.change()) || mayPrecedeItsTable(table, write.change()))) {
-                    marked.put(entry, Mark.of(table, write.change(), ages.inFlight()));
+                    marked.put(entry, Mark.of(write.change(), ages.inFlight()));
                 } else if (held instanceof JournalRecord.Owed write
                         && write.change().isRepeatable(table)) {
                     owed.put(entry, write.change());
                 } else if (held instanceof JournalRecord.Owed write) {
-                    marked.put(entry, Mark.of(table, write.change(), Duration.ZERO));
+                    marked.put(entry, Mark.of(write.change(), Duration.ZERO));
                 }
             } catch (CorruptDataException e) {
                 refused.put(entry, String.valueOf(e.getMessage()));
@@ -273,7 +273,7 @@ public final class JournalReplayer {
 
     /** What is left of a change once the rows that are back in LEGACY are left out. */
     private List<Change> stillRouted(Table table, Change change, Routes current) {
-        return current.of(table, change.key().subList(0, table.partitionSize())).during(change.times()).stream()
+        return current.of(table, change.partition()).during(change.times()).stream()
                 .filter(segment -> segment.phase() != Phase.LEGACY)
                 .map(segment -> change instanceof Change.Delete delete ? delete.during(segment.times()) : change)
                 .toList();

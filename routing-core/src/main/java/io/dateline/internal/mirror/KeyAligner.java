@@ -2,7 +2,7 @@ package io.dateline.internal.mirror;
 
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
-import java.nio.ByteBuffer;
+import io.dateline.internal.model.RowKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,7 +83,7 @@ final class KeyAligner {
 
     private List<Mark> unaligned(List<Mark> rows) {
         try {
-            Set<List<ByteBuffer>> unknown =
+            Set<RowKey> unknown =
                     mender.alignKeys(rows.stream().map(Mark::key).distinct().toList());
             return rows.stream().filter(row -> unknown.contains(row.key())).toList();
         } catch (RuntimeException e) {

@@ -1,6 +1,6 @@
 package io.dateline.internal.mirror;
 
-import java.nio.ByteBuffer;
+import io.dateline.internal.model.RowKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,5 +25,5 @@ public interface Mender {
      *
      * @return the keys for which the source could not tell
      */
-    Set<List<ByteBuffer>> alignKeys(List<List<ByteBuffer>> keys);
+    Set<RowKey> alignKeys(List<RowKey> keys);
 }

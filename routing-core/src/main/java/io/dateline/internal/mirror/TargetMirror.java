@@ -117,7 +117,7 @@ public final class TargetMirror implements Mirror {
     }
 
     private List<Mark> marks(List<Change> changes, Duration inFlight) {
-        return changes.stream().map(change -> Mark.of(table, change, inFlight)).toList();
+        return changes.stream().map(change -> Mark.of( change, inFlight)).toList();
     }
 
     public MirrorCounts counts(JournalReplayer replayer) {

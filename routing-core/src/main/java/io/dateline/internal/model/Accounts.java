@@ -10,7 +10,6 @@ import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.InvalidRequestException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -25,18 +24,19 @@ public final class Accounts {
             Set.of(DataTypes.TINYINT, DataTypes.SMALLINT, DataTypes.INT, DataTypes.BIGINT, DataTypes.VARINT);
 
     private final String table;
-    private final Function<List<ByteBuffer>, String> ofPartition;
+    private final Function<PartitionKey, String> ofPartition;
     private final @Nullable UnaryOperator<String> canonical;
 
     private Accounts(
-            String table, Function<List<ByteBuffer>, String> ofPartition, @Nullable UnaryOperator<String> canonical) {
+            String table, Function<PartitionKey, String> ofPartition, @Nullable UnaryOperator<String> canonical) {
         this.table = table;
         this.ofPartition = ofPartition;
         this.canonical = canonical;
     }
 
     static Accounts none(String table) {
-        return new Accounts(table, key -> HexFormat.of().formatHex(CqlValues.bytes(CqlValues.pack(key))), null);
+        return new Accounts(
+                table, key -> HexFormat.of().formatHex(CqlValues.bytes(CqlValues.pack(key.values()))), null);
     }
 
     static Accounts byColumn(String table, int column, DataType type) {
@@ -47,12 +47,12 @@ public final class Accounts {
         return new Accounts(
                 table,
                 key -> requireNonNull(
-                        function.apply(partitionKey.row(key.toArray(new ByteBuffer[0]))),
+                        function.apply(partitionKey.row(key.toArray())),
                         () -> "The account function of table " + table + " returned null"),
                 UnaryOperator.identity());
     }
 
-    public String of(List<ByteBuffer> partitionKey) {
+    public String of(PartitionKey partitionKey) {
         return ofPartition.apply(partitionKey);
     }
 

@@ -33,9 +33,9 @@ public final class Cells {
         this.decoder = decoder;
     }
 
-    /** A row whose first columns have these values. */
-    public static Cells of(List<? extends @Nullable ByteBuffer> values) {
-        return new Cells(values.toArray(new ByteBuffer[0]));
+    /** A row that has only these key columns. */
+    public static Cells of(Key key) {
+        return new Cells(key.toArray());
     }
 
     public @Nullable ByteBuffer get(int column) {
@@ -53,8 +53,9 @@ public final class Cells {
         return values[column];
     }
 
-    /** The first columns, which are key columns, up to the first null: a row of only static cells has no more. */
-    public List<ByteBuffer> key(int columns) {
+    /** The row's key, up to its first null. A row of only static cells has no clustering values. */
+    public RowKey key(Table table) {
+        int columns = Math.min(table.keySize(), values.length);
         List<ByteBuffer> key = new ArrayList<>(columns);
         for (int i = 0; i < columns; i++) {
             ByteBuffer value = values[i];
@@ -63,6 +64,6 @@ public final class Cells {
             }
             key.add(value);
         }
-        return key;
+        return RowKey.of(table, key);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ProtocolVersion;
+import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.ListType;
@@ -133,6 +134,19 @@ public final class CqlValues {
                 .putInt(parts.size() / partTypes(type).size())
                 .put(packed)
                 .flip();
+    }
+
+    /** The values at these positions of a row, up to the first null. */
+    public static List<ByteBuffer> leading(Row row, int from, int to) {
+        List<ByteBuffer> values = new ArrayList<>(to - from);
+        for (int i = from; i < to; i++) {
+            ByteBuffer value = row.getBytesUnsafe(i);
+            if (value == null) {
+                break;
+            }
+            values.add(value);
+        }
+        return values;
     }
 
     /** Writes each value as a big-endian 4-byte length, -1 for null, and its bytes. */

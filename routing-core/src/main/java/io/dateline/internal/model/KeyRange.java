@@ -11,11 +11,9 @@ import org.jspecify.annotations.Nullable;
  * on the next. Bounds are in ascending value order, whatever the clustering order.
  */
 public record KeyRange(
-        List<ByteBuffer> prefix,
-        @Nullable Bound lower,
-        @Nullable Bound upper) {
+        Clustering prefix, @Nullable Bound lower, @Nullable Bound upper) {
 
-    public static final KeyRange ALL = of(List.of());
+    public static final KeyRange ALL = of(Clustering.NONE);
 
     public record Bound(ByteBuffer value, boolean inclusive) {
 
@@ -29,7 +27,7 @@ public record KeyRange(
         }
     }
 
-    public static KeyRange of(List<ByteBuffer> prefix) {
+    public static KeyRange of(Clustering prefix) {
         return new KeyRange(prefix, null, null);
     }
 
@@ -68,7 +66,7 @@ public record KeyRange(
 
     /** Whether a row of the partition is in the range. */
     public boolean holds(Table table, Cells row) {
-        List<ByteBuffer> key = row.key(table.keySize());
+        RowKey key = row.key(table);
         for (int i = 0, column = table.partitionSize(); i < prefix.size(); i++, column++) {
             if (table.order(column).compare(prefix.get(i), key.get(column)) != 0) {
                 return false;
@@ -83,7 +81,7 @@ public record KeyRange(
     }
 
     /** A range of time that holds all these rows of a partition. */
-    public TimeRange times(Table table, List<ByteBuffer> partition) {
+    public TimeRange times(Table table, PartitionKey partition) {
         TimeAxis time = table.time();
         if (time == null || time.column() < partition.size()) {
             return TimeRange.at(table.timeOf(partition));
@@ -125,7 +123,7 @@ public record KeyRange(
      * The parts of this range that follow a clustering prefix in reading order. It takes several, because not every
      * store compares tuples: after (a, b) come {@code = a AND > b}, then {@code > a}.
      */
-    public List<KeyRange> after(Table table, List<ByteBuffer> position, boolean inclusive, boolean reversed) {
+    public List<KeyRange> after(Table table, Clustering position, boolean inclusive, boolean reversed) {
         int first = table.partitionSize();
         for (int i = 0; i < Math.min(prefix.size(), position.size()); i++) {
             int order = table.order(first + i).compare(prefix.get(i), position.get(i));
@@ -139,7 +137,7 @@ public record KeyRange(
         boolean holdsPosition = reaches(table, position.get(prefix.size()));
         List<KeyRange> parts = new ArrayList<>();
         for (int i = holdsPosition ? position.size() - 1 : prefix.size(); i >= prefix.size(); i--) {
-            KeyRange whole = i == prefix.size() ? this : of(position.subList(0, i));
+            KeyRange whole = i == prefix.size() ? this : of(position.prefix(i));
             Bound past = new Bound(position.get(i), inclusive && i == position.size() - 1);
             boolean ascending = table.isDescending(first + i) == reversed;
             KeyRange part = ascending ? whole.above(table, past) : whole.below(table, past);

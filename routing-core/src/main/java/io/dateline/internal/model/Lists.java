@@ -20,6 +20,11 @@ public final class Lists {
         return all;
     }
 
+    /** A copy that lacks the item at an index. */
+    public static <T> List<T> without(List<T> items, int index) {
+        return concat(items.subList(0, index), items.subList(index + 1, items.size()));
+    }
+
     /** Consecutive views of at most {@code size} items. */
     public static <T> List<List<T>> chunks(List<T> items, int size) {
         List<List<T>> chunks = new ArrayList<>();

@@ -10,6 +10,7 @@ import io.dateline.InvalidRequestException;
 import io.dateline.Schema;
 import io.dateline.TableSpec;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -19,8 +20,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A logical table at one moment, checked against its settings. Columns are numbered as in its {@link Schema}, so a key is the list of
- * a row's first values.
+ * A logical table at one moment, checked against its settings. Columns are numbered as in its {@link Schema}, so the key
+ * columns come first.
  */
 public final class Table {
     private final TableSpec spec;
@@ -178,8 +179,13 @@ public final class Table {
     }
 
     /** The time of a key that reaches the time column. Every row of a table with no time is at 0. */
-    public long timeOf(List<ByteBuffer> key) {
+    public long timeOf(RowKey key) {
         return time == null ? 0 : time.millisOf(key.get(time.column()));
+    }
+
+    /** The time of all a partition's rows, where the partition key {@linkplain #fixesTime settles} it. */
+    public long timeOf(PartitionKey partition) {
+        return timeOf(partition.asRowKey());
     }
 
     /** Whether a key prefix of this length settles the time. */
@@ -191,8 +197,22 @@ public final class Table {
         return accounts;
     }
 
+    /** The canonical forms of the values of consecutive columns. */
+    List<ByteBuffer> canonical(int firstColumn, List<ByteBuffer> values) {
+        List<ByteBuffer> canonical = new ArrayList<>(values.size());
+        for (int i = 0; i < values.size(); i++) {
+            canonical.add(CqlValues.canonical(column(firstColumn + i).type(), values.get(i)));
+        }
+        return canonical;
+    }
+
+    /** A partition's key, for messages. */
+    public String describe(PartitionKey partition) {
+        return describe(partition.asRowKey());
+    }
+
     /** A key or key prefix, for messages. */
-    public String describe(List<ByteBuffer> key) {
+    public String describe(RowKey key) {
         return IntStream.range(0, key.size())
                 .mapToObj(i -> names.get(i) + "=" + CqlValues.format(column(i).type(), key.get(i)))
                 .collect(joining(", ", "(", ")"));

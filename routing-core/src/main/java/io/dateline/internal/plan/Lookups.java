@@ -1,12 +1,15 @@
 package io.dateline.internal.plan;
 
+import io.dateline.internal.model.Key;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey.Suffix;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Topology;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -22,8 +25,9 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
     List<Step.Lookup> apart() {
         List<Step.Lookup> lookups = new ArrayList<>();
         suffixesByRanges().forEach((ranges, suffixes) -> {
-            for (List<ByteBuffer> partition : slice.partitions()) {
-                suffixes.forEach(suffix -> lookups.add(lookup(List.of(Lists.concat(partition, suffix)), ranges)));
+            for (PartitionKey partition : slice.partitions()) {
+                suffixes.forEach(
+                        suffix -> lookups.add(lookup(List.of(new PhysicalPartitionKey(partition, suffix)), ranges)));
             }
         });
         return lookups;
@@ -31,46 +35,51 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
 
     /** As few statements as IN allows, each for partitions on the same replicas. */
     List<Step.Lookup> together() {
-        List<List<List<ByteBuffer>>> partitionGroups = differingInOneColumn(slice.partitions());
-        Map<List<KeyRange>, List<List<ByteBuffer>>> byRanges = suffixesByRanges();
+        List<List<PartitionKey>> partitionGroups = differingInOneColumn(slice.partitions());
+        Map<List<KeyRange>, List<Suffix>> byRanges = suffixesByRanges();
         if (byRanges.keySet().stream().anyMatch(ranges -> ranges.size() > 1)) {
             return apart();
         }
         List<Step.Lookup> lookups = new ArrayList<>();
         byRanges.forEach((ranges, suffixes) -> {
             if (slice.partitions().size() == 1) {
-                for (List<List<ByteBuffer>> group : differingInOneColumn(suffixes)) {
+                for (List<Suffix> group : differingInOneColumn(suffixes)) {
                     addByReplicas(
                             Lists.lazily(
                                     group,
-                                    suffix -> Lists.concat(slice.partitions().get(0), suffix)),
+                                    suffix -> new PhysicalPartitionKey(
+                                            slice.partitions().get(0), suffix)),
                             ranges,
                             lookups);
                 }
                 return;
             }
-            for (List<ByteBuffer> suffix : suffixes) {
-                for (List<List<ByteBuffer>> group : partitionGroups) {
-                    addByReplicas(Lists.lazily(group, partition -> Lists.concat(partition, suffix)), ranges, lookups);
+            for (Suffix suffix : suffixes) {
+                for (List<PartitionKey> group : partitionGroups) {
+                    addByReplicas(
+                            Lists.lazily(group, partition -> new PhysicalPartitionKey(partition, suffix)),
+                            ranges,
+                            lookups);
                 }
             }
         });
         return lookups;
     }
 
-    private void addByReplicas(List<List<ByteBuffer>> partitions, List<KeyRange> ranges, List<Step.Lookup> lookups) {
-        Collection<List<List<ByteBuffer>>> byReplicas = topology.nodes() == 1
+    private void addByReplicas(
+            List<PhysicalPartitionKey> partitions, List<KeyRange> ranges, List<Step.Lookup> lookups) {
+        Collection<List<PhysicalPartitionKey>> byReplicas = topology.nodes() == 1
                 ? List.of(partitions)
                 : Lists.groups(partitions, topology::replicasOf).values();
-        for (List<List<ByteBuffer>> group : byReplicas) {
+        for (List<PhysicalPartitionKey> group : byReplicas) {
             Lists.chunks(group, Capabilities.IN_VALUES).forEach(chunk -> lookups.add(lookup(chunk, ranges)));
         }
     }
 
     /** The ranges that one statement can hold, with the suffixes to which such a statement goes. */
-    private Map<List<KeyRange>, List<List<ByteBuffer>>> suffixesByRanges() {
+    private Map<List<KeyRange>, List<Suffix>> suffixesByRanges() {
         Table table = slice.table().logical();
-        Map<KeyRange, List<List<ByteBuffer>>> byRange = new LinkedHashMap<>(4);
+        Map<KeyRange, List<Suffix>> byRange = new LinkedHashMap<>(4);
         for (KeyRange range : slice.ranges()) {
             TimeRange times = table.fixesTime(table.partitionSize())
                     ? slice.wanted()
@@ -81,8 +90,8 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
                 byRange.put(clipped, slice.table().suffixesOf(clipped, times));
             }
         }
-        Map<List<KeyRange>, List<List<ByteBuffer>>> byRanges = new LinkedHashMap<>(4);
-        Map<List<ByteBuffer>, List<KeyRange>> points = new LinkedHashMap<>(4);
+        Map<List<KeyRange>, List<Suffix>> byRanges = new LinkedHashMap<>(4);
+        Map<Suffix, List<KeyRange>> points = new LinkedHashMap<>(4);
         byRange.forEach((range, suffixes) -> {
             if (byRange.size() == 1 || range.isBounded() || range.prefix().isEmpty()) {
                 byRanges.put(List.of(range), suffixes);
@@ -101,7 +110,7 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
     private List<List<KeyRange>> inLists(List<KeyRange> ranges) {
         Table table = slice.table().logical();
         List<List<KeyRange>> lists = new ArrayList<>();
-        Lists.groups(ranges, range -> range.prefix().subList(0, range.prefix().size() - 1))
+        Lists.groups(ranges, range -> range.prefix().prefix(range.prefix().size() - 1))
                 .forEach((head, siblings) -> {
                     boolean descending = table.isDescending(table.partitionSize() + head.size()) != reversed;
                     lists.addAll(
@@ -110,7 +119,7 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
         return lists;
     }
 
-    private Step.Lookup lookup(List<List<ByteBuffer>> partitions, List<KeyRange> ranges) {
+    private Step.Lookup lookup(List<PhysicalPartitionKey> partitions, List<KeyRange> ranges) {
         Table table = slice.table().logical();
         boolean storeClips = table.fixesTime(ranges.get(0).boundColumn(table) + 1)
                 || slice.owned().equals(slice.table().period());
@@ -118,7 +127,7 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
     }
 
     /** Groups keys that are equal in all but their most varied column, keeping their order. */
-    private static List<List<List<ByteBuffer>>> differingInOneColumn(List<List<ByteBuffer>> keys) {
+    private static <K extends Key> List<List<K>> differingInOneColumn(List<K> keys) {
         int columns = keys.get(0).size();
         if (columns <= 1 || keys.size() == 1) {
             return List.of(keys);
@@ -128,8 +137,7 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
                 .max(Comparator.comparingLong(column ->
                         keys.stream().map(key -> key.get(column)).distinct().count()))
                 .orElseThrow();
-        return List.copyOf(Lists.groups(
-                        keys, key -> Lists.concat(key.subList(0, varied), key.subList(varied + 1, columns)))
-                .values());
+        return List.copyOf(
+                Lists.groups(keys, key -> Lists.without(key.values(), varied)).values());
     }
 }

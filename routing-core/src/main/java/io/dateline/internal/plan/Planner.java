@@ -7,6 +7,7 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeAxis;
@@ -18,7 +19,6 @@ import io.dateline.internal.query.Selection;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Topology;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -105,7 +105,7 @@ public final class Planner {
         List<List<Slice>> stages = new ArrayList<>();
         for (Remainder remainder : remainders) {
             boolean few = remainder.partitions().size() <= FEW_PARTITIONS;
-            for (List<List<ByteBuffer>> block : Lists.chunks(remainder.partitions(), few ? 1 : blockSize())) {
+            for (List<PartitionKey> block : Lists.chunks(remainder.partitions(), few ? 1 : blockSize())) {
                 List<Slice> slices = slices(new Remainder(block, remainder.ranges()));
                 if (delivery instanceof Delivery.Any) {
                     slices.forEach(slice -> stages.add(List.of(slice)));
@@ -121,7 +121,7 @@ public final class Planner {
 
     /** A per partition limit counts from each partition's first row, so the cursor only skips whole partitions. */
     private Step eachPartition(long rows) {
-        List<List<ByteBuffer>> partitions = selection.partitions();
+        List<PartitionKey> partitions = selection.partitions();
         if (position != null && query.delivery() instanceof Delivery.ByPartition) {
             partitions = partitions.subList(Remainder.firstPartitionFrom(query, position), partitions.size());
         }
@@ -221,12 +221,11 @@ public final class Planner {
         return isWide(slice) || isSparse(slice) ? lookups.together() : lookups.apart();
     }
 
-    private boolean spansLogicalPartitions(Step.Lookup lookup) {
-        int size = table.partitionSize();
+    private static boolean spansLogicalPartitions(Step.Lookup lookup) {
         return !lookup.partitions()
                 .get(0)
-                .subList(0, size)
-                .equals(lookup.partitions().get(1).subList(0, size));
+                .logical()
+                .equals(lookup.partitions().get(1).logical());
     }
 
     private static boolean isWide(Slice slice) {

@@ -1,40 +1,39 @@
 package io.dateline.internal.plan;
 
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Delivery;
 import io.dateline.internal.query.Ordering;
-import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions, and what is left to read of each. Reading only this is what makes a late page as cheap as the first. */
-public record Remainder(List<List<ByteBuffer>> partitions, List<KeyRange> ranges) {
+public record Remainder(List<PartitionKey> partitions, List<KeyRange> ranges) {
 
     /** What follows a cursor's row, in key order: the partitions before its own, its own, and those after. */
     static List<Remainder> of(BoundQuery query, @Nullable Cells position) {
-        List<List<ByteBuffer>> partitions = query.selection().partitions();
+        List<PartitionKey> partitions = query.selection().partitions();
         if (position == null || query.delivery() instanceof Delivery.Any) {
             return List.of(new Remainder(partitions, query.selection().ranges()));
         }
-        Table table = query.table();
-        List<ByteBuffer> key = position.key(table.keySize());
-        List<ByteBuffer> clustering = key.subList(table.partitionSize(), key.size());
+        Clustering clustering = position.key(query.table()).clustering();
         int own = firstPartitionFrom(query, position);
         int next = search(query, position) >= 0 ? own + 1 : own;
-        // By partition, none of the clustering key comes first: nothing follows in earlier partitions, all in later.
+        // In partition order no clustering column leads, so nothing is left of earlier partitions, and all of later
+        // ones.
         int leading =
                 query.delivery() instanceof Delivery.ByClustering by ? Math.min(by.columns(), clustering.size()) : 0;
         return List.of(
-                new Remainder(partitions.subList(0, own), after(query, clustering.subList(0, leading), false)),
+                new Remainder(partitions.subList(0, own), after(query, clustering.prefix(leading), false)),
                 new Remainder(partitions.subList(own, next), after(query, clustering, false)),
                 new Remainder(
-                        partitions.subList(next, partitions.size()),
-                        after(query, clustering.subList(0, leading), true)));
+                        partitions.subList(next, partitions.size()), after(query, clustering.prefix(leading), true)));
     }
 
     /** The index of the first selected partition that is not before a row's. */
@@ -50,7 +49,7 @@ public record Remainder(List<List<ByteBuffer>> partitions, List<KeyRange> ranges
         return Collections.binarySearch(Lists.lazily(query.selection().partitions(), Cells::of), row, byPartition);
     }
 
-    private static List<KeyRange> after(BoundQuery query, List<ByteBuffer> clustering, boolean inclusive) {
+    private static List<KeyRange> after(BoundQuery query, Clustering clustering, boolean inclusive) {
         return query.selection().ranges().stream()
                 .flatMap(range ->
                         range

@@ -4,6 +4,7 @@ import io.dateline.Phase;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -11,7 +12,6 @@ import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Selection;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -66,7 +66,7 @@ public final class Router {
         return phases;
     }
 
-    List<Slice> slices(List<List<ByteBuffer>> partitions, List<KeyRange> ranges, Map<Role, PhysicalTables> tables) {
+    List<Slice> slices(List<PartitionKey> partitions, List<KeyRange> ranges, Map<Role, PhysicalTables> tables) {
         if (ranges.isEmpty() || partitions.isEmpty()) {
             return List.of();
         }
@@ -84,7 +84,7 @@ public final class Router {
             for (PhysicalTable physical :
                     inStore.periodsOverlapping(stretch.times().intersect(asked))) {
                 TimeRange owned = stretch.times().intersect(physical.period());
-                List<List<ByteBuffer>> here = timeInPartition
+                List<PartitionKey> here = timeInPartition
                         ? itsPartitions.stream()
                                 .filter(key -> owned.contains(table.timeOf(key)))
                                 .toList()
@@ -105,12 +105,12 @@ public final class Router {
         return slices;
     }
 
-    /** A period's table has none of these rows, so its slices need not be cut round them. */
-    private Map<TimeRange, List<List<ByteBuffer>>> byOverflowTime(
-            List<List<ByteBuffer>> partitions, PhysicalTables inStore, TimeRange asked) {
+    /** Groups partitions by the times for which they are in the overflow table. A period's table has no such rows, so its slices need not leave these times out. */
+    private Map<TimeRange, List<PartitionKey>> byOverflowTime(
+            List<PartitionKey> partitions, PhysicalTables inStore, TimeRange asked) {
         boolean timeInPartition = table.fixesTime(table.partitionSize());
-        Map<TimeRange, List<List<ByteBuffer>>> byTime = new LinkedHashMap<>(4);
-        for (List<ByteBuffer> partition : partitions) {
+        Map<TimeRange, List<PartitionKey>> byTime = new LinkedHashMap<>(4);
+        for (PartitionKey partition : partitions) {
             TimeRange within = timeInPartition ? asked.intersect(TimeRange.at(table.timeOf(partition))) : asked;
             for (TimeRange times : inStore.overflowTimes(partition, within)) {
                 byTime.computeIfAbsent(times, absent -> new ArrayList<>()).add(partition);
@@ -119,11 +119,11 @@ public final class Router {
         return byTime;
     }
 
-    private Map<Stretch, List<List<ByteBuffer>>> byStretch(List<List<ByteBuffer>> partitions) {
+    private Map<Stretch, List<PartitionKey>> byStretch(List<PartitionKey> partitions) {
         IdentityHashMap<Timeline, List<Stretch>> known = new IdentityHashMap<>(4);
-        Map<Stretch, List<List<ByteBuffer>>> byStretch = new LinkedHashMap<>();
+        Map<Stretch, List<PartitionKey>> byStretch = new LinkedHashMap<>();
         boolean timeInPartition = table.fixesTime(table.partitionSize());
-        for (List<ByteBuffer> partition : partitions) {
+        for (PartitionKey partition : partitions) {
             for (Stretch stretch : known.computeIfAbsent(routes.of(table, partition), Router::stretches)) {
                 if (!timeInPartition || stretch.times().contains(table.timeOf(partition))) {
                     byStretch.computeIfAbsent(stretch, key -> new ArrayList<>()).add(partition);

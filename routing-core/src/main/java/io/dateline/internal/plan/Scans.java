@@ -7,7 +7,9 @@ import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
@@ -15,7 +17,6 @@ import io.dateline.internal.query.Delivery;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.TokenSpan;
 import io.dateline.internal.store.Topology;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,29 +38,28 @@ record Scans(
                     tables,
                     physical -> new Step.Union(Lists.lazily(
                             topology(physical).tokenSpans(SPANS / tables.size()),
-                            span -> scan(physical, span, List.of())))));
+                            span -> scan(physical, span, null)))));
         }
         Table table = query.table();
         List<Step> steps = new ArrayList<>();
-        List<ByteBuffer> key = position == null ? List.of() : position.key(table.keySize());
+        RowKey key = position == null ? null : position.key(table);
         for (PhysicalTable physical : tables) {
-            int order = key.isEmpty() ? 1 : compareWithHomeOf(key, physical);
-            if (order == 0) {
-                List<ByteBuffer> partition = physical.partitionOf(key);
-                for (KeyRange rest :
-                        KeyRange.ALL.after(table, key.subList(table.partitionSize(), key.size()), false, false)) {
+            int order = key == null ? 1 : compareWithHomeOf(key, physical);
+            if (key != null && order == 0) {
+                PhysicalPartitionKey partition = physical.partitionOf(key);
+                for (KeyRange rest : KeyRange.ALL.after(table, key.clustering(), false, false)) {
                     steps.add(new Step.Lookup(
                             physical, List.of(partition), List.of(rest), TimeRange.ALL, pages(physical)));
                 }
                 steps.add(scan(physical, TokenSpan.ALL, partition));
             } else if (order > 0) {
-                steps.add(scan(physical, TokenSpan.ALL, List.of()));
+                steps.add(scan(physical, TokenSpan.ALL, null));
             }
         }
         return new Step.Concat(steps);
     }
 
-    private int compareWithHomeOf(List<ByteBuffer> key, PhysicalTable physical) {
+    private int compareWithHomeOf(RowKey key, PhysicalTable physical) {
         int byStore = physical.role().compareTo(Role.primaryIn(routes.phaseOf(query.table(), key)));
         long time = query.table().timeOf(key);
         if (byStore != 0) {
@@ -75,7 +75,7 @@ record Scans(
                 : Long.compare(physical.period().from(), time);
     }
 
-    private Step scan(PhysicalTable physical, TokenSpan span, List<ByteBuffer> afterPartition) {
+    private Step scan(PhysicalTable physical, TokenSpan span, @Nullable PhysicalPartitionKey afterPartition) {
         return new Step.Scan(physical, span, afterPartition, pages(physical));
     }
 

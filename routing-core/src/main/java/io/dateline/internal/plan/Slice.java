@@ -2,8 +2,8 @@ package io.dateline.internal.plan;
 
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.TimeRange;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,14 +12,10 @@ import java.util.List;
  *
  * @param owned the time for which routes and layout make this table the one to read
  * @param wanted the part of that time which the query asks for
- * @param partitions logical, in key order
+ * @param partitions in key order
  */
 record Slice(
-        PhysicalTable table,
-        TimeRange owned,
-        TimeRange wanted,
-        List<List<ByteBuffer>> partitions,
-        List<KeyRange> ranges) {
+        PhysicalTable table, TimeRange owned, TimeRange wanted, List<PartitionKey> partitions, List<KeyRange> ranges) {
 
     Slice during(TimeRange times) {
         return new Slice(table, owned.intersect(times), wanted.intersect(times), partitions, ranges);

@@ -2,11 +2,12 @@ package io.dateline.internal.plan;
 
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.TokenSpan;
-import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A node of a plan. Lists of children may be lazy views, so a plan costs only as much as is read of it. */
 public sealed interface Step {
@@ -17,13 +18,13 @@ public sealed interface Step {
     /**
      * One statement. Either its partitions differ in one column, or its ranges in their last, which becomes an IN.
      *
-     * @param partitions physical, in ascending order
+     * @param partitions in ascending order
      * @param ranges in reading order
      * @param keep the rows outside this time belong to another store; ALL where the ranges see to that
      */
     record Lookup(
             PhysicalTable table,
-            List<List<ByteBuffer>> partitions,
+            List<PhysicalPartitionKey> partitions,
             List<KeyRange> ranges,
             TimeRange keep,
             PageSize pages)
@@ -34,8 +35,7 @@ public sealed interface Step {
             Table logical = table.logical();
             return partitions.stream()
                     .limit(logical.fixesTime(logical.partitionSize()) ? partitions.size() : 1)
-                    .flatMap(partition -> ranges.stream()
-                            .map(range -> range.times(logical, partition.subList(0, logical.partitionSize()))))
+                    .flatMap(partition -> ranges.stream().map(range -> range.times(logical, partition.logical())))
                     .reduce(TimeRange::span)
                     .orElseThrow()
                     .intersect(keep);
@@ -51,9 +51,11 @@ public sealed interface Step {
     /**
      * A span of one table's partitions, less the rows that are routed to the other store.
      *
-     * @param afterPartition if not empty, the span begins after this physical partition
+     * @param afterPartition if not null, the span begins after this partition
      */
-    record Scan(PhysicalTable table, TokenSpan span, List<ByteBuffer> afterPartition, PageSize pages) implements Step {}
+    record Scan(
+            PhysicalTable table, TokenSpan span, @Nullable PhysicalPartitionKey afterPartition, PageSize pages)
+            implements Step {}
 
     /** Each step's rows follow those of the step before. */
     record Concat(List<Step> steps) implements Step {}

@@ -121,7 +121,7 @@ public final class Cursor {
         Cells position = new Cells(row);
         Table table = query.table();
         if (grouping == null) {
-            int length = position.key(table.keySize()).size();
+            int length = position.key(table).size();
             if (length < table.partitionSize() || !table.fixesTime(length)) {
                 throw malformed(query);
             }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.dateline.Condition;
 import io.dateline.InvalidRequestException;
 import io.dateline.Limits;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeAxis;
 import io.dateline.internal.model.TimeRange;
@@ -27,7 +29,7 @@ import java.util.TreeSet;
  */
 public record Selection(
         List<List<ByteBuffer>> keyValues,
-        List<List<ByteBuffer>> partitions,
+        List<PartitionKey> partitions,
         List<KeyRange> ranges,
         TimeRange times,
         List<Filter> residual) {
@@ -69,17 +71,16 @@ public record Selection(
         }
         List<KeyRange> ranges = new ArrayList<>();
         for (List<ByteBuffer> prefix : Lists.product(keyValues.subList(table.partitionSize(), fixed))) {
-            KeyRange range = new KeyRange(prefix, bounds.lower(), bounds.upper());
+            KeyRange range = new KeyRange(new Clustering(prefix), bounds.lower(), bounds.upper());
             if (!range.isEmpty(table)) {
                 ranges.add(range);
             }
         }
-        return new Selection(
-                keyValues,
-                Lists.product(keyValues.subList(0, table.partitionSize())),
-                ranges,
-                times,
-                filters(table, pending));
+        List<PartitionKey> partitions = new ArrayList<>();
+        for (List<ByteBuffer> values : Lists.product(keyValues.subList(0, table.partitionSize()))) {
+            partitions.add(new PartitionKey(values));
+        }
+        return new Selection(keyValues, partitions, ranges, times, filters(table, pending));
     }
 
     /** Refuses a request that would touch too many physical partitions in one period. */
@@ -156,7 +157,7 @@ public record Selection(
                 upper = bound.tighter(table.order(column).reversed(), upper);
             }
         }
-        return new KeyRange(List.of(), lower, upper);
+        return new KeyRange(Clustering.NONE, lower, upper);
     }
 
     private static TimeRange times(

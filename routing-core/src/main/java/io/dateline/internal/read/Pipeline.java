@@ -7,6 +7,7 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeAxis;
 import io.dateline.internal.model.TimeRange;
@@ -20,7 +21,6 @@ import io.dateline.internal.query.Grouping;
 import io.dateline.internal.query.Ordering;
 import io.dateline.internal.query.Rank;
 import io.dateline.internal.route.Routes;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -144,11 +144,11 @@ final class Pipeline {
 
     /** A scan meets rows that a store holds but does not serve; a lookup is planned never to. */
     private boolean keeps(PhysicalTable from, Cells row) {
-        return (!query.selection().isScan() || serves(from, row.key(table.keySize())))
+        return (!query.selection().isScan() || serves(from, row.key(table)))
                 && Filter.all(query.selection().residual(), row);
     }
 
-    private boolean serves(PhysicalTable from, List<ByteBuffer> key) {
+    private boolean serves(PhysicalTable from, RowKey key) {
         return Role.primaryIn(plan.routes().phaseOf(table, key)) == from.role()
                 && (!from.isOverflow()
                         || from.equals(

@@ -15,6 +15,7 @@ import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Step;
 import io.dateline.internal.store.StoreClient;
@@ -39,7 +40,7 @@ final class Select {
     private final PhysicalTable table;
     private final Text text;
     private final List<@Nullable ByteBuffer> values;
-    private final List<ByteBuffer> routingKey;
+    private final @Nullable PhysicalPartitionKey routingKey;
     private final @Nullable ByteBuffer[] known;
 
     /**
@@ -69,10 +70,12 @@ final class Select {
                 .build(Select::text);
 
         Select of(Step.Lookup lookup, BitSet columns, boolean reversed) {
-            List<ByteBuffer> partition = lookup.partitions().get(0);
+            PhysicalPartitionKey partition = lookup.partitions().get(0);
             KeyRange range = lookup.ranges().get(0);
-            List<@Nullable ByteBuffer> values = new ArrayList<>(partition);
-            values.addAll(range.prefix());
+            List<@Nullable ByteBuffer> values =
+                    new ArrayList<>(partition.size() + range.prefix().size() + 2);
+            partition.addTo(values);
+            range.prefix().addTo(values);
             int keyColumns = values.size();
             int in = inColumn(lookup, partition, keyColumns);
             if (in >= 0) {
@@ -99,18 +102,19 @@ final class Select {
             List<String> partition = scan.table().partitionCql();
             List<@Nullable ByteBuffer> values = new ArrayList<>();
             List<String> conditions = scan.span().conditions(partition, values);
-            if (!scan.afterPartition().isEmpty()) {
+            PhysicalPartitionKey after = scan.afterPartition();
+            if (after != null) {
                 conditions.add("token(%s) > token(%s)"
                         .formatted(
                                 String.join(", ", partition),
                                 String.join(", ", Collections.nCopies(partition.size(), "?"))));
-                values.addAll(scan.afterPartition());
+                after.addTo(values);
             }
             Shape shape = new Shape(scan.table(), columns, 0, -1, conditions, false);
-            return new Select(shape, texts.get(shape), values, List.of());
+            return new Select(shape, texts.get(shape), values, null);
         }
 
-        private static int inColumn(Step.Lookup lookup, List<ByteBuffer> first, int keyColumns) {
+        private static int inColumn(Step.Lookup lookup, PhysicalPartitionKey first, int keyColumns) {
             if (lookup.partitions().size() == 1) {
                 return lookup.ranges().size() == 1 ? -1 : keyColumns - 1;
             }
@@ -118,15 +122,16 @@ final class Select {
         }
     }
 
-    private Select(Shape shape, Text text, List<@Nullable ByteBuffer> values, List<ByteBuffer> routingKey) {
+    private Select(
+            Shape shape, Text text, List<@Nullable ByteBuffer> values, @Nullable PhysicalPartitionKey partition) {
         this.table = shape.table();
         this.text = text;
         this.values = values;
         // The driver works out the routing key unless the partition key has an IN.
-        this.routingKey = shape.inColumn() >= 0 ? routingKey : List.of();
+        this.routingKey = shape.inColumn() >= 0 ? partition : null;
         this.known = new ByteBuffer[table.logical().size()];
         for (int column = 0; column < table.logical().partitionSize(); column++) {
-            known[column] = shape.knows(column) ? routingKey.get(column) : null;
+            known[column] = partition != null && shape.knows(column) ? partition.get(column) : null;
         }
     }
 
@@ -142,7 +147,7 @@ final class Select {
                     .setConsistencyLevel(store.readLevel(level))
                     .setPageSize(rows)
                     .setPagingState(pagingState);
-            return (routingKey.isEmpty() ? page : page.setRoutingKey(routingKey.toArray(new ByteBuffer[0]))).build();
+            return (routingKey == null ? page : page.setRoutingKey(routingKey.toArray())).build();
         });
     }
 

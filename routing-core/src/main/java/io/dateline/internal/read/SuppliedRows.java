@@ -4,6 +4,8 @@ import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Step;
 import io.dateline.internal.query.Ordering;
@@ -37,10 +39,13 @@ final class SuppliedRows implements Source {
 
         Source lookup(Step.Lookup lookup, Ordering order, Requests requests) {
             Table table = lookup.table().logical();
-            Supplier<List<Cells>> find = () -> legacy.find(lookup.partitions(), lookup.times()).stream()
-                    .filter(row -> lookup.ranges().stream().anyMatch(range -> range.holds(table, row)))
-                    .sorted(order)
-                    .toList();
+            Supplier<List<Cells>> find = () ->
+                    legacy
+                            .find(Lists.lazily(lookup.partitions(), PhysicalPartitionKey::logical), lookup.times())
+                            .stream()
+                            .filter(row -> lookup.ranges().stream().anyMatch(range -> range.holds(table, row)))
+                            .sorted(order)
+                            .toList();
             return new SuppliedRows(requests, lookups, find, false);
         }
 

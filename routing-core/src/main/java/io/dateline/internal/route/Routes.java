@@ -1,5 +1,7 @@
 package io.dateline.internal.route;
 
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -79,13 +81,13 @@ public final class Routes {
         return own != null ? own : cohorts.get(cohortOf(account));
     }
 
-    public Timeline of(Table table, List<ByteBuffer> partitionKey) {
+    public Timeline of(Table table, PartitionKey partitionKey) {
         return distinct.size() == 1 ? distinct.get(0) : of(table.accounts().of(partitionKey));
     }
 
     /** The phase of the row with this primary key. */
-    public Phase phaseOf(Table table, List<ByteBuffer> key) {
-        return of(table, key.subList(0, table.partitionSize())).phaseAt(table.timeOf(key));
+    public Phase phaseOf(Table table, RowKey key) {
+        return of(table, key.partition()).phaseAt(table.timeOf(key));
     }
 
     public List<Timeline> cohorts() {

@@ -10,7 +10,9 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
@@ -20,7 +22,6 @@ import io.dateline.internal.route.ResolvedScope;
 import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowReport.Outcome;
 import io.dateline.migration.ShadowSettings;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,8 +123,8 @@ final class Comparison {
         Table table = query.table();
         Cells row = difference.legacy() != null ? difference.legacy() : difference.target();
         if (row != null && query.grouping() == null) {
-            List<ByteBuffer> key = row.key(table.keySize());
-            return rowsOf(List.of(key.subList(0, table.partitionSize())), TimeRange.at(table.timeOf(key)));
+            RowKey key = row.key(table);
+            return rowsOf(List.of(key.partition()), TimeRange.at(table.timeOf(key)));
         }
         Selection selection = query.selection();
         return selection.isScan()
@@ -131,7 +132,7 @@ final class Comparison {
                 : rowsOf(selection.partitions(), selection.times());
     }
 
-    private ResolvedScope rowsOf(List<List<ByteBuffer>> partitions, TimeRange times) {
+    private ResolvedScope rowsOf(List<PartitionKey> partitions, TimeRange times) {
         Set<String> accounts =
                 partitions.stream().map(query.table().accounts()::of).collect(Collectors.toSet());
         return new ResolvedScope(Scope.all(), 0, accounts, Set.of(), times, true);
@@ -156,7 +157,7 @@ final class Comparison {
         Query fields = Query.all().select(query.query().fields().toArray(Field[]::new));
         Query like = query.query().consistency().map(fields::consistency).orElse(fields);
         return Lists.lazily(sample.held(), row -> {
-            List<ByteBuffer> key = row.key(table.keySize());
+            RowKey key = row.key(table);
             return replayer.bind(like.and(IntStream.range(0, key.size())
                     .mapToObj(i -> Condition.eq(
                             table.column(i).name(),
@@ -166,7 +167,7 @@ final class Comparison {
     }
 
     private String partitions() {
-        List<List<ByteBuffer>> all = query.selection().partitions();
+        List<PartitionKey> all = query.selection().partitions();
         return query.selection().isScan()
                 ? "all"
                 : query.table().describe(all.get(0)) + (all.size() > 1 ? " and " + (all.size() - 1) + " more" : "");

@@ -101,7 +101,7 @@ final class Shape {
     String describe(Cells row) {
         Grouping grouping = query.grouping();
         if (grouping == null) {
-            return table.describe(row.key(table.keySize()));
+            return table.describe(row.key(table));
         }
         StringJoiner text = new StringJoiner(", ", "(", ")").setEmptyValue("");
         for (int term : key) {

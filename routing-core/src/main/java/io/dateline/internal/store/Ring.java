@@ -10,6 +10,7 @@ import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import com.datastax.oss.driver.internal.core.metadata.token.Murmur3Token;
 import com.datastax.oss.driver.internal.core.metadata.token.RandomToken;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,12 +28,12 @@ record Ring(CqlSession session, CqlIdentifier keyspace) implements Topology {
     }
 
     @Override
-    public Object replicasOf(List<ByteBuffer> physicalPartition) {
+    public Object replicasOf(PhysicalPartitionKey physicalPartition) {
         TokenMap tokens = session.getMetadata().getTokenMap().orElse(null);
         if (tokens == null || nodes() == 1) {
             return Set.of();
         }
-        return tokens.getReplicas(keyspace, tokens.newToken(physicalPartition.toArray(new ByteBuffer[0])));
+        return tokens.getReplicas(keyspace, tokens.newToken(physicalPartition.toArray()));
     }
 
     @Override

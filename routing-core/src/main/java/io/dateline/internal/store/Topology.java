@@ -1,6 +1,6 @@
 package io.dateline.internal.store;
 
-import java.nio.ByteBuffer;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import java.util.List;
 
 /** What planning needs to know about a cluster. */
@@ -9,7 +9,7 @@ public interface Topology {
     int nodes();
 
     /** A value that is equal for partitions on the same replicas. */
-    Object replicasOf(List<ByteBuffer> physicalPartition);
+    Object replicasOf(PhysicalPartitionKey physicalPartition);
 
     /** The ring in order, in at least this many spans where its tokens are known, and otherwise in one. */
     List<TokenSpan> tokenSpans(int atLeast);

@@ -3,6 +3,8 @@ package io.dateline.internal.write;
 import io.dateline.Schema;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
@@ -37,7 +39,11 @@ public sealed interface Change {
     TimeRange times();
 
     /** The primary key, or the partition key for a delete and for a write of static cells alone. */
-    List<ByteBuffer> key();
+    RowKey key();
+
+    default PartitionKey partition() {
+        return key().partition();
+    }
 
     Change stamped(Stamp stamp);
 
@@ -67,7 +73,7 @@ public sealed interface Change {
      * @param ttlIsDefault whether the caller gave none, so that this is the table's default as last seen
      */
     record Put(
-            List<ByteBuffer> key,
+            RowKey key,
             TimeRange times,
             List<@Nullable ByteBuffer> cells,
             boolean insert,
@@ -77,12 +83,7 @@ public sealed interface Change {
             implements Change {
 
         public Put(
-                List<ByteBuffer> key,
-                TimeRange times,
-                List<@Nullable ByteBuffer> cells,
-                boolean insert,
-                int ttl,
-                Stamp stamp) {
+                RowKey key, TimeRange times, List<@Nullable ByteBuffer> cells, boolean insert, int ttl, Stamp stamp) {
             this(key, times, cells, insert, ttl, false, stamp);
         }
 
@@ -93,7 +94,7 @@ public sealed interface Change {
 
         @Override
         public long bytes() {
-            return CqlValues.size(key) + CqlValues.size(cells);
+            return key.bytes() + CqlValues.size(cells);
         }
 
         @Override
@@ -146,8 +147,7 @@ public sealed interface Change {
      * @param elements a value of the column's type, in logical form
      * @param ttl in seconds; 0 for no expiry
      */
-    record Add(List<ByteBuffer> key, TimeRange times, int column, ByteBuffer elements, int ttl, Stamp stamp)
-            implements Change {
+    record Add(RowKey key, TimeRange times, int column, ByteBuffer elements, int ttl, Stamp stamp) implements Change {
         @Override
         public Add stamped(Stamp stamp) {
             return new Add(key, times, column, elements, ttl, stamp);
@@ -155,7 +155,7 @@ public sealed interface Change {
 
         @Override
         public long bytes() {
-            return CqlValues.size(key) + elements.remaining();
+            return key.bytes() + elements.remaining();
         }
 
         @Override
@@ -165,30 +165,34 @@ public sealed interface Change {
     }
 
     /** Deletes a range of a partition from every table that overlaps {@code times}. */
-    record Delete(List<ByteBuffer> key, KeyRange range, TimeRange times, Stamp stamp) implements Change {
-        public static Delete of(Table table, List<ByteBuffer> partition, KeyRange range, Stamp stamp) {
+    record Delete(PartitionKey partition, KeyRange range, TimeRange times, Stamp stamp) implements Change {
+        public static Delete of(Table table, PartitionKey partition, KeyRange range, Stamp stamp) {
             return new Delete(partition, range, range.times(table, partition), stamp);
         }
 
         /** Deletes the row with a primary key. */
-        public static Delete row(Table table, List<ByteBuffer> key, Stamp stamp) {
-            int split = table.partitionSize();
-            return of(table, key.subList(0, split), KeyRange.of(key.subList(split, key.size())), stamp);
+        public static Delete row(Table table, RowKey key, Stamp stamp) {
+            return of(table, key.partition(), KeyRange.of(key.clustering()), stamp);
         }
 
         /** The same delete, of the rows of another time. */
         public Delete during(TimeRange other) {
-            return new Delete(key, range, other, stamp);
+            return new Delete(partition, range, other, stamp);
+        }
+
+        @Override
+        public RowKey key() {
+            return partition.asRowKey();
         }
 
         @Override
         public Delete stamped(Stamp stamp) {
-            return new Delete(key, range, times, stamp);
+            return new Delete(partition, range, times, stamp);
         }
 
         @Override
         public long bytes() {
-            return CqlValues.size(key) + CqlValues.size(range.prefix());
+            return partition.bytes() + range.prefix().bytes();
         }
 
         @Override

@@ -6,6 +6,8 @@ import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Query;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.Selection;
@@ -69,7 +71,7 @@ final class MutationBinder {
             }
             key.add(value);
         }
-        return put(key, row, true, insert.ttl());
+        return put(RowKey.of(table, key), row, true, insert.ttl());
     }
 
     private void update(Mutation.Update update, List<Change> changes) {
@@ -83,7 +85,8 @@ final class MutationBinder {
                 || !row.subList(0, table.keySize()).stream().allMatch(StoreClient::isUnset)) {
             throw refusal("an update must set at least one column, and none of the primary key.");
         }
-        Lists.product(selection.keyValues()).forEach(key -> changes.add(put(key, row, false, update.ttl())));
+        Lists.product(selection.keyValues())
+                .forEach(key -> changes.add(put(RowKey.of(table, key), row, false, update.ttl())));
     }
 
     boolean hasRange(List<Change> changes) {
@@ -99,7 +102,7 @@ final class MutationBinder {
             return null;
         }
         List<Change> tombstones = new ArrayList<>();
-        for (List<ByteBuffer> partition : selection.partitions()) {
+        for (PartitionKey partition : selection.partitions()) {
             selection
                     .ranges()
                     .forEach(range -> tombstones.add(Change.Delete.of(table, partition, range, Change.Stamp.NONE)));
@@ -112,7 +115,7 @@ final class MutationBinder {
                 .select(table.column(0).name());
     }
 
-    private Change put(List<ByteBuffer> key, List<@Nullable ByteBuffer> row, boolean insert, @Nullable Duration ttl) {
+    private Change put(RowKey key, List<@Nullable ByteBuffer> row, boolean insert, @Nullable Duration ttl) {
         if (table.partitionSize() == 1 && !key.get(0).hasRemaining()) {
             // A bucketed table would take it, where the plain one does not.
             throw refusal("the partition key %s may not be empty."

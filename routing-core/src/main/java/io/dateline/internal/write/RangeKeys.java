@@ -4,8 +4,10 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Clustering;
+import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
@@ -13,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * @param more where the next page begins; null after the last
  */
 public record RangeKeys(
-        List<List<ByteBuffer>> clusterings, @Nullable ByteBuffer more) {
+        List<Clustering> clusterings, @Nullable ByteBuffer more) {
     private static final int KEYS_PER_PAGE = 500;
 
     /** Reads at quorum. */
     public static CompletableFuture<RangeKeys> read(
             StoreClient store,
             PhysicalTable physical,
-            List<ByteBuffer> partition,
+            PhysicalPartitionKey partition,
             KeyRange range,
             @Nullable ByteBuffer pagingState,
             Deadline deadline) {
@@ -46,13 +47,12 @@ public record RangeKeys(
                         .setPagingState(pagingState)
                         .build());
         return store.execute(physical.name(), select, deadline).thenApply(page -> {
-            List<List<ByteBuffer>> clusterings = new ArrayList<>();
+            List<Clustering> clusterings = new ArrayList<>();
             for (Row row : page.currentPage()) {
-                Cells cells = new Cells(IntStream.range(0, row.size())
-                        .mapToObj(row::getBytesUnsafe)
-                        .toArray(ByteBuffer[]::new));
-                if (cells.get(0) != null) {
-                    clusterings.add(cells.key(row.size()));
+                // A partition that has only static cells shows as a row with no clustering values.
+                List<ByteBuffer> clustering = CqlValues.leading(row, 0, row.size());
+                if (!clustering.isEmpty()) {
+                    clusterings.add(new Clustering(clustering));
                 }
             }
             return new RangeKeys(clusterings, page.getExecutionInfo().getPagingState());

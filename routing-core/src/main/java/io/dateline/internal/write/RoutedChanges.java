@@ -21,7 +21,7 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
         long timestamp = first.timestamp();
         for (Change unstamped : changes) {
             Change change = unstamped.stamped(new Change.Stamp(timestamp++, first.issuedAt()));
-            Timeline timeline = routes.of(table, change.key().subList(0, table.partitionSize()));
+            Timeline timeline = routes.of(table, change.partition());
             if (change instanceof Change.Delete delete) {
                 for (Timeline.Segment segment : timeline.during(delete.times())) {
                     in(segment.phase(), byPhase).add(delete.during(segment.times()));

@@ -9,10 +9,13 @@ import io.dateline.Schema;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PutCql;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
@@ -27,11 +30,10 @@ final class Statements {
     private final Table table;
     private final Side side;
     private final Capabilities capabilities;
-
-    private final List<List<ByteBuffer>> lackingRange = new ArrayList<>();
+    private final List<RowKey> lackingRange = new ArrayList<>();
 
     /** A physical partition. */
-    record Partition(PhysicalTable table, List<ByteBuffer> key) {}
+    record Partition(PhysicalTable table, PhysicalPartitionKey key) {}
 
     /** A statement on one partition, and about how many bytes its values have. */
     record Write(Partition partition, String cql, List<@Nullable ByteBuffer> values, long bytes, boolean idempotent) {}
@@ -45,8 +47,8 @@ final class Statements {
     /** Lays the values out as {@link PutCql} says. */
     Write put(Change.Put put) {
         PhysicalTable physical = tableFor(put);
-        List<ByteBuffer> partition = physical.partitionOf(put.key());
-        boolean staticsOnly = put.key().size() < table.keySize();
+        PhysicalPartitionKey partition = physical.partitionOf(put.key());
+        boolean staticsOnly = !put.key().isRow(table);
         boolean insert = put.insert() && !staticsOnly;
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
         // Legacy's default may have changed since it was last seen, so legacy applies it.
@@ -75,8 +77,11 @@ final class Statements {
                 values.add(cell);
             }
         }
-        long partitionBytes = addFrom(0, partition, values);
-        long clusteringBytes = addFrom(table.partitionSize(), put.key(), values);
+        Clustering clustering = put.key().clustering();
+        partition.addTo(values);
+        clustering.addTo(values);
+        long partitionBytes = partition.bytes();
+        long clusteringBytes = clustering.bytes();
         if (insert) {
             addTimestampAndTtl(put, ttl, values);
         }
@@ -123,8 +128,7 @@ final class Statements {
             values.add(elements);
         }
         Partition partition = new Partition(physical, physical.partitionOf(add.key()));
-        KeyRange row =
-                KeyRange.of(add.key().subList(table.partitionSize(), add.key().size()));
+        KeyRange row = KeyRange.of(add.key().clustering());
         String cql = "UPDATE %s USING TIMESTAMP ? AND TTL ? SET %s WHERE %s"
                 .formatted(physical.cql(), assignments, where(partition, row, values));
         check(add, physical, "bytes", CqlValues.size(values), capabilities.rowBytes());
@@ -134,8 +138,8 @@ final class Statements {
     /** The range is not cut to each table's time: rows beyond it are not served from there, and are deleted too. */
     List<Write> delete(Change.Delete delete) {
         List<Write> writes = new ArrayList<>();
-        for (PhysicalTable physical : side.tables().overlapping(delete.key(), delete.times())) {
-            for (List<ByteBuffer> key : physical.partitionsOf(delete.key(), delete.range(), delete.times())) {
+        for (PhysicalTable physical : side.tables().overlapping(delete.partition(), delete.times())) {
+            for (PhysicalPartitionKey key : physical.partitionsOf(delete.partition(), delete.range(), delete.times())) {
                 writes.add(delete(
                         new Partition(physical, key),
                         delete.range(),
@@ -156,8 +160,8 @@ final class Statements {
     static String where(Partition partition, KeyRange range, List<@Nullable ByteBuffer> values) {
         PhysicalTable physical = partition.table();
         Table table = physical.logical();
-        values.addAll(partition.key());
-        values.addAll(range.prefix());
+        partition.key().addTo(values);
+        range.prefix().addTo(values);
         List<String> equal = Lists.concat(
                         physical.partitionCql(), physical.columnsCql(table.partitionSize(), range.boundColumn(table)))
                 .stream()
@@ -167,7 +171,7 @@ final class Statements {
     }
 
     /** The rows so far that must be admitted to the overflow table before they are written. */
-    List<List<ByteBuffer>> lackingRange() {
+    List<RowKey> lackingRange() {
         return lackingRange;
     }
 
@@ -187,19 +191,9 @@ final class Statements {
         }
     }
 
-    /** Adds a key's values from a position on, and gives their size. */
-    private static long addFrom(int first, List<ByteBuffer> key, List<@Nullable ByteBuffer> values) {
-        long bytes = 0;
-        for (int i = first; i < key.size(); i++) {
-            values.add(key.get(i));
-            bytes += key.get(i).remaining();
-        }
-        return bytes;
-    }
-
     private void check(Change change, PhysicalTable physical, String unit, long size, int most) {
         if (size > most) {
-            String row = CqlValues.size(change.key()) < 1024 ? "row " + table.describe(change.key()) : "a row";
+            String row = change.key().bytes() < 1024 ? "row " + table.describe(change.key()) : "a row";
             throw new InvalidRequestException(
                     table.name(),
                     "%s has %d %s, and %s takes at most %d. Make the row smaller, or compress its largest column."

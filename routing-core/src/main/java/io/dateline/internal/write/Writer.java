@@ -216,21 +216,30 @@ public final class Writer {
         boolean wholePartitions = table.schema().columns().stream()
                         .anyMatch(column -> column.kind() == Schema.Kind.STATIC)
                 && query.selection().residual().stream().allMatch(filter -> filter.column() < table.partitionSize());
-        int keySize = wholePartitions ? table.partitionSize() : table.keySize();
+
         return reader.open(query, routes.current()).thenCompose(reading -> {
             CompletableFuture<Boolean> finished = new CompletableFuture<>();
-            deleteFound(reading, keySize, level, finished);
+            deleteFound(reading, wholePartitions, level, finished);
             return finished.whenComplete((done, error) -> reading.close()).thenRun(() -> {});
         });
     }
 
     private void deleteFound(
-            Reading reading, int keySize, @Nullable ConsistencyLevel level, CompletableFuture<Boolean> finished) {
+            Reading reading,
+            boolean wholePartitions,
+            @Nullable ConsistencyLevel level,
+            CompletableFuture<Boolean> finished) {
         reading.nextAsync(SMALL_WRITE)
                 .thenCompose(rows -> apply(
                                 rows.stream()
-                                        .<Change>map(
-                                                row -> Change.Delete.row(table, row.key(keySize), Change.Stamp.NONE))
+                                        .<Change>map(row -> Change.Delete.row(
+                                                table,
+                                                wholePartitions
+                                                        ? row.key(table)
+                                                                .partition()
+                                                                .asRowKey()
+                                                        : row.key(table),
+                                                Change.Stamp.NONE))
                                         .distinct()
                                         .toList(),
                                 level)
@@ -239,7 +248,7 @@ public final class Writer {
                     if (error != null) {
                         finished.completeExceptionally(error);
                     } else if (more) {
-                        deleteFound(reading, keySize, level, finished);
+                        deleteFound(reading, wholePartitions, level, finished);
                     } else {
                         finished.complete(true);
                     }

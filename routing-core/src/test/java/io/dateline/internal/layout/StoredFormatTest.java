@@ -13,6 +13,7 @@ import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Routes;
@@ -90,8 +91,14 @@ class StoredFormatTest {
                 buckets,
                 Limits.DEFAULT);
 
-        assertThat(physical.partitionOf(List.of(
-                        table.encode(0, 1), table.encode(1, time), table.encode(2, text), table.encode(3, number))))
+        assertThat(physical.partitionOf(RowKey.of(
+                                table,
+                                List.of(
+                                        table.encode(0, 1),
+                                        table.encode(1, time),
+                                        table.encode(2, text),
+                                        table.encode(3, number))))
+                        .values())
                 .containsExactly(CqlValues.integer(1), CqlValues.integer(bucket));
     }
 

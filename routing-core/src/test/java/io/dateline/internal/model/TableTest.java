@@ -13,7 +13,6 @@ import io.dateline.Schema;
 import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.internal.route.Routes;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.Period;
 import java.util.List;
@@ -69,7 +68,7 @@ class TableTest {
         Table byNumber = table(TableSpec.builder("t").account("ACCOUNT"));
         Table byUuid = table(TableSpec.builder("t").account("device"));
         Table byFunction = table(TableSpec.builder("t").account(key -> "tenant-" + key.getLong("account") / 10));
-        List<ByteBuffer> key = List.of(byNumber.encode(0, 42), byNumber.encode(1, device));
+        PartitionKey key = new PartitionKey(List.of(byNumber.encode(0, 42), byNumber.encode(1, device)));
 
         assertThat(byNumber.accounts().of(key))
                 .isEqualTo(byNumber.accounts().parse(" +042 "))

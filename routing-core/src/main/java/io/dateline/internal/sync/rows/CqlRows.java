@@ -6,12 +6,12 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.TokenSpan;
 import io.dateline.internal.write.Timestamps;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -69,9 +69,9 @@ public final class CqlRows implements RowSource {
     }
 
     @Override
-    public List<@Nullable StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail) {
+    public List<@Nullable StoredRow> lookUp(List<RowKey> keys, Detail detail) {
         List<StoredRow.@Nullable Place> homes = new ArrayList<>(keys.size());
-        for (List<ByteBuffer> key : keys) {
+        for (RowKey key : keys) {
             PhysicalTable home = side.tables().homeOf(key, table.timeOf(key));
             homes.add(home == null ? null : new StoredRow.Place(home, home.partitionOf(key)));
         }
@@ -79,8 +79,7 @@ public final class CqlRows implements RowSource {
     }
 
     /** Looks for each key in a given place, whether or not it belongs there. */
-    List<@Nullable StoredRow> lookUp(
-            List<List<ByteBuffer>> keys, List<StoredRow.@Nullable Place> places, Detail detail) {
+    List<@Nullable StoredRow> lookUp(List<RowKey> keys, List<StoredRow.@Nullable Place> places, Detail detail) {
         List<Lookup> lookups =
                 Lookup.plan(table, store.capabilities(), keys, places, physical -> format(physical, detail));
         List<@Nullable StoredRow> rows = new ArrayList<>(Collections.nCopies(keys.size(), null));

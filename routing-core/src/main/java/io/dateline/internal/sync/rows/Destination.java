@@ -11,7 +11,10 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Capabilities;
@@ -64,22 +67,21 @@ public final class Destination {
     }
 
     /** Whether the table for a key keeps the column's elements as cells of their own, or will once it is created. */
-    public boolean keepsElements(List<ByteBuffer> key, int column) {
+    public boolean keepsElements(RowKey key, int column) {
         PhysicalTable home = side.tables().homeOf(key, table.timeOf(key));
         return CqlValues.isMultiCell(home == null ? table.column(column).type() : home.storedType(column));
     }
 
     /** Gives the primary keys of the rows that a range of a partition has during a time, a page at a time. */
-    public void forEachKey(
-            List<ByteBuffer> partition, KeyRange range, TimeRange times, Consumer<List<List<ByteBuffer>>> pages) {
+    public void forEachKey(PartitionKey partition, KeyRange range, TimeRange times, Consumer<List<RowKey>> pages) {
         for (PhysicalTable physical : side.tables().overlapping(partition, times)) {
-            for (List<ByteBuffer> place : physical.partitionsOf(partition, range, times)) {
+            for (PhysicalPartitionKey place : physical.partitionsOf(partition, range, times)) {
                 ByteBuffer more = null;
                 do {
                     RangeKeys page = Futures.await(
                             RangeKeys.read(store, physical, place, range, more, Deadline.in(READ_TIME_LIMIT)));
                     pages.accept(page.clusterings().stream()
-                            .map(clustering -> Lists.concat(partition, clustering))
+                            .map(partition::row)
                             .filter(key -> times.contains(table.timeOf(key)))
                             .toList());
                     more = page.more();
@@ -93,13 +95,13 @@ public final class Destination {
      *
      * @return the reason for each key that was refused
      */
-    public Map<List<ByteBuffer>, String> write(List<Change> changes, Deadline deadline) {
-        Map<List<ByteBuffer>, String> refused = Map.of();
+    public Map<RowKey, String> write(List<Change> changes, Deadline deadline) {
+        Map<RowKey, String> refused = Map.of();
         StagedWrite staged;
         try {
             staged = new StagedWrite(table, side, changes);
         } catch (InvalidRequestException someRow) {
-            Map<List<ByteBuffer>, String> reasons = refusals(changes);
+            Map<RowKey, String> reasons = refusals(changes);
             staged = new StagedWrite(
                     table,
                     side,
@@ -113,8 +115,8 @@ public final class Destination {
     }
 
     /** The reason for each key whose changes the store could not take. Writes nothing. */
-    public Map<List<ByteBuffer>, String> refusals(List<Change> changes) {
-        Map<List<ByteBuffer>, String> reasons = new LinkedHashMap<>();
+    public Map<RowKey, String> refusals(List<Change> changes) {
+        Map<RowKey, String> reasons = new LinkedHashMap<>();
         for (Change change : changes) {
             try {
                 var unused = new StagedWrite(table, side, List.of(change));
@@ -147,8 +149,8 @@ public final class Destination {
         String cql = "DELETE FROM " + physical.cql() + " USING TIMESTAMP ? WHERE " + String.join(" = ? AND ", columns)
                 + " = ?";
         List<ByteBuffer> values = new ArrayList<>(List.of(CqlValues.bigint(Timestamps.reserve(1))));
-        values.addAll(place.partition());
-        values.addAll(stray.key().subList(table.partitionSize(), size));
+        place.partition().addTo(values);
+        stray.key().clustering().addTo(values);
         return store.execute(
                 physical.name(),
                 () -> store.bind(cql, values)

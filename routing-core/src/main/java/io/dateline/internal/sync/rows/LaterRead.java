@@ -14,8 +14,10 @@ import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Dialect;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
@@ -53,7 +55,7 @@ final class LaterRead {
      * @param columns what to read besides the clustering key
      * @param second since the epoch, by the store's clock
      */
-    record Question(StoredRow.Place place, List<List<ByteBuffer>> clusterings, List<Integer> columns, long second) {}
+    record Question(StoredRow.Place place, List<Clustering> clusterings, List<Integer> columns, long second) {}
 
     /** Whether the store takes a time with a read, and its replicas can be trusted to agree after a read of them all. */
     static boolean isPossible(StoreClient store, PhysicalTable physical) {
@@ -78,7 +80,8 @@ final class LaterRead {
             Question question,
             @Nullable ByteBuffer pagingState,
             List<List<@Nullable ByteBuffer>> rows) {
-        List<ByteBuffer> partition = question.place().partition();
+        PhysicalPartitionKey partition = question.place().partition();
+        List<ByteBuffer> wanted = partition.values();
         Supplier<CompletableFuture<? extends Statement<?>>> statement =
                 () -> store.bind(cql(question), values(question))
                         .thenApply(builder -> unchangeable(builder.setIdempotence(true)
@@ -95,7 +98,7 @@ final class LaterRead {
                         List<@Nullable ByteBuffer> values = new ArrayList<>(row.size());
                         IntStream.range(0, row.size()).forEach(i -> values.add(row.getBytesUnsafe(i)));
                         // Another partition may have the same token.
-                        if (values.subList(0, partition.size()).equals(partition)) {
+                        if (values.subList(0, partition.size()).equals(wanted)) {
                             rows.add(values.subList(partition.size(), values.size()));
                         }
                     }
@@ -130,13 +133,13 @@ final class LaterRead {
     }
 
     private static List<ByteBuffer> values(Question question) {
-        List<ByteBuffer> values =
-                Lists.concat(question.place().partition(), question.place().partition());
+        List<ByteBuffer> partition = question.place().partition().values();
+        List<ByteBuffer> values = Lists.concat(partition, partition);
         if (question.clusterings().size() == 1) {
-            return Lists.concat(values, question.clusterings().get(0));
+            return Lists.concat(values, question.clusterings().get(0).values());
         }
         List<@Nullable ByteBuffer> choices = new ArrayList<>();
-        question.clusterings().forEach(key -> choices.add(key.size() == 1 ? key.get(0) : CqlValues.pack(key)));
+        question.clusterings().forEach(key -> choices.add(key.size() == 1 ? key.get(0) : CqlValues.pack(key.values())));
         if (!choices.isEmpty()) {
             values.add(CqlValues.join(DataTypes.listOf(DataTypes.BLOB), choices));
         }
@@ -152,12 +155,10 @@ final class LaterRead {
      * The same coordinator for every read of a partition, so that the same replica answers and the answers can be
      * compared; null if none is known.
      */
-    private static @Nullable Node replica(StoreClient store, List<ByteBuffer> partition) {
+    private static @Nullable Node replica(StoreClient store, PhysicalPartitionKey partition) {
         return store.session().getMetadata().getTokenMap().stream()
                 .flatMap(tokens -> tokens
-                        .getReplicas(
-                                CqlIdentifier.fromInternal(store.keyspace()),
-                                tokens.newToken(partition.toArray(new ByteBuffer[0])))
+                        .getReplicas(CqlIdentifier.fromInternal(store.keyspace()), tokens.newToken(partition.toArray()))
                         .stream())
                 .filter(node -> node.getOpenConnections() > 0 && node.getDistance() == NodeDistance.LOCAL)
                 .min(Comparator.comparing(node -> String.valueOf(node.getHostId())))

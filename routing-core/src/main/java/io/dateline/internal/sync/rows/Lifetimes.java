@@ -11,6 +11,7 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Elements;
 import io.dateline.internal.model.Lists;
@@ -26,12 +27,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,7 +65,7 @@ public final class Lifetimes {
 
     /** The rows that one read can answer for. {@code alone} is the clustering key of a row that needs its own. */
     private record Group(
-            StoredRow.Place place, boolean statics, List<ByteBuffer> alone, List<Integer> columns, long second) {}
+            StoredRow.Place place, boolean statics, Clustering alone, List<Integer> columns, long second) {}
 
     /** Takes the operator's statement, which is asked for only if needed, and the error that is allowed in an expiry. */
     public Lifetimes(Table table, Side side, Supplier<Lifetime> statement, long toleranceSeconds) {
@@ -88,7 +89,7 @@ public final class Lifetimes {
                 shown.set(position, cell.expiring(Expiry.UNKNOWN));
             }
         }
-        boolean keyMatters = row.key().size() == table.keySize() && !Expiry.NEVER.equals(StoredRow.lastOf(shown));
+        boolean keyMatters = row.key().isRow(table) && !Expiry.NEVER.equals(StoredRow.lastOf(shown));
         return asStated(row.with(shown, keyMatters ? Expiry.UNKNOWN : null)).has(Expiry.Basis.UNKNOWN);
     }
 
@@ -151,8 +152,10 @@ public final class Lifetimes {
             PhysicalTable physical = tableOf(row);
             return new Group(
                     new StoredRow.Place(physical, physical.partitionOf(row.key())),
-                    row.key().size() < table.keySize(),
-                    clustering(row).stream().allMatch(ByteBuffer::hasRemaining) ? List.of() : clustering(row),
+                    !row.key().isRow(table),
+                    clustering(row).values().stream().allMatch(ByteBuffer::hasRemaining)
+                            ? Clustering.NONE
+                            : clustering(row),
                     search.columns(),
                     time.applyAsLong(search));
         };
@@ -161,7 +164,7 @@ public final class Lifetimes {
         long lead = reads.isEmpty() ? 0 : clockLead();
         Futures.await(Futures.forEach(reads, READS_AT_ONCE, read -> {
             Group group = groupOf.apply(read.get(0));
-            List<List<ByteBuffer>> clusterings = group.statics()
+            List<Clustering> clusterings = group.statics()
                     ? List.of()
                     : read.stream().map(search -> clustering(search.row())).toList();
             return LaterRead.ask(
@@ -171,12 +174,13 @@ public final class Lifetimes {
         }));
         Map<ExpirySearch, ExpirySearch.Sighting> sightings = new HashMap<>();
         answers.forEach((read, answer) -> {
+            // Replicas may spell one clustering key in two ways, as 1.0 and 1.00.
             int keySize = clustering(read.get(0).row()).size();
-            Map<List<ByteBuffer>, List<@Nullable ByteBuffer>> byKey = new HashMap<>();
-            answer.forEach(values ->
-                    byKey.put(canonical(Cells.of(values).key(keySize)), values.subList(keySize, values.size())));
-            read.forEach(search ->
-                    sightings.put(search, sighting(search, byKey.get(canonical(clustering(search.row()))))));
+            Map<Clustering, List<@Nullable ByteBuffer>> byKey = new HashMap<>();
+            answer.forEach(values -> byKey.put(
+                    clusteringOf(values.subList(0, keySize)).canonical(table), values.subList(keySize, values.size())));
+            read.forEach(search -> sightings.put(
+                    search, sighting(search, byKey.get(clustering(search.row()).canonical(table)))));
         });
         return sightings;
     }
@@ -201,9 +205,8 @@ public final class Lifetimes {
                     value == null ? List.of() : Elements.of(table.column(column).type(), value));
         }
         // A partition's rows show it whether or not it has static cells left.
-        boolean present = search.row().key().size() < table.keySize()
-                ? elements.stream().anyMatch(left -> !left.isEmpty())
-                : values != null;
+        boolean present =
+                !search.row().key().isRow(table) ? elements.stream().anyMatch(left -> !left.isEmpty()) : values != null;
         return new ExpirySearch.Sighting(present, elements);
     }
 
@@ -259,16 +262,16 @@ public final class Lifetimes {
         return side.tableFor(row.key(), table.timeOf(row.key()), table.name());
     }
 
-    private List<ByteBuffer> clustering(StoredRow row) {
-        return row.key().subList(table.partitionSize(), row.key().size());
+    private static Clustering clustering(StoredRow row) {
+        return row.key().clustering();
     }
 
-    /** Replicas may spell one clustering key in two ways, as 1.0 and 1.00. */
-    private List<ByteBuffer> canonical(List<ByteBuffer> clustering) {
-        return IntStream.range(0, clustering.size())
-                .mapToObj(i -> CqlValues.canonical(
-                        table.column(table.partitionSize() + i).type(), clustering.get(i)))
-                .toList();
+    /** A partition that has only static cells left answers with nulls, which give no values. */
+    private static Clustering clusteringOf(List<@Nullable ByteBuffer> answered) {
+        return new Clustering(answered.stream()
+                .takeWhile(Objects::nonNull)
+                .map(value -> requireNonNull(value))
+                .toList());
     }
 
     private static long now() {

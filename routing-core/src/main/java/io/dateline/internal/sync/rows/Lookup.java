@@ -4,8 +4,10 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
 import java.nio.ByteBuffer;
@@ -23,14 +25,14 @@ final class Lookup {
     private final Table table;
     private final RowFormat format;
     private final Group group;
-    private final List<List<ByteBuffer>> keys;
+    private final List<RowKey> keys;
     private final List<Integer> indexes;
     private final List<Row> answer = new ArrayList<>();
 
     /** Keys that differ only in the columns that one IN can cover. */
-    private record Group(StoredRow.Place place, List<ByteBuffer> prefix, boolean statics) {}
+    private record Group(StoredRow.Place place, Clustering prefix, boolean statics) {}
 
-    private Lookup(Table table, RowFormat format, Group group, List<List<ByteBuffer>> keys, List<Integer> indexes) {
+    private Lookup(Table table, RowFormat format, Group group, List<RowKey> keys, List<Integer> indexes) {
         this.table = table;
         this.format = format;
         this.group = group;
@@ -42,7 +44,7 @@ final class Lookup {
     static List<Lookup> plan(
             Table table,
             Capabilities capabilities,
-            List<List<ByteBuffer>> keys,
+            List<RowKey> keys,
             List<StoredRow.@Nullable Place> places,
             Function<PhysicalTable, RowFormat> formats) {
         int first = table.partitionSize();
@@ -52,12 +54,14 @@ final class Lookup {
         for (int i = 0; i < keys.size(); i++) {
             StoredRow.Place place = places.get(i);
             if (place != null) {
-                List<ByteBuffer> key = keys.get(i);
-                boolean statics = key.size() < table.keySize();
+                RowKey key = keys.get(i);
+                boolean statics = !key.isRow(table);
                 // A server takes a value of no bytes in an IN list for null, and refuses it.
-                boolean hasEmpty = key.stream().skip(firstOfIn).anyMatch(value -> !value.hasRemaining());
+                boolean hasEmpty = key.values().stream().skip(firstOfIn).anyMatch(value -> !value.hasRemaining());
                 int end = statics || hasEmpty || !formats.apply(place.table()).takesIn() ? key.size() : firstOfIn;
-                groups.computeIfAbsent(new Group(place, key.subList(first, end), statics), group -> new ArrayList<>())
+                groups.computeIfAbsent(
+                                new Group(place, key.clustering().prefix(end - first), statics),
+                                group -> new ArrayList<>())
                         .add(i);
             }
         }
@@ -111,11 +115,12 @@ final class Lookup {
     }
 
     private List<ByteBuffer> values() {
-        List<ByteBuffer> values = Lists.concat(group.place().partition(), group.prefix());
+        List<ByteBuffer> values =
+                Lists.concat(group.place().partition().values(), group.prefix().values());
         if (!group.statics() && firstOfIn() < table.keySize()) {
             List<@Nullable ByteBuffer> choices = new ArrayList<>(indexes.size());
             for (int index : indexes) {
-                List<ByteBuffer> rest = keys.get(index).subList(firstOfIn(), table.keySize());
+                List<ByteBuffer> rest = keys.get(index).values().subList(firstOfIn(), table.keySize());
                 choices.add(rest.size() == 1 ? rest.get(0) : CqlValues.pack(rest));
             }
             values.add(CqlValues.join(DataTypes.listOf(DataTypes.BLOB), choices));
@@ -125,7 +130,7 @@ final class Lookup {
 
     /** Puts each row that was found at the index of its key. */
     void deliver(List<@Nullable StoredRow> rows, long second, Weight weight) {
-        Map<List<ByteBuffer>, StoredRow> found = new HashMap<>();
+        Map<Clustering, StoredRow> found = new HashMap<>();
         for (Row row : answer) {
             StoredRow stored = group.statics() ? format.statics(row, second) : format.row(row, second);
             weight.addDecoded(stored);
@@ -137,12 +142,8 @@ final class Lookup {
     }
 
     /** The stores may spell one clustering key in two ways, as 1.0 and 1.00. */
-    private List<ByteBuffer> canonical(List<ByteBuffer> key) {
-        List<ByteBuffer> canonical = new ArrayList<>();
-        for (int column = table.partitionSize(); column < key.size(); column++) {
-            canonical.add(CqlValues.canonical(table.column(column).type(), key.get(column)));
-        }
-        return canonical;
+    private Clustering canonical(RowKey key) {
+        return key.clustering().canonical(table);
     }
 
     private int firstOfIn() {

@@ -9,6 +9,7 @@ import io.dateline.Schema;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -27,7 +28,7 @@ final class PartitionKeys {
     private record Scale(int bits, Function<BigInteger, ByteBuffer> value) {}
 
     /** Empty if no live row follows the tombstones, or the column's type has no scale. */
-    static Optional<List<ByteBuffer>> find(BulkReader reader, PhysicalTable physical, ByteBuffer token) {
+    static Optional<PhysicalPartitionKey> find(BulkReader reader, PhysicalTable physical, ByteBuffer token) {
         Table table = physical.logical();
         if (table.keySize() == table.partitionSize()) {
             return Optional.empty();
@@ -36,7 +37,7 @@ final class PartitionKeys {
                 .flatMap(scale -> bisect(reader, physical, token, scale));
     }
 
-    private static Optional<List<ByteBuffer>> bisect(
+    private static Optional<PhysicalPartitionKey> bisect(
             BulkReader reader, PhysicalTable physical, ByteBuffer token, Scale scale) {
         int column = physical.logical().partitionSize();
         boolean descending = physical.logical().column(column).kind() == Schema.Kind.CLUSTERING_DESC;
@@ -52,7 +53,7 @@ final class PartitionKeys {
                 Row row = Futures.await(reader.read(physical, cql, values, 1, null))
                         .one();
                 if (row != null) {
-                    return Optional.of(TokenScan.values(row, physical.partitionCql()));
+                    return Optional.of(TokenScan.partitionOf(row, physical));
                 }
             } catch (ExcessiveReadException e) {
                 stillTombstones = true;

@@ -15,6 +15,10 @@ import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Elements;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey.Suffix;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
@@ -101,23 +105,23 @@ final class RowFormat {
     /** Null for the row by which CQL shows a partition that has only static cells. */
     @Nullable
     StoredRow row(Row row, long second) {
-        List<ByteBuffer> key = values(row, 0, table.keySize());
-        if (key.size() == table.partitionSize() && key.size() < table.keySize()) {
-            return null;
+        RowKey key = RowKey.of(table, CqlValues.leading(row, 0, table.keySize()));
+        if (key.isRow(table)) {
+            return read(row, key, regular, second);
         }
-        return key.size() < table.keySize() ? withoutWholeKey(key) : read(row, key, regular, second);
+        return key.clustering().isEmpty() ? null : withoutWholeKey(key);
     }
 
     /** COMPACT STORAGE lets a row leave out the end of its clustering key, which no other table can hold. */
-    private StoredRow withoutWholeKey(List<ByteBuffer> key) {
+    private StoredRow withoutWholeKey(RowKey key) {
         String damage = ("Row %s of %s has no %s, which only COMPACT STORAGE allows. Write it again with a whole key, "
                         + "and remove this one with an UPDATE that sets its value to null. A DELETE by this key would "
                         + "remove every row whose key begins with it.")
                 .formatted(
                         table.describe(key), physical, table.column(key.size()).name());
         List<ByteBuffer> padded =
-                Lists.concat(key, Collections.nCopies(table.keySize() - key.size(), ByteBuffer.allocate(0)));
-        return new StoredRow(padded, noCells(), Expiry.NEVER, null, damage);
+                Lists.concat(key.values(), Collections.nCopies(table.keySize() - key.size(), ByteBuffer.allocate(0)));
+        return new StoredRow(RowKey.of(table, padded), noCells(), Expiry.NEVER, null, damage);
     }
 
     private List<@Nullable Cell> noCells() {
@@ -127,7 +131,7 @@ final class RowFormat {
     /** Null if the partition has no static cell. */
     @Nullable
     StoredRow statics(Row row, long second) {
-        StoredRow read = read(row, partition(row), statics, second);
+        StoredRow read = read(row, partition(row).asRowKey(), statics, second);
         return read.cells().stream().allMatch(Objects::isNull) ? null : read;
     }
 
@@ -135,11 +139,11 @@ final class RowFormat {
         return !statics.isEmpty();
     }
 
-    List<ByteBuffer> partition(Row row) {
-        return values(row, 0, table.partitionSize());
+    PartitionKey partition(Row row) {
+        return new PartitionKey(CqlValues.leading(row, 0, table.partitionSize()));
     }
 
-    private StoredRow read(Row row, List<ByteBuffer> key, List<Selected> columns, long second) {
+    private StoredRow read(Row row, RowKey key, List<Selected> columns, long second) {
         List<@Nullable Cell> cells = noCells();
         String damage = null;
         for (Selected selected : columns) {
@@ -156,11 +160,11 @@ final class RowFormat {
             }
         }
         // Beside a cell that never expires, it does not matter how long the key would last alone.
-        boolean keyMatters = key.size() == table.keySize() && !Expiry.NEVER.equals(StoredRow.lastOf(cells));
+        boolean keyMatters = key.isRow(table) && !Expiry.NEVER.equals(StoredRow.lastOf(cells));
         return new StoredRow(key, cells, keyMatters ? Expiry.UNKNOWN : null, strayPlace(row, key), damage);
     }
 
-    private @Nullable Cell cell(Row row, List<ByteBuffer> key, Selected selected, ByteBuffer stored, long second) {
+    private @Nullable Cell cell(Row row, RowKey key, Selected selected, ByteBuffer stored, long second) {
         ByteBuffer value = logical(selected.column(), stored, key);
         if (value == null) {
             return null;
@@ -172,7 +176,7 @@ final class RowFormat {
         };
     }
 
-    private List<Cell> elements(Row row, List<ByteBuffer> key, Selected selected, ByteBuffer stored, long second) {
+    private List<Cell> elements(Row row, RowKey key, Selected selected, ByteBuffer stored, long second) {
         List<@Nullable ByteBuffer> held = Elements.byPosition(physical.storedType(selected.column()), stored);
         List<@Nullable ByteBuffer> ttls = listAt(row, selected.position() + 1, held.size());
         List<@Nullable ByteBuffer> writeTimes = listAt(row, selected.position() + 2, held.size());
@@ -187,8 +191,8 @@ final class RowFormat {
         return elements;
     }
 
-    private @Nullable ByteBuffer logical(int column, ByteBuffer stored, List<ByteBuffer> key) {
-        return physical.converts(column) ? physical.decode(column, stored, Cells.of(padded(key))) : stored;
+    private @Nullable ByteBuffer logical(int column, ByteBuffer stored, RowKey key) {
+        return physical.converts(column) ? physical.decode(column, stored, Cells.of(key)) : stored;
     }
 
     /** A list of TTLs or write times, filled up with nulls. */
@@ -216,7 +220,7 @@ final class RowFormat {
         return seconds <= 0 ? Expiry.NEVER : Expiry.at(second + seconds);
     }
 
-    private StoredRow.@Nullable Place strayPlace(Row row, List<ByteBuffer> key) {
+    private StoredRow.@Nullable Place strayPlace(Row row, RowKey key) {
         long time = table.timeOf(key);
         PhysicalTable home = all.overflow() == null ? null : all.homeOf(key, time);
         boolean inItsTable =
@@ -224,32 +228,13 @@ final class RowFormat {
         if (inItsTable && layoutColumns == 0) {
             return null;
         }
-        List<ByteBuffer> actual = Lists.concat(
-                key.subList(0, table.partitionSize()), values(row, table.keySize(), table.keySize() + layoutColumns));
+        PhysicalPartitionKey actual = new PhysicalPartitionKey(
+                key.partition(), new Suffix(CqlValues.leading(row, table.keySize(), table.keySize() + layoutColumns)));
         return inItsTable && actual.equals(physical.partitionOf(key)) ? null : new StoredRow.Place(physical, actual);
     }
 
     private List<String> layoutColumnsCql() {
         return physical.partitionCql()
                 .subList(table.partitionSize(), physical.partitionCql().size());
-    }
-
-    private List<@Nullable ByteBuffer> padded(List<ByteBuffer> key) {
-        List<@Nullable ByteBuffer> padded = new ArrayList<>(key);
-        padded.add(null);
-        return padded;
-    }
-
-    /** The values at these positions, up to the first null. */
-    private static List<ByteBuffer> values(Row row, int from, int to) {
-        List<ByteBuffer> values = new ArrayList<>(to - from);
-        for (int i = from; i < to; i++) {
-            ByteBuffer value = row.getBytesUnsafe(i);
-            if (value == null) {
-                break;
-            }
-            values.add(value);
-        }
-        return values;
     }
 }

@@ -1,7 +1,7 @@
 package io.dateline.internal.sync.rows;
 
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.TimeRange;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public interface RowSource {
      *
      * @throws ExcessiveReadException if these are too much to read at once
      */
-    List<@Nullable StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail);
+    List<@Nullable StoredRow> lookUp(List<RowKey> keys, Detail detail);
 
     interface Scan extends AutoCloseable {
         boolean hasMore();

@@ -3,8 +3,8 @@ package io.dateline.internal.sync.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.model.CqlValues;
-import java.nio.ByteBuffer;
+import io.dateline.internal.model.PhysicalPartitionKey;
+import io.dateline.internal.model.RowKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * @param damage why the row cannot be read whole. A cell that could not be decoded holds its stored bytes
  */
 public record StoredRow(
-        List<ByteBuffer> key,
+        RowKey key,
         List<@Nullable Cell> cells,
         @Nullable Expiry keyExpiry,
         @Nullable Place stray,
         @Nullable String damage) {
 
     /** A physical partition. */
-    public record Place(PhysicalTable table, List<ByteBuffer> partition) {}
+    public record Place(PhysicalTable table, PhysicalPartitionKey partition) {}
 
     /** When the last of its key and cells goes. */
     public Expiry expiry() {
@@ -63,7 +63,7 @@ public record StoredRow(
     }
 
     public long bytes() {
-        long bytes = CqlValues.size(key);
+        long bytes = key.bytes();
         for (Cell cell : cells) {
             bytes += cell == null ? 0 : cell.value().remaining();
         }

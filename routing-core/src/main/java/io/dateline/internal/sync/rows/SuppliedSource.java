@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Capabilities;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A supplied legacy as a source: one part, whose cells have no write time and never expire. */
@@ -61,30 +61,22 @@ public record SuppliedSource(Table table, SuppliedLegacy legacy) implements RowS
     }
 
     @Override
-    public List<@Nullable StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail) {
-        Map<List<ByteBuffer>, @Nullable StoredRow> found = new HashMap<>();
-        keys.forEach(key -> found.put(canonical(key), null));
-        Map<List<ByteBuffer>, List<List<ByteBuffer>>> byPartition =
-                Lists.groups(keys, key -> key.subList(0, table.partitionSize()));
-        for (List<List<ByteBuffer>> partitions :
-                Lists.chunks(List.copyOf(byPartition.keySet()), Capabilities.IN_VALUES)) {
+    public List<@Nullable StoredRow> lookUp(List<RowKey> keys, Detail detail) {
+        Map<RowKey, @Nullable StoredRow> found = new HashMap<>();
+        keys.forEach(key -> found.put(key.canonical(table), null));
+        Map<PartitionKey, List<RowKey>> byPartition = Lists.groups(keys, RowKey::partition);
+        for (List<PartitionKey> partitions : Lists.chunks(List.copyOf(byPartition.keySet()), Capabilities.IN_VALUES)) {
             TimeRange times = partitions.stream()
                     .flatMap(partition -> requireNonNull(byPartition.get(partition)).stream())
                     .map(key -> TimeRange.at(table.timeOf(key)))
                     .reduce(TimeRange::span)
                     .orElseThrow();
             legacy.find(partitions, times)
-                    .forEach(row -> found.replace(canonical(row.key(table.keySize())), stored(row)));
+                    .forEach(row -> found.replace(row.key(table).canonical(table), stored(row)));
         }
         List<@Nullable StoredRow> rows = new ArrayList<>(keys.size());
-        keys.forEach(key -> rows.add(found.get(canonical(key))));
+        keys.forEach(key -> rows.add(found.get(key.canonical(table))));
         return rows;
-    }
-
-    private List<ByteBuffer> canonical(List<ByteBuffer> key) {
-        return IntStream.range(0, key.size())
-                .mapToObj(column -> CqlValues.canonical(table.column(column).type(), key.get(column)))
-                .toList();
     }
 
     private StoredRow stored(Cells row) {
@@ -93,7 +85,6 @@ public record SuppliedSource(Table table, SuppliedLegacy legacy) implements RowS
             ByteBuffer value = row.get(column);
             cells.add(value == null ? null : new Cell(value, Cell.UNKNOWN, Expiry.NEVER));
         }
-        return new StoredRow(
-                row.key(table.keySize()), cells, StoredRow.lastOf(cells) == null ? Expiry.NEVER : null, null, null);
+        return new StoredRow(row.key(table), cells, StoredRow.lastOf(cells) == null ? Expiry.NEVER : null, null, null);
     }
 }

@@ -14,6 +14,9 @@ import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.PhysicalPartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.TokenSpan;
@@ -57,9 +60,10 @@ final class TokenScan implements RowSource.Scan {
     private @Nullable ByteBuffer pagingState;
 
     /** The physical partition that the paging state is in. */
-    private List<ByteBuffer> position = List.of();
+    private @Nullable PhysicalPartitionKey position;
 
-    private List<ByteBuffer> staticsGivenOf = List.of();
+    /** The last partition whose static cells have been given. */
+    private @Nullable PartitionKey staticsGivenOf;
 
     TokenScan(
             StoreClient store, @Nullable ConsistencyLevel level, RowFormat format, TokenSpan span, RowSizes rowSizes) {
@@ -121,11 +125,11 @@ final class TokenScan implements RowSource.Scan {
         int count = answer.remaining();
         Weight weight = new Weight(wanted);
         List<StoredRow> rows = new ArrayList<>(count);
-        List<ByteBuffer> partition = staticsGivenOf;
+        PartitionKey partition = staticsGivenOf;
         Row last = null;
         for (Row row : answer.currentPage()) {
             weight.addReceived(row);
-            if (format.hasStatics() && !partition.equals(format.partition(row))) {
+            if (format.hasStatics() && !format.partition(row).equals(partition)) {
                 partition = format.partition(row);
                 add(rows, format.statics(row, second), weight);
             }
@@ -161,7 +165,7 @@ final class TokenScan implements RowSource.Scan {
         if (pagingState == null) {
             spans.remove();
         } else if (last != null) {
-            position = values(last, physical.partitionCql());
+            position = partitionOf(last, physical);
         }
     }
 
@@ -173,15 +177,17 @@ final class TokenScan implements RowSource.Scan {
         }
         Optional<Tokens> known = Tokens.of(store);
         if (known.isEmpty()) {
-            String where = pagingState == null ? "a range of partitions" : "the range from " + describe(position);
+            String where = pagingState == null || position == null
+                    ? "a range of partitions"
+                    : "the range from " + describe(position);
             throw skipSpan(where, failure);
         }
         Tokens tokens = known.get();
         if (!divide(tokens)) {
             BigInteger token = Tokens.decode(spans.element().upTo(), tokens.greatest());
             reader.requireReadableBeside(format, tokens, token);
-            Optional<List<ByteBuffer>> key = pagingState != null
-                    ? Optional.of(position)
+            Optional<PhysicalPartitionKey> key = pagingState != null
+                    ? Optional.ofNullable(position)
                     : PartitionKeys.find(reader, physical, tokens.encode(token));
             throw skipSpan(key.map(this::describe).orElse("the partition with token " + token), failure);
         }
@@ -196,7 +202,7 @@ final class TokenScan implements RowSource.Scan {
         advance(answer, row);
         if (row != null) {
             throw new SkippedRowsException(
-                    table.describe(values(row, physical.columnsCql(0, table.keySize()))), failure);
+                    table.describe(RowKey.of(table, values(row, physical.columnsCql(0, table.keySize())))), failure);
         }
     }
 
@@ -210,7 +216,7 @@ final class TokenScan implements RowSource.Scan {
     private boolean divide(Tokens tokens) {
         TokenSpan span = spans.element();
         BigInteger first = pagingState != null
-                ? tokens.of(position)
+                ? tokens.of(requireNonNull(position))
                 : Tokens.decode(span.after(), tokens.least()).add(BigInteger.ONE);
         BigInteger last = Tokens.decode(span.upTo(), tokens.greatest());
         if (first.compareTo(last) >= 0) {
@@ -232,12 +238,17 @@ final class TokenScan implements RowSource.Scan {
         return true;
     }
 
-    private String describe(List<ByteBuffer> physicalPartition) {
-        return table.describe(physicalPartition.subList(0, table.partitionSize()));
+    private String describe(PhysicalPartitionKey partition) {
+        return table.describe(partition.logical());
+    }
+
+    /** The partition of a row that has all the columns of the table's partition key. */
+    static PhysicalPartitionKey partitionOf(Row row, PhysicalTable physical) {
+        return PhysicalPartitionKey.of(physical.logical(), values(row, physical.partitionCql()));
     }
 
     /** The values of these key columns, up to the first that is null. */
-    static List<ByteBuffer> values(Row row, List<String> columnsCql) {
+    private static List<ByteBuffer> values(Row row, List<String> columnsCql) {
         return columnsCql.stream()
                 .map(column -> row.getBytesUnsafe(CqlIdentifier.fromCql(column)))
                 .takeWhile(Objects::nonNull)

@@ -3,10 +3,10 @@ package io.dateline.internal.sync.rows;
 import com.datastax.oss.driver.api.core.metadata.TokenMap;
 import io.dateline.Dialect;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.store.StoreClient;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +31,8 @@ record Tokens(TokenMap map, boolean murmur) {
         return murmur ? BigInteger.valueOf(Long.MAX_VALUE) : BigInteger.ONE.shiftLeft(127);
     }
 
-    BigInteger of(List<ByteBuffer> physicalPartition) {
-        return new BigInteger(map.format(map.newToken(physicalPartition.toArray(new ByteBuffer[0]))));
+    BigInteger of(PhysicalPartitionKey physicalPartition) {
+        return new BigInteger(map.format(map.newToken(physicalPartition.toArray())));
     }
 
     ByteBuffer encode(BigInteger token) {

@@ -8,7 +8,7 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.TargetPreview;
 import io.dateline.internal.layout.Periods;
 import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -117,7 +117,7 @@ public final class Preflight {
                 new Periods(table.spec().target().split(), table.spec().zone());
         private final Map<Long, LongSummaryStatistics> sizesByPeriod = new HashMap<>();
         private final LongSummaryStatistics ownTimes = new LongSummaryStatistics();
-        private List<ByteBuffer> partition = List.of();
+        private @Nullable PartitionKey partition;
         private boolean partitionInScope;
 
         Reader(TargetPreview preview) {
@@ -132,9 +132,9 @@ public final class Preflight {
         @Override
         public void accept(List<StoredRow> page) {
             for (StoredRow row : withLifetimes(page)) {
-                if (!row.key().subList(0, table.partitionSize()).equals(partition)) {
+                if (!row.key().partition().equals(partition)) {
                     endPartition();
-                    partition = row.key().subList(0, table.partitionSize());
+                    partition = row.key().partition();
                     partitionInScope = scope.hasAccount(table.accounts().of(partition));
                 }
                 long time = table.timeOf(row.key());
@@ -170,7 +170,7 @@ public final class Preflight {
 
         private boolean isInScope(StoredRow row) {
             return scope.times().contains(table.timeOf(row.key()))
-                    && scope.hasAccount(table.accounts().of(row.key().subList(0, table.partitionSize())));
+                    && scope.hasAccount(table.accounts().of(row.key().partition()));
         }
 
         private Lifetimes lifetimesIn(Side side) {
@@ -210,7 +210,7 @@ public final class Preflight {
         }
 
         private long storedBytes(StoredRow row) {
-            long size = CqlValues.size(row.key());
+            long size = row.key().bytes();
             for (int column = table.keySize(); column < table.size(); column++) {
                 Cell cell = row.cells().get(column - table.keySize());
                 ByteBuffer stored = cell == null ? null : physical.toStored(column, cell.value(), row.key());
@@ -229,7 +229,7 @@ public final class Preflight {
         private void endPartition() {
             int shares = table.spec().legacy().buckets();
             sizesByPeriod.forEach((start, sizes) -> widest.offer(
-                    () -> table.describe(partition),
+                    () -> table.describe(requireNonNull(partition)),
                     start == Long.MIN_VALUE ? null : Instant.ofEpochMilli(start),
                     sizes.getCount() * shares,
                     sizes.getSum() * shares));

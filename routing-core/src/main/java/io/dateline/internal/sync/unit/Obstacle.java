@@ -75,7 +75,7 @@ public record Obstacle(Difference.Kind kind, String detail) {
         if (!ahead) {
             return false;
         }
-        Schema.Kind own = row.key().size() == table.keySize() ? Schema.Kind.REGULAR : Schema.Kind.STATIC;
+        Schema.Kind own = row.key().isRow(table) ? Schema.Kind.REGULAR : Schema.Kind.STATIC;
         return row.keyExpiry() != null
                 || IntStream.range(table.keySize(), table.size())
                         .filter(column -> table.column(column).kind() == own)

@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.ListType;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Elements;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
@@ -85,7 +86,7 @@ final class Rewrites {
         if (copy == null) {
             return;
         }
-        if (pair.original() == null && copy.key().size() == table.keySize()) {
+        if (pair.original() == null && copy.key().isRow(table)) {
             deleteRow(pair, copy.key(), changes);
             return;
         }
@@ -99,7 +100,7 @@ final class Rewrites {
     }
 
     /** Makes the copy's key last as long as the original, or go if there is none. It deletes no cell. */
-    void alignKey(RowPair pair, List<ByteBuffer> key, List<Change> changes) {
+    void alignKey(RowPair pair, RowKey key, List<Change> changes) {
         StoredRow row = pair.original();
         if (row == null && requireNonNull(pair.copy()).cells().stream().allMatch(Objects::isNull)) {
             deleteRow(pair, key, changes);
@@ -110,7 +111,7 @@ final class Rewrites {
         }
     }
 
-    private void deleteRow(RowPair pair, List<ByteBuffer> key, List<Change> changes) {
+    private void deleteRow(RowPair pair, RowKey key, List<Change> changes) {
         changes.add(Change.Delete.row(table, key, new Change.Stamp(pair.safeTime(), pair.readAt())));
     }
 
@@ -121,7 +122,7 @@ final class Rewrites {
      */
     private void write(RowPair pair, BitSet positions, boolean again, List<Change> changes) {
         StoredRow row = requireNonNull(pair.original());
-        boolean isRow = row.key().size() == table.keySize();
+        boolean isRow = row.key().isRow(table);
         boolean needsKey = isRow && positions.get(cellCount);
         boolean replacesKey = needsKey && pair.copy() != null;
         int anchor = isRow && row.keyExpiry() == null && !replacesKey ? oldest(row) : -1;
@@ -165,7 +166,7 @@ final class Rewrites {
 
     /** The first run replaces the column, which hides only what is older than any of them. The others add to it. */
     private void writeElements(RowPair pair, int position, Cell cell, boolean again, List<Change> changes) {
-        List<ByteBuffer> key = requireNonNull(pair.original()).key();
+        RowKey key = requireNonNull(pair.original()).key();
         DataType type = typeAt(position);
         List<Cell> elements = new ArrayList<>(cell.elements());
         if (!(type instanceof ListType)) {
@@ -250,12 +251,7 @@ final class Rewrites {
     }
 
     private Change.Put put(
-            RowPair pair,
-            List<ByteBuffer> key,
-            List<@Nullable ByteBuffer> cells,
-            boolean insert,
-            long expiry,
-            long time) {
+            RowPair pair, RowKey key, List<@Nullable ByteBuffer> cells, boolean insert, long expiry, long time) {
         return new Change.Put(
                 key,
                 TimeRange.at(table.timeOf(key)),

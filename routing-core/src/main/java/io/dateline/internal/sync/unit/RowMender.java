@@ -10,6 +10,7 @@ import io.dateline.internal.mirror.Mark;
 import io.dateline.internal.mirror.Mender;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Remainder;
 import io.dateline.internal.route.ResolvedScope;
@@ -21,7 +22,6 @@ import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Difference;
 import io.dateline.sync.Lifetime;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -48,7 +48,7 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
         Routes routes = gates.readRoutes();
         UnitRunner runner = runner(routes);
         Remainder left = new Remainder(new HashSet<>(), new HashMap<>());
-        Map<List<ByteBuffer>, List<Mark>> rows = new LinkedHashMap<>();
+        Map<RowKey, List<Mark>> rows = new LinkedHashMap<>();
         for (Mark mark : marks) {
             keysOf(runner, mark, keys -> {
                 keys.forEach(key ->
@@ -64,18 +64,18 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
     }
 
     @Override
-    public Set<List<ByteBuffer>> alignKeys(List<List<ByteBuffer>> keys) {
+    public Set<RowKey> alignKeys(List<RowKey> keys) {
         UnitRunner runner = runner(gates.routes().current());
-        Set<List<ByteBuffer>> unknown = new HashSet<>();
+        Set<RowKey> unknown = new HashSet<>();
         mendable(runner, keys)
                 .forEach((source, some) -> alignKeys(stores(runner, source, watch(runner, some)), some, unknown));
         return unknown;
     }
 
     /** A row that still has a cell that never expires is left alone, since its key does not show yet. */
-    private void alignKeys(StorePair stores, List<List<ByteBuffer>> keys, Set<List<ByteBuffer>> unknown) {
+    private void alignKeys(StorePair stores, List<RowKey> keys, Set<RowKey> unknown) {
         StorePair.Originals originals = stores.lookUpOriginals(keys);
-        Map<List<ByteBuffer>, @Nullable StoredRow> exposed = new LinkedHashMap<>();
+        Map<RowKey, @Nullable StoredRow> exposed = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
             StoredRow row = originals.rows().get(i);
             if (row != null && !row.expiry().isKnown()) {
@@ -96,14 +96,14 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
         unknown.addAll(stores.destination().write(changes, originals.deadline()).keySet());
     }
 
-    private void mend(UnitRunner runner, Map<List<ByteBuffer>, List<Mark>> rows, Remainder left) {
-        Function<List<ByteBuffer>, List<Mark>> marksOf = key -> requireNonNull(rows.get(key));
+    private void mend(UnitRunner runner, Map<RowKey, List<Mark>> rows, Remainder left) {
+        Function<RowKey, List<Mark>> marksOf = key -> requireNonNull(rows.get(key));
         Verdicts verdicts = new Verdicts() {
             @Override
             public void repaired(Difference.Kind kind) {}
 
             @Override
-            public void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail) {
+            public void unresolved(Difference.Kind kind, RowKey key, BitSet cells, @Nullable String detail) {
                 if (kind == Difference.Kind.UNSETTLED) {
                     left.later().addAll(marksOf.apply(key));
                 } else {
@@ -124,8 +124,8 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
                     watch,
                     verdicts);
             keys.forEach(suspects::add);
-            List<List<ByteBuffer>> open = suspects.settleWithin(BRIEF);
-            // By now any repair should show, so the wait that proves that it cannot is worth making.
+            List<RowKey> open = suspects.settleWithin(BRIEF);
+            // A repair of an overdue mark should have shown by now, so wait until its rows are decided either way.
             if (open.stream().flatMap(key -> marksOf.apply(key).stream()).anyMatch(mark -> mark.dueAt() < overdue)) {
                 suspects.settle();
             } else {
@@ -135,10 +135,10 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
     }
 
     /** A delete can leave only the target with more rows than legacy, so that is where a range's keys are found. */
-    private static void keysOf(UnitRunner runner, Mark mark, Consumer<List<List<ByteBuffer>>> keys) {
+    private static void keysOf(UnitRunner runner, Mark mark, Consumer<List<RowKey>> keys) {
         Table table = runner.table();
         if (table.schema().columns().stream().anyMatch(column -> column.kind() == Schema.Kind.STATIC)) {
-            keys.accept(List.of(mark.partition()));
+            keys.accept(List.of(mark.partition().asRowKey()));
         }
         if (mark.range().isRow(table)) {
             keys.accept(List.of(mark.key()));
@@ -154,9 +154,9 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
         }
     }
 
-    /** Leaves out too the rows of a target that may have lost some. Only a reverse sync opens a gate for those. */
-    private Map<Role, List<List<ByteBuffer>>> mendable(UnitRunner runner, List<List<ByteBuffer>> keys) {
-        Map<Role, List<List<ByteBuffer>>> bySource = bySource(runner, keys);
+    /** As {@link #bySource}, but without the rows whose source is a target that may have lost rows. Those need a reverse sync. */
+    private Map<Role, List<RowKey>> mendable(UnitRunner runner, List<RowKey> keys) {
+        Map<Role, List<RowKey>> bySource = bySource(runner, keys);
         if (bySource.containsKey(Role.TARGET) && !gates.targetHasEveryRow(ResolvedScope.ROUTED)) {
             bySource.remove(Role.TARGET);
         }
@@ -164,9 +164,9 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
     }
 
     /** Leaves out the rows that need no mending, and those that retention has dropped. */
-    private static Map<Role, List<List<ByteBuffer>>> bySource(UnitRunner runner, List<List<ByteBuffer>> keys) {
+    private static Map<Role, List<RowKey>> bySource(UnitRunner runner, List<RowKey> keys) {
         long floor = runner.stores().floor();
-        Function<List<ByteBuffer>, Phase> phase = key -> runner.routes().phaseOf(runner.table(), key);
+        Function<RowKey, Phase> phase = key -> runner.routes().phaseOf(runner.table(), key);
         return Lists.groups(
                 keys.stream()
                         .filter(key ->
@@ -195,14 +195,14 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
                 watch);
     }
 
-    private RouteGuard watch(UnitRunner runner, List<List<ByteBuffer>> keys) {
+    private RouteGuard watch(UnitRunner runner, List<RowKey> keys) {
         return new RouteGuard() {
             @Override
             public void check() {}
 
             @Override
             public void confirm() {
-                // A source that has just been truncated is the source no longer.
+                // The review notices a source that has just been truncated, which must not be copied from.
                 gates.review();
                 if (!mendable(runner(gates.readRoutes()), keys).equals(bySource(runner, keys))) {
                     throw new JobHaltedException("The routes of some rows changed while they were being mended.");

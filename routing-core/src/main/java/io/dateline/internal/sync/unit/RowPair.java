@@ -135,7 +135,7 @@ record RowPair(
     /** Whether the original is a row whose end is known, and which no cell keeps for good. */
     boolean showsKey() {
         return original != null
-                && original.key().size() == table.keySize()
+                && original.key().isRow(table)
                 && original.expiry().isKnown()
                 && !original.isKeptByACell();
     }
@@ -176,7 +176,7 @@ record RowPair(
                     : expiryProblem(original.expiry(), copy.expiry());
         }
         StoredRow only = original == null ? copy : original;
-        if (only == null || only.key().size() < table.keySize() || isFading(only.expiry())) {
+        if (only == null || !only.key().isRow(table) || isFading(only.expiry())) {
             return null;
         }
         return copy == null ? Difference.Kind.MISSING_ROW : Difference.Kind.EXTRA_ROW;

@@ -6,6 +6,7 @@ import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.Lifetimes;
@@ -13,7 +14,6 @@ import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Lifetime;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -90,8 +90,8 @@ final class StorePair {
     }
 
     /** Call after reading rows, before one that was not found is taken to be absent. */
-    void checkTables(List<List<ByteBuffer>> keys) {
-        for (List<ByteBuffer> key : keys) {
+    void checkTables(List<RowKey> keys) {
+        for (RowKey key : keys) {
             long time = runner.table().timeOf(key);
             TimeRange at = TimeRange.at(time);
             knownTables.forEach((role, known) -> {
@@ -110,11 +110,11 @@ final class StorePair {
         return new Originals(new ArrayList<>(rows.get()), readAt, deadline);
     }
 
-    Originals lookUpOriginals(List<List<ByteBuffer>> keys) {
+    Originals lookUpOriginals(List<RowKey> keys) {
         return withLifetimes(read(() -> source.lookUp(keys, RowSource.Detail.CELLS)));
     }
 
-    List<@Nullable StoredRow> lookUpCopies(List<List<ByteBuffer>> keys) {
+    List<@Nullable StoredRow> lookUpCopies(List<RowKey> keys) {
         watch.check();
         return withLifetimes(destination.role(), destination.rows().lookUp(keys, RowSource.Detail.CELLS));
     }

@@ -1,5 +1,6 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.sync.Difference;
 import java.nio.ByteBuffer;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Suspect {
     private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
 
-    private final List<ByteBuffer> key;
+    private final RowKey key;
     private @Nullable BitSet open;
     private Map<Integer, Seen> seen = Map.of();
     private int looks;
@@ -40,11 +41,11 @@ final class Suspect {
     /** What the first repair found, and when the first and the last read the source. */
     record Repairs(Difference.Kind kind, long first, long last) {}
 
-    Suspect(List<ByteBuffer> key) {
+    Suspect(RowKey key) {
         this.key = key;
     }
 
-    List<ByteBuffer> key() {
+    RowKey key() {
         return key;
     }
 

@@ -1,12 +1,12 @@
 package io.dateline.internal.sync.unit;
 
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
 import io.dateline.sync.Difference;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -47,7 +47,7 @@ final class Suspects {
         this.tally = tally;
     }
 
-    void add(List<ByteBuffer> key) {
+    void add(RowKey key) {
         waiting.add(new Suspect(key));
     }
 
@@ -75,7 +75,7 @@ final class Suspects {
     }
 
     /** Gives the keys of the rows that are still undecided after a time. */
-    List<List<ByteBuffer>> settleWithin(Duration time) {
+    List<RowKey> settleWithin(Duration time) {
         Deadline end = Deadline.in(time);
         waitUntil(() -> waiting.isEmpty()
                 || (end.hasPassed() && waiting.stream().allMatch(suspect -> suspect.looks() > LOOKS_BEFORE_REPAIR)));
@@ -121,7 +121,7 @@ final class Suspects {
         if (!changes.isEmpty()) {
             watch.confirm();
         }
-        Map<List<ByteBuffer>, String> refused = stores.destination().write(changes, look.deadline());
+        Map<RowKey, String> refused = stores.destination().write(changes, look.deadline());
         attempts.values().forEach(Runnable::run);
         verdicts.forEach(Runnable::run);
         refused.forEach(tally::refused);
@@ -168,7 +168,7 @@ final class Suspects {
     }
 
     /** Reads the copy first. Writes reach legacy first, so whatever the target then shows, legacy has had. */
-    private Look read(List<List<ByteBuffer>> keys) {
+    private Look read(List<RowKey> keys) {
         List<@Nullable StoredRow> copies = stores.lookUpCopies(keys);
         StorePair.Originals read = stores.lookUpOriginals(keys);
         stores.checkTables(keys);

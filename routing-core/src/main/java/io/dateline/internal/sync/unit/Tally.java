@@ -2,12 +2,12 @@ package io.dateline.internal.sync.unit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.sync.Counts;
 import io.dateline.sync.Difference;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumMap;
@@ -54,7 +54,7 @@ final class Tally implements Verdicts {
     }
 
     @Override
-    public void unresolved(Difference.Kind kind, List<ByteBuffer> key, BitSet cells, @Nullable String detail) {
+    public void unresolved(Difference.Kind kind, RowKey key, BitSet cells, @Nullable String detail) {
         found.merge(kind, 1L, Long::sum);
         unresolved++;
         if (examples.size() < mostExamples) {
@@ -76,7 +76,7 @@ final class Tally implements Verdicts {
     }
 
     @Override
-    public void missed(List<ByteBuffer> key, long writeTime) {
+    public void missed(RowKey key, long writeTime) {
         if (latestMissed == null || writeTime > latestMissed.writeTime()) {
             latestMissed = new MissedWrite(table.describe(key), writeTime);
         }

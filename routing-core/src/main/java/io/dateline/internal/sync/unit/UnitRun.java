@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.sync.rows.Expiry;
@@ -14,7 +16,6 @@ import io.dateline.internal.sync.rows.SkippedRowsException;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
 import io.dateline.sync.Difference;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ final class UnitRun {
     private final PageSize pageSize;
     private final PageSize lookupSize;
     private final long floor;
-    private List<ByteBuffer> partition = List.of();
+    private @Nullable PartitionKey partition;
     private Timeline timeline = Timeline.LEGACY;
 
     UnitRun(UnitRunner runner, Unit unit, Pace pace, RouteGuard watch, Tally tally) {
@@ -116,7 +117,7 @@ final class UnitRun {
     /** Shows each row beside what the other store has at its key, or refuses it if that cannot be read. */
     private void pairUp(
             List<StoredRow> rows,
-            Function<List<List<ByteBuffer>>, List<@Nullable StoredRow>> other,
+            Function<List<RowKey>, List<@Nullable StoredRow>> other,
             BiConsumer<StoredRow, @Nullable StoredRow> action) {
         Attempts.inBatches(
                 rows,
@@ -134,10 +135,10 @@ final class UnitRun {
     private List<StoredRow> inScope(List<StoredRow> rows) {
         List<StoredRow> mine = new ArrayList<>(rows.size());
         for (StoredRow row : rows) {
-            List<ByteBuffer> next = row.key().subList(0, table.partitionSize());
+            PartitionKey next = row.key().partition();
             if (!next.equals(partition)) {
                 partition = next;
-                timeline = runner.routes().of(table, partition);
+                timeline = runner.routes().of(table, next);
             }
             long time = table.timeOf(row.key());
             if (time >= floor && UnitRunner.isSyncedFrom(unit.source(), timeline.phaseAt(time))) {
@@ -147,7 +148,7 @@ final class UnitRun {
         return mine;
     }
 
-    /** Reports the source's rows that are not for sync to change or to spread, and gives those that can be copied now. */
+    /** Gives the rows that can be copied now. A row with an {@link Obstacle} is reported, and one that changed is rechecked. */
     private List<StoredRow> sound(StorePair.Originals originals) {
         List<StoredRow> sound = new ArrayList<>(originals.rows().size());
         for (StoredRow row : present(originals.rows())) {
@@ -186,7 +187,7 @@ final class UnitRun {
         List<Change> changes = new ArrayList<>(rows.size());
         rows.forEach(row -> stores.rewrites().copy(stores.pair(row, null, page.readAt()), changes));
         watch.check();
-        Map<List<ByteBuffer>, String> refused = stores.destination().write(changes, page.deadline());
+        Map<RowKey, String> refused = stores.destination().write(changes, page.deadline());
         refused.forEach(tally::refused);
         tally.copied(rows.size() - refused.size());
     }
@@ -238,7 +239,7 @@ final class UnitRun {
         }
     }
 
-    private static List<List<ByteBuffer>> keys(List<StoredRow> rows) {
+    private static List<RowKey> keys(List<StoredRow> rows) {
         return rows.stream().map(StoredRow::key).toList();
     }
 

@@ -9,6 +9,7 @@ import io.dateline.Schema;
 import io.dateline.TableSpec;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Elements;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -125,7 +126,8 @@ class ExpirySearchTest {
         Cell list = truth.elements().isEmpty()
                 ? null
                 : new Cell(Elements.join(LIST, truth.listAt(NOW)), Cell.UNKNOWN, Expiry.UNKNOWN);
-        return new StoredRow(List.of(CqlValues.integer(1)), Arrays.asList(cell, list), Expiry.UNKNOWN, null, null);
+        return new StoredRow(
+                new RowKey(List.of(CqlValues.integer(1)), 1), Arrays.asList(cell, list), Expiry.UNKNOWN, null, null);
     }
 
     private static Cell element(int value, long expiry) {

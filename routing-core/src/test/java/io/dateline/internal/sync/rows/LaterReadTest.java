@@ -14,7 +14,9 @@ import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Schemas;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -65,11 +67,15 @@ class LaterReadTest {
             long later = Instant.now().getEpochSecond() + 6000;
             recording.clear();
             for (int k = 0; k < ROWS; k++) {
-                StoredRow.Place place = new StoredRow.Place(physical, List.of(CqlValues.integer(k)));
+                StoredRow.Place place = new StoredRow.Place(
+                        physical, PhysicalPartitionKey.of(physical.logical(), List.of(CqlValues.integer(k))));
                 assertThat(LaterRead.ask(
                                         store,
                                         new LaterRead.Question(
-                                                place, List.of(List.of(CqlValues.integer(1))), List.of(2), later))
+                                                place,
+                                                List.of(new Clustering(List.of(CqlValues.integer(1)))),
+                                                List.of(2),
+                                                later))
                                 .join())
                         .isEmpty();
             }

@@ -17,6 +17,7 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.Destination;
@@ -31,7 +32,6 @@ import io.dateline.sync.Dump;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import io.dateline.testkit.CassandraExtension;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -338,7 +338,7 @@ class CellRulesTest {
         }
 
         @Override
-        public List<StoredRow> lookUp(List<List<ByteBuffer>> keys, Detail detail) {
+        public List<StoredRow> lookUp(List<RowKey> keys, Detail detail) {
             return keys.stream()
                     .map(key -> key.get(1).getInt(0))
                     .map(k -> values.containsKey(k) ? row(k) : null)
@@ -348,7 +348,7 @@ class CellRulesTest {
         private StoredRow row(int k) {
             Cell a = new Cell(UTF_8.encode(values.get(k)), Cell.UNKNOWN, Expiry.NEVER);
             return new StoredRow(
-                    List.of(CqlValues.integer(p), CqlValues.integer(k)),
+                    new RowKey(List.of(CqlValues.integer(p), CqlValues.integer(k)), 1),
                     Arrays.asList(a, null, null),
                     null,
                     null,
