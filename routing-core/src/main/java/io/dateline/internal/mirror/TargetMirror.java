@@ -3,6 +3,7 @@ package io.dateline.internal.mirror;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
+import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
@@ -17,7 +18,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -28,7 +28,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The mirror of one table. In DUAL_WRITE the caller is answered at once, and the write is retried until its deadline
- * and then counted as lost; one that is not repeatable is tried once. In SHADOW_READ the caller is answered by the target or the journal, whichever is first.
+ * and then counted as lost. A write that is not repeatable is tried only once. In SHADOW_READ the caller is answered as
+ * soon as either the target or the journal has the write.
  */
 public final class TargetMirror implements Mirror {
     private static final Logger LOG = LoggerFactory.getLogger(TargetMirror.class);
@@ -36,8 +37,7 @@ public final class TargetMirror implements Mirror {
     private static final int BYTES_PER_CHANGE = 512;
     private static final int ROWS_PER_WAIT = 500;
     private static final Duration LONGEST_GATHERING = Duration.ofMillis(50);
-    private static final long FIRST_BACKOFF_MILLIS = 20;
-    private static final long LONGEST_BACKOFF_MILLIS = 1000;
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(1));
     private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
 
     private final Table table;
@@ -87,7 +87,7 @@ public final class TargetMirror implements Mirror {
         }
         if (reserve(changes)) {
             inBackground.incrementAndGet();
-            rounds.execute(() -> inBackground(written, changes, deadline, FIRST_BACKOFF_MILLIS));
+            rounds.execute(() -> inBackground(written, changes, deadline, 0));
         } else {
             lose(changes.size(), "too many writes are waiting for it");
         }
@@ -117,7 +117,7 @@ public final class TargetMirror implements Mirror {
     }
 
     private List<Mark> marks(List<Change> changes, Duration inFlight) {
-        return changes.stream().map(change -> Mark.of( change, inFlight)).toList();
+        return changes.stream().map(change -> Mark.of(change, inFlight)).toList();
     }
 
     public MirrorCounts counts(JournalReplayer replayer) {
@@ -191,16 +191,16 @@ public final class TargetMirror implements Mirror {
                 .thenRun(() -> journaled.add(changes.size()));
     }
 
-    private void inBackground(Table written, List<Change> changes, Deadline deadline, long backoffMillis) {
+    private void inBackground(Table written, List<Change> changes, Deadline deadline, int retries) {
         if (!breaker.admits()) {
-            retry(written, changes, deadline, backoffMillis, "it keeps failing");
+            retry(written, changes, deadline, retries, "it keeps failing");
             return;
         }
         Futures.attempt(() -> sender.deliver(written, changes, deadline)).whenComplete((refused, error) -> {
             if (error != null) {
                 breaker.failed();
                 String reason = Futures.unwrap(error).toString();
-                retry(written, repeatable(written, changes, reason), deadline, backoffMillis, reason);
+                retry(written, repeatable(written, changes, reason), deadline, retries, reason);
                 return;
             }
             breaker.succeeded();
@@ -222,15 +222,14 @@ public final class TargetMirror implements Mirror {
         return requireNonNull(parts.get(true));
     }
 
-    private void retry(Table written, List<Change> changes, Deadline deadline, long backoffMillis, String reason) {
-        long pause = ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis);
-        if (closing || changes.isEmpty() || TimeUnit.MILLISECONDS.toNanos(pause) >= deadline.remainingNanos()) {
+    private void retry(Table written, List<Change> changes, Deadline deadline, int retries, String reason) {
+        long pause = BACKOFF.jittered(retries).toNanos();
+        if (closing || changes.isEmpty() || pause >= deadline.remainingNanos()) {
             lose(changes.size(), reason);
             endBackground(changes);
         } else {
-            CompletableFuture.delayedExecutor(pause, TimeUnit.MILLISECONDS, workers.compute())
-                    .execute(() -> inBackground(
-                            written, changes, deadline, Math.min(backoffMillis * 2, LONGEST_BACKOFF_MILLIS)));
+            CompletableFuture.delayedExecutor(pause, TimeUnit.NANOSECONDS, workers.compute())
+                    .execute(() -> inBackground(written, changes, deadline, retries + 1));
         }
     }
 

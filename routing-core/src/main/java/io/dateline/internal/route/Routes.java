@@ -1,8 +1,5 @@
 package io.dateline.internal.route;
 
-import io.dateline.internal.model.PartitionKey;
-import io.dateline.internal.model.RowKey;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.ConfigurationException;
@@ -10,44 +7,36 @@ import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.TableSpec;
-import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The timeline of every account of one table: its own, if it has one, or else its cohort's. Immutable. */
 public final class Routes {
-    public static final int COHORTS = 100;
+    public static final int COHORTS = AccountMap.COHORTS;
     public static final Routes LEGACY = of(Timeline.LEGACY, Map.of());
 
-    private final List<Timeline> cohorts;
-    private final Map<String, Timeline> overrides;
-    private final List<Timeline> distinct;
+    private final AccountMap<Timeline> timelines;
+
+    public Routes(AccountMap<Timeline> timelines) {
+        this.timelines = timelines;
+    }
 
     /** Takes the overrides by canonical account. */
     public Routes(List<Timeline> cohorts, Map<String, Timeline> overrides) {
-        if (cohorts.size() != COHORTS) {
-            throw new IllegalArgumentException("Expected " + COHORTS + " cohorts, got " + cohorts.size());
-        }
-        this.cohorts = List.copyOf(cohorts);
-        this.overrides = Collections.unmodifiableMap(new HashMap<>(overrides));
-        this.distinct = Stream.concat(cohorts.stream(), overrides.values().stream())
-                .distinct()
-                .toList();
+        this(new AccountMap<>(cohorts, overrides));
     }
 
     public static Routes of(Timeline all, Map<String, Timeline> overrides) {
-        return new Routes(Collections.nCopies(COHORTS, all), overrides);
+        return new Routes(AccountMap.of(all, overrides));
     }
 
     /** The routes that a table's settings fix. */
@@ -73,15 +62,15 @@ public final class Routes {
 
     /** The cohort of a canonical account. A stored format: routes name cohorts by number. */
     public static int cohortOf(String account) {
-        return CqlValues.hash(ByteBuffer.wrap(account.getBytes(UTF_8)), COHORTS);
+        return AccountMap.cohortOf(account);
     }
 
     public Timeline of(String account) {
-        Timeline own = overrides.get(account);
-        return own != null ? own : cohorts.get(cohortOf(account));
+        return timelines.get(account);
     }
 
     public Timeline of(Table table, PartitionKey partitionKey) {
+        List<Timeline> distinct = distinct();
         return distinct.size() == 1 ? distinct.get(0) : of(table.accounts().of(partitionKey));
     }
 
@@ -90,22 +79,26 @@ public final class Routes {
         return of(table, key.partition()).phaseAt(table.timeOf(key));
     }
 
+    public AccountMap<Timeline> timelines() {
+        return timelines;
+    }
+
     public List<Timeline> cohorts() {
-        return cohorts;
+        return timelines.cohorts();
     }
 
     public Map<String, Timeline> overrides() {
-        return overrides;
+        return timelines.overrides();
     }
 
     /** Each timeline that some account has, once. */
     public List<Timeline> distinct() {
-        return distinct;
+        return timelines.distinct();
     }
 
     /** The smallest range of time that holds all rows, of any account, that are in such a phase. */
     public Optional<TimeRange> span(Predicate<Phase> phases) {
-        return distinct.stream()
+        return distinct().stream()
                 .flatMap(timeline -> timeline.segments().stream())
                 .filter(segment -> phases.test(segment.phase()))
                 .map(Timeline.Segment::times)
@@ -114,22 +107,22 @@ public final class Routes {
 
     /** A hash that is the same in every JVM. */
     public int fingerprint() {
-        Map<Timeline, Integer> hashes = new HashMap<>();
-        distinct.forEach(timeline -> hashes.put(timeline, timeline.toString().hashCode()));
-        int fingerprint = cohorts.stream().map(hashes::get).toList().hashCode();
-        for (Map.Entry<String, Timeline> override : overrides.entrySet()) {
-            fingerprint += override.getKey().hashCode() * (requireNonNull(hashes.get(override.getValue())) | 1);
+        AccountMap<Integer> hashes =
+                timelines.map(timeline -> timeline.toString().hashCode());
+        int fingerprint = hashes.cohorts().hashCode();
+        for (Map.Entry<String, Integer> override : hashes.overrides().entrySet()) {
+            fingerprint += override.getKey().hashCode() * (override.getValue() | 1);
         }
         return fingerprint;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Routes routes && cohorts.equals(routes.cohorts) && overrides.equals(routes.overrides);
+        return other instanceof Routes routes && timelines.equals(routes.timelines);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(cohorts, overrides);
+        return timelines.hashCode();
     }
 }

@@ -8,12 +8,14 @@ import io.dateline.Route;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** The phase of every instant of row time, as consecutive segments whose neighbours differ. */
 public record Timeline(List<Segment> segments) {
+
+    private static final IntervalMaps<Segment, Phase> MAPS =
+            new IntervalMaps<>(Segment::times, Segment::phase, Segment::new);
 
     public static final Timeline LEGACY = new Timeline(List.of(new Segment(TimeRange.ALL, Phase.LEGACY)));
 
@@ -21,19 +23,7 @@ public record Timeline(List<Segment> segments) {
 
     /** Drops empty segments, and joins neighbours of one phase. */
     public Timeline {
-        List<Segment> joined = new ArrayList<>();
-        for (Segment segment : segments) {
-            if (segment.times().isEmpty()) {
-                continue;
-            }
-            int last = joined.size() - 1;
-            if (last >= 0 && joined.get(last).phase() == segment.phase()) {
-                joined.set(last, new Segment(joined.get(last).times().span(segment.times()), segment.phase()));
-            } else {
-                joined.add(segment);
-            }
-        }
-        segments = List.copyOf(joined);
+        segments = MAPS.joined(segments);
     }
 
     /** The timeline of a route, which must suit the table. */
@@ -68,26 +58,15 @@ public record Timeline(List<Segment> segments) {
 
     /** The segments that overlap a range, cut to it. */
     public List<Segment> during(TimeRange times) {
-        List<Segment> overlapping = new ArrayList<>(segments.size());
-        for (Segment segment : segments) {
-            if (segment.times().overlaps(times)) {
-                overlapping.add(new Segment(segment.times().intersect(times), segment.phase()));
-            }
-        }
-        return overlapping;
+        return MAPS.during(segments, times);
     }
 
     /** Changes the phases within a range. */
     public Timeline with(TimeRange times, UnaryOperator<Phase> change) {
-        if (times.isEmpty()) {
-            return this;
-        }
-        List<Segment> changed = during(TimeRange.before(times.from()));
-        during(times).forEach(segment -> changed.add(new Segment(segment.times(), change.apply(segment.phase()))));
-        changed.addAll(during(TimeRange.since(times.to())));
-        return new Timeline(changed);
+        return new Timeline(MAPS.with(segments, times, change));
     }
 
+    /** This text is hashed into stored names and tokens, so it must not change. */
     @Override
     public String toString() {
         return segments.stream()

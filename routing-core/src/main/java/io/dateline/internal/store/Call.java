@@ -7,12 +7,11 @@ import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
+import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
@@ -22,8 +21,7 @@ import java.util.function.Supplier;
  */
 final class Call {
     private static final int TIMEOUT_RETRIES = 2;
-    private static final long FIRST_BACKOFF_MILLIS = 10;
-    private static final long LONGEST_BACKOFF_MILLIS = 1000;
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(1));
 
     private final StoreClient store;
     private final Limiter limiter;
@@ -88,12 +86,11 @@ final class Call {
                 || error instanceof ReadTimeoutException
                 || error instanceof WriteTimeoutException;
         limiter.release(throttled || timedOut);
-        long ceiling = Math.min(LONGEST_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(attempts, 10));
-        long backoff = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling);
+        Duration pause = BACKOFF.jittered(attempts - 1);
         if (repeatable
                 && (throttled || (timedOut && timeouts++ < TIMEOUT_RETRIES))
-                && TimeUnit.MILLISECONDS.toNanos(backoff) < deadline.remainingNanos()) {
-            Futures.after(Duration.ofMillis(backoff)).thenRun(this::start);
+                && pause.toNanos() < deadline.remainingNanos()) {
+            Futures.after(pause).thenRun(this::start);
         } else {
             result.completeExceptionally(store.failure(table, error));
         }

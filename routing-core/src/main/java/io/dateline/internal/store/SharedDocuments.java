@@ -7,18 +7,19 @@ import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.StoreException;
+import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /** A table of small JSON documents that all instances share, each changed by compare-and-set. */
 public final class SharedDocuments<T> {
     private static final int ATTEMPTS = 20;
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(20), Duration.ofMillis(200));
 
     private final StoreClient store;
     private final String table;
@@ -104,7 +105,7 @@ public final class SharedDocuments<T> {
                 }
                 lastTimeout = e;
             }
-            Futures.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(20L * attempt)));
+            Futures.pause(BACKOFF.jittered(attempt - 1));
         }
         throw new StoreException(
                 "The %s store could not update '%s' in %s: too many concurrent changes"

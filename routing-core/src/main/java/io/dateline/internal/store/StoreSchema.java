@@ -13,6 +13,7 @@ import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.internal.core.channel.DriverChannel;
 import com.datastax.oss.driver.internal.core.context.InternalDriverContext;
 import io.dateline.ConfigurationException;
+import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class StoreSchema {
     private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration REFRESH_TIMEOUT = Duration.ofSeconds(30);
+    private static final Backoff ACTIVE_POLLS = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(2));
     private static final Pattern CREATE_TABLE =
             Pattern.compile("CREATE TABLE IF NOT EXISTS \\S+\\.\"?(\\w+)\"? .* WITH .*", Pattern.DOTALL);
     private static final String KEYSPACES_PROPERTIES =
@@ -174,7 +176,7 @@ public final class StoreSchema {
             return;
         }
         Deadline deadline = Deadline.in(activeTimeout);
-        for (long pause = 20; !deadline.hasPassed(); pause = Math.min(pause * 2, 2000)) {
+        for (int polls = 0; !deadline.hasPassed(); polls++) {
             List<Row> rows = Futures.await(local(
                     table,
                     "SELECT status, custom_properties FROM system_schema_mcs.tables WHERE keyspace_name = ? AND table_name = ?",
@@ -184,7 +186,7 @@ public final class StoreSchema {
                 checkProperties(table, rows.get(0).getObject(1));
                 return;
             }
-            Futures.pause(Duration.ofMillis(pause));
+            Futures.pause(ACTIVE_POLLS.pause(polls));
         }
         throw store.failure(table, new TimeoutException("the table did not become ACTIVE"));
     }

@@ -2,19 +2,21 @@ package io.dateline.internal.control.record;
 
 import io.dateline.Phase;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.route.IntervalMaps;
 import io.dateline.internal.route.Timeline;
 import io.dateline.migration.MigrationStatus;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The stage of every instant of one account's row time, as consecutive spans whose neighbours differ. */
+/** The stage of every instant of one account's row time, as consecutive spans whose neighbours differ. Stored as JSON. */
 public record Track(List<Span> spans) {
+    private static final IntervalMaps<Span, Stage> MAPS =
+            new IntervalMaps<>(Span::times, Span::stage, (times, stage) -> new Span(times.from(), times.to(), stage));
+
     static final Track LEGACY = of(Stage.LEGACY);
 
     public record Span(long from, long to, Stage stage) {
@@ -29,26 +31,12 @@ public record Track(List<Span> spans) {
 
     /** The spans that overlap a range, cut to it. */
     Stream<Span> during(TimeRange times) {
-        return spans.stream()
-                .filter(span -> span.times().overlaps(times))
-                .map(span ->
-                        new Span(Math.max(span.from(), times.from()), Math.min(span.to(), times.to()), span.stage()));
+        return MAPS.during(spans, times).stream();
     }
 
+    /** Changes the stages within a range. */
     public Track with(TimeRange times, UnaryOperator<Stage> change) {
-        List<Span> joined = new ArrayList<>();
-        Consumer<Span> add = span -> {
-            int last = joined.size() - 1;
-            if (last >= 0 && joined.get(last).stage().equals(span.stage())) {
-                joined.set(last, new Span(joined.get(last).from(), span.to(), span.stage()));
-            } else {
-                joined.add(span);
-            }
-        };
-        during(TimeRange.before(times.from())).forEach(add);
-        during(times).forEach(span -> add.accept(new Span(span.from(), span.to(), change.apply(span.stage()))));
-        during(TimeRange.since(Math.max(times.from(), times.to()))).forEach(add);
-        return new Track(List.copyOf(joined));
+        return new Track(MAPS.with(spans, times, change));
     }
 
     /** The earliest span that is past LEGACY, or on its way there. */
@@ -62,7 +50,7 @@ public record Track(List<Span> spans) {
                 .toList());
     }
 
-    /** The track without what an operator does not see. */
+    /** The track with each stage reduced to the parts that an operator is shown. */
     public Track visible() {
         return with(TimeRange.ALL, Stage::visible);
     }

@@ -1,13 +1,12 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.sync.Difference;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * seen to agree, so that a row whose cells are written in turn need not agree all at once. Holds no values.
  */
 final class Suspect {
-    private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
 
     private final RowKey key;
     private @Nullable BitSet open;
@@ -24,7 +23,7 @@ final class Suspect {
     private int looks;
     private long firstLook;
     private long unchangedSince;
-    private long due = System.nanoTime() + FIRST_PAUSE_NANOS;
+    private long due = System.nanoTime() + FIRST_PAUSE.toNanos();
     private @Nullable Repairs repairs;
 
     /** Enough of a cell to tell that it has changed. */
@@ -63,7 +62,7 @@ final class Suspect {
         return repairs;
     }
 
-    /** Takes in a look, and gives the positions that have yet to be seen equal. */
+    /** Records a new reading of the row, and gives the positions that have yet to be seen equal. */
     BitSet look(RowPair pair) {
         BitSet differing = pair.differing();
         if (open == null) {
@@ -91,10 +90,8 @@ final class Suspect {
         seen = Map.copyOf(now);
         open = differing;
         looks++;
-        due = System.nanoTime()
-                + Math.min(
-                        FIRST_PAUSE_NANOS << Math.min(looks, 20),
-                        pair.timing().grace().toNanos() / 8);
+        Backoff backoff = new Backoff(FIRST_PAUSE, pair.timing().grace().dividedBy(8));
+        due = System.nanoTime() + backoff.pause(looks).toNanos();
         return differing;
     }
 
@@ -103,6 +100,7 @@ final class Suspect {
         return unchangedSince <= pair.safeTime();
     }
 
+    /** Whether the row has changed between looks for so long that it cannot be judged. */
     boolean isRestless(RowPair pair) {
         return looks > 20 && pair.readAt() - firstLook > 3 * pair.timing().graceMicros();
     }
