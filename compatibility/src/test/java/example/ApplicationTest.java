@@ -5,6 +5,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Condition;
 import io.dateline.Dateline;
 import io.dateline.Query;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.rollup.Rollup;
 import io.dateline.rollup.Series;
 import io.dateline.testkit.CassandraExtension;
@@ -85,7 +86,8 @@ class ApplicationTest {
             assertThat(readings.average(" Oslo ", day(15))).isEqualTo(3.0);
             assertThat(readings.findAsync(Query.where(Condition.eq("city", "Oslo"))).join()).isEqualTo(oslo);
             assertThat(readings.describe()).isEqualTo("daily readings");
-            assertThat(context.getBean(Dateline.class).tables().get(0).spec().bypasses()).containsExactly("Describing");
+            assertThat(TableConfig.of(context.getBean(Dateline.class).tables().get(0).spec()).bypasses())
+                    .containsExactly("Describing");
 
             Stations stations = context.getBean(Stations.class);
             stations.save(new Station("Blindern"));

@@ -1,5 +1,6 @@
 package io.dateline;
 
+import io.dateline.internal.control.membership.LeaseTerms;
 import io.dateline.internal.engine.Engine;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
@@ -45,10 +46,19 @@ public interface Dateline extends AutoCloseable {
      */
     Sync sync(String table);
 
+    /**
+     * Several open tables, to move as one. With no names it is all of them, and its moves and jobs leave out those that
+     * have finished their migration.
+     *
+     * @throws InvalidRequestException if no table has one of the names
+     */
+    TableGroup group(String... tables);
+
     /** Checks legacy and the target against what the open tables' routes need. Blocks for two seconds at most. */
     List<StoreHealth> health();
 
-    /** Finishes the writes under way and their mirrors, and deregisters. Later requests fail. */
+    /** Finishes the writes under way and their mirrors, and deregisters. Later requests fail. Its jobs go to another
+     * instance, or are stopped if there is none. */
     @Override
     void close();
 
@@ -115,7 +125,15 @@ public interface Dateline extends AutoCloseable {
             return new Engine(
                     legacy,
                     target,
-                    new Engine.Options(Clock.systemUTC(), calendar, limits, migration, shadowReads, sync, observer));
+                    new Engine.Options(
+                            Clock.systemUTC(),
+                            calendar,
+                            limits,
+                            migration,
+                            LeaseTerms.of(migration),
+                            shadowReads,
+                            sync,
+                            observer));
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.dateline;
 
 import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.internal.model.TableConfig;
 import java.time.Duration;
 import java.time.Period;
 import java.time.ZoneId;
@@ -13,48 +14,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What Dateline must be told about a table. Columns and keys are read from the store.
- *
- * @see Builder for the meaning and default of each part
- */
-public record TableSpec(
-        String name,
-        @Nullable String time,
-        @Nullable TimeUnit timeUnit,
-        ZoneId zone,
-        @Nullable String account,
-        @Nullable Function<Row, String> accountFunction,
-        Layout legacy,
-        Layout target,
-        Set<String> compressed,
-        Upkeep upkeep,
-        @Nullable FixedRoutes fixedRoutes,
-        Set<String> acknowledged,
-        Set<String> bypasses,
-        boolean legacyRetired,
-        @Nullable Schema declaredSchema,
-        @Nullable Supplied<?> supplied) {
+/** What Dateline must be told about a table. Columns and keys are read from the store. Only its builder makes one. */
+public interface TableSpec {
 
-    /** How the target's tables come and go, and the table options that they are created with, as typed. */
-    public record Upkeep(
-            boolean createTables, Duration ahead, @Nullable Period retention, Map<String, String> options) {}
+    String name();
 
-    /** Routes that start-up applies, in place of moves at run time. */
-    public record FixedRoutes(
-            Route route,
-            Map<String, Route> accounts,
-            @Nullable String confirm) {}
+    /** The column that dates a row; null if there is none. */
+    @Nullable
+    String time();
 
-    /** A legacy side that is code, and how its rows become column values. */
-    public record Supplied<T>(LegacySource<T> source, Function<? super T, Map<String, @Nullable Object>> columns) {}
+    /** Where days and months begin. */
+    ZoneId zone();
 
     /** Begins the description of the table with this exact, unquoted name. */
-    public static Builder builder(String name) {
+    static Builder builder(String name) {
         return new Builder(name);
     }
 
-    public static final class Builder {
+    final class Builder {
         private final String name;
         private @Nullable String time;
         private @Nullable TimeUnit timeUnit;
@@ -75,7 +52,7 @@ public record TableSpec(
         private final Set<String> bypasses = new LinkedHashSet<>();
         private boolean legacyRetired;
         private @Nullable Schema declaredSchema;
-        private @Nullable Supplied<?> supplied;
+        private TableConfig.@Nullable Supplied<?> supplied;
 
         private Builder(String name) {
             this.name = name;
@@ -119,7 +96,7 @@ public record TableSpec(
 
         /** Takes legacy's rows from code, in place of a CQL table. The columns must be {@linkplain #schema declared}. */
         public <T> Builder legacy(LegacySource<T> source, Function<? super T, Map<String, @Nullable Object>> columns) {
-            supplied = new Supplied<>(source, columns);
+            supplied = new TableConfig.Supplied<>(source, columns);
             return this;
         }
 
@@ -174,7 +151,7 @@ public record TableSpec(
             return this;
         }
 
-        /** The token that start-up printed for a change of fixed routes that could hide rows. */
+        /** The token that start-up printed for a change of fixed routes, or a retirement, that could hide rows. */
         public Builder confirm(String token) {
             confirm = token;
             return this;
@@ -195,7 +172,10 @@ public record TableSpec(
             return this;
         }
 
-        /** States that the legacy table is gone for good. Needs a fixed route that is TARGET throughout. */
+        /**
+         * States that legacy has been retired, so that the table opens without it. Start-up checks this against the record
+         * that retiring left in the target. Any fixed route must be TARGET throughout.
+         */
         public Builder legacyRetired(boolean retired) {
             legacyRetired = retired;
             return this;
@@ -214,7 +194,8 @@ public record TableSpec(
                         "it has routes for accounts but none for the table. Set 'route' too; "
                                 + "{phase: LEGACY} keeps all other accounts where they are.");
             }
-            return new TableSpec(
+            Route fixed = route == null && legacyRetired ? Route.of(Phase.TARGET, Route.BEGINNING) : route;
+            return new TableConfig(
                     name,
                     time,
                     timeUnit,
@@ -224,8 +205,8 @@ public record TableSpec(
                     legacy,
                     target,
                     Set.copyOf(compressed),
-                    new Upkeep(createTables, ahead, retention, Map.copyOf(targetOptions)),
-                    route == null ? null : new FixedRoutes(route, Map.copyOf(accountRoutes), confirm),
+                    new TableConfig.Upkeep(createTables, ahead, retention, Map.copyOf(targetOptions)),
+                    fixed == null ? null : new TableConfig.FixedRoutes(fixed, Map.copyOf(accountRoutes), confirm),
                     Set.copyOf(acknowledged),
                     Set.copyOf(bypasses),
                     legacyRetired,

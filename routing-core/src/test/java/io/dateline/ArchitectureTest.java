@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.dateline.internal.control.record.RecordedRoutes;
 import io.dateline.internal.engine.StandaloneTable;
 import io.dateline.internal.write.Timestamps;
+import io.dateline.spi.SyncWorker;
 import java.time.InstantSource;
 import java.util.Date;
 import java.util.List;
@@ -52,12 +53,28 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheBuilderLeadsFromTheApiToInternals() {
+    void thePartsOfControlDependOneWay() {
+        List<String> parts = List.of("record", "membership", "gates", "agent", "moves", "upkeep");
+        for (int i = 1; i < parts.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(parts.subList(0, i).stream()
+                            .map(part -> "..control." + part)
+                            .toArray(String[]::new))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage("..control." + parts.get(i))
+                    .check(CORE);
+        }
+    }
+
+    @Test
+    void onlyTheBuildersLeadFromTheApiToInternals() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("io.dateline.internal..")
                 .and()
-                .doNotHaveFullyQualifiedName(Dateline.Builder.class.getName())
+                .doNotBelongToAnyOf(Dateline.Builder.class, TableSpec.Builder.class, SyncWorker.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.dateline.internal..")

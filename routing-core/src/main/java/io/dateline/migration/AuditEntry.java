@@ -22,10 +22,20 @@ public record AuditEntry(long number, Instant at, long version, String by, Actio
         FALL,
         VERIFIED,
         VOIDED,
+        /** An instance was evicted, or passed once its lease had run out. */
         EVICTION,
         PARKED_RETRIED,
         PARKED_DISCARDED,
         /** An operator stated the lifetime of keys and elements that a store cannot tell. */
-        LIFETIME_STATED
+        LIFETIME_STATED,
+        JOB_STARTED,
+        /** An operator paused, resumed or stopped a job, or changed its rate. */
+        JOB_STEERED,
+        /** Another instance went on with a job whose own had gone. */
+        JOB_TAKEN_OVER,
+        /** The detail has the result. */
+        JOB_ENDED,
+        RETIRED,
+        HANDED_BACK
     }
 }

@@ -8,14 +8,20 @@ package io.dateline.migration;
 public record Hold(Gate gate, String reason) {
 
     public enum Gate {
+        /** Too few replicas of the store that holds the routes are up, in some datacenter. */
+        REPLICAS,
         /** The routes are fixed in the settings, or legacy is retired. */
         FIXED,
+        /** An instance's settings describe no other place for the rows than the one that they are in. */
+        LAYOUT,
         /** Another move of the same rows is under way, or has overtaken this one. */
         CONFLICT,
         /** A materialized view or bypassing code would go stale, and is not acknowledged. */
         BYPASS,
-        /** An instance of the first release is registered, which does not keep the gates as this one does. */
+        /** An instance of an earlier release is registered, which does not keep the gates as this one does. */
         UPGRADE,
+        /** An instance's clock is too far from the store's. */
+        CLOCK,
         /** The rows are not in a phase in which they can be verified. */
         PHASE,
         /** An instance has yet to take the last step. */
@@ -30,12 +36,9 @@ public record Hold(Gate gate, String reason) {
         /** The journal has entries that the target refused. */
         PARKED,
         /** No recent verification stands, or the stores have been seen to differ since. */
-        VERIFICATION;
-
-        /** Whether a forced move skips this gate. The others pass by themselves, or need a decision of their own. */
-        public boolean yieldsToForce() {
-            return this == GRACE || this == COPY_JOBS || this == PARKED || this == VERIFICATION;
-        }
+        VERIFICATION,
+        /** Another table of the same move has yet to pass its gates. */
+        GROUP
     }
 
     @Override

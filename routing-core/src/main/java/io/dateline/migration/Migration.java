@@ -49,8 +49,9 @@ public interface Migration {
     String planEviction(String instance);
 
     /**
-     * Stops waiting for a silent instance. This asserts that it is dead: one that still serves can lose writes. It
-     * voids the table's verification, since the instance may have left a write in one store.
+     * Stops waiting for a silent instance, for every table. Instances go by themselves once their lease has run out, so this
+     * is needed only while a replica is down, or for one of an earlier release. It asserts that the instance is dead: one
+     * that still serves can lose writes. It voids verifications, since the instance may have left a write in one store.
      *
      * @throws InvalidRequestException if no instance has this id, or it is not silent
      */
@@ -70,4 +71,11 @@ public interface Migration {
 
     /** Gives up on the parked entries, which voids the table's verification, and gives their number. */
     long discardParked(String by);
+
+    /**
+     * Records that a retired table is the application's own again, so that it may be used without Dateline.
+     *
+     * @throws InvalidRequestException unless it is one plain table of its own name, and no migration of it has begun
+     */
+    void handBack(String by);
 }

@@ -7,10 +7,11 @@ import java.util.stream.Stream;
 /**
  * The timings and caps of a migration. Give all instances the same.
  *
- * @param poll how often an instance reads the routes. A step takes about this long to settle, and an instance is silent
- *     after five, or two seconds if that is longer
+ * @param poll how often an instance reads the routes. A step takes about this long to settle. An instance is silent
+ *     after five, or two seconds if that is longer, and its lease for reads in READ_TARGET lasts three
  * @param writeDeadline after which a write is neither sent nor acknowledged
- * @param grace within which a write that was sent has landed or never will; above the deadline plus clock skew
+ * @param grace within which a write that was sent has landed or never will; above the deadline plus clock skew.
+ *     An instance's lease for all other requests lasts twice this
  * @param mirrorWait how long a write in SHADOW_READ waits for the target before it turns to the journal, per 500 rows
  * @param startupWait how long start-up waits for a fixed route to settle; a third of it, for a target that is silent
  * @param upkeep how often tables are created ahead and retention is applied

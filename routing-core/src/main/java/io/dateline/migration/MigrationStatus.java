@@ -1,6 +1,7 @@
 package io.dateline.migration;
 
 import io.dateline.Phase;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param hold what the move waits for or, with none under way, what keeps rows in SHADOW_READ from going on, or
  *     that a sampled read has found the stores to differ
  * @param copyJobs the names of those running, in any process
- * @param mirror the counts of the instance that answered
- * @param shadow the shadow reads of the instance that answered
+ * @param mirror summed over the registered instances, each since it started
+ * @param shadow likewise
+ * @param generation which of the table's migrations the routes belong to, from 1
  */
 public record MigrationStatus(
         String table,
@@ -30,7 +32,9 @@ public record MigrationStatus(
         List<String> copyJobs,
         JournalDepth journal,
         MirrorCounts mirror,
-        ShadowReport shadow) {
+        ShadowReport shadow,
+        int generation,
+        NextStep next) {
 
     /**
      * The accounts that share a route.
@@ -60,7 +64,8 @@ public record MigrationStatus(
      * A registered instance.
      *
      * @param version the routes that it serves by, having finished all writes under earlier ones
-     * @param silent whether it has missed enough heartbeats to be evicted
+     * @param silent whether it has missed enough heartbeats for its lease to be ended
+     * @param clockSkew by how much its clock is known to be ahead of the store's; negative if behind
      * @param targetProblem why it cannot use the target; null if it can, or has no need to
      */
     public record Instance(
@@ -69,5 +74,6 @@ public record MigrationStatus(
             Instant lastSeen,
             boolean silent,
             boolean self,
-            @Nullable String targetProblem) {}
+            @Nullable String targetProblem,
+            Duration clockSkew) {}
 }

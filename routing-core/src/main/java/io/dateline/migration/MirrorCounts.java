@@ -1,7 +1,7 @@
 package io.dateline.migration;
 
 /**
- * What one instance's mirror has done since it started, in rows written or deletes.
+ * What an instance's mirror has done since it started, or those of several together, in rows written or deletes.
  *
  * @param mirrored taken by the target at once, or after retries
  * @param journaled put in the journal

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A change of routes.
  *
  * @param phase where the rows go; null for a move of the cutover
- * @param force whether to skip the gates that {@linkplain Hold.Gate#yieldsToForce can be skipped}
+ * @param force whether to skip the gates GRACE, COPY_JOBS, PARKED and VERIFICATION
  * @param by who the audit log names; null for the instance
  */
 public record Move(

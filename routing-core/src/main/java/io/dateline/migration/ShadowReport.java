@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one instance's shadow reads of a table have found since it started.
+ * What an instance's shadow reads of a table have found since it started, or those of several together.
  *
  * @param reads the sampled reads that have ended, by every outcome
  * @param legacy the time of whole queries as they are served today

@@ -2,11 +2,13 @@ package io.dateline.sync;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job at one moment.
  *
+ * @param table the names of a group's tables are separated by commas
  * @param activity what it is doing or waiting for, or why it failed
  * @param rows scanned since it started
  * @param rowsPerSecond over the last several seconds
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param slowed whether it is giving way to the application
  * @param counts over all the units that have ended
  * @param lag for {@code follow}, the age of the oldest write that may not have been carried; null until a pass is clean
+ * @param instances the one that runs it, and then those that help with its units. Empty while it waits for one
  */
 public record JobStatus(
         String id,
@@ -31,7 +34,8 @@ public record JobStatus(
         @Nullable Duration timeLeft,
         boolean slowed,
         Counts counts,
-        @Nullable Duration lag) {
+        @Nullable Duration lag,
+        List<String> instances) {
 
     public enum Kind {
         PREFLIGHT,
@@ -41,7 +45,9 @@ public record JobStatus(
         REVERSE,
         FOLLOW,
         MIGRATE,
+        /** The check alone. */
         RETIREMENT,
+        RETIRE,
         /** Started by Dateline itself, since a dropped column or a new default TTL may have left the stores apart. */
         REPAIR_AFTER_ALTER
     }
@@ -53,6 +59,10 @@ public record JobStatus(
         STOPPED,
         /** It has a report, whatever the verdict. */
         FINISHED,
-        FAILED
+        FAILED;
+
+        public boolean hasEnded() {
+            return this == STOPPED || this == FINISHED || this == FAILED;
+        }
     }
 }

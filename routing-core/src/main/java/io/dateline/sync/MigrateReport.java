@@ -15,6 +15,6 @@ import org.jspecify.annotations.Nullable;
 public record MigrateReport(
         boolean complete, List<Pass> passes, @Nullable String stoppedBecause, Hold.@Nullable Gate gate) {
 
-    /** One pass over one batch. */
-    public record Pass(String scope, JobStatus.Kind kind, SyncReport report) {}
+    /** One pass over one batch of one table. */
+    public record Pass(String table, String scope, JobStatus.Kind kind, SyncReport report) {}
 }

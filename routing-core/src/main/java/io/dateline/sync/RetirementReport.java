@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param problems why not; empty if it can
  * @param servedFromLegacy rows in legacy whose reads or writes still go there, which retiring it would hide
- * @param route to fix, together with {@code legacy-retired}; null if there are problems
+ * @param route the one that all accounts have; null if there are problems
+ * @param retired whether legacy has been retired, which a check never does
  */
 public record RetirementReport(
         List<String> problems,
         PreflightReport.Found servedFromLegacy,
-        @Nullable Route route) {}
+        @Nullable Route route,
+        boolean retired) {}

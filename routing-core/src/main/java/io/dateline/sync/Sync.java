@@ -6,15 +6,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Copies and compares the rows of one table, while the application runs. Each method starts a job in this process and
- * returns at once. Thread-safe.
+ * Copies and compares the rows of one table, while the application runs. Each method starts a job and returns at once.
+ * A job belongs to all of the application's instances: any of them can follow and steer it, they share its work, and
+ * another takes it over if the one that runs it ends. Thread-safe.
  *
  * <p>A job works on the rows of its scope that are kept in both stores, from DUAL_WRITE to READ_TARGET, and its source
  * is the store known to hold every write: legacy, unless they have been in TARGET. Only {@link #reverse} ever writes to
  * legacy. A job that was interrupted, in any process, carries on from its ledger when it is started again with the same scope.
  *
  * <p>Every method that starts a job throws {@link InvalidRequestException} if the scope is malformed or has no rows
- * that the job could work on, or if the same job is running here already.
+ * that the job could work on, or if this process has started the same job already. If another has, the call gives that
+ * job.
  */
 public interface Sync {
 
@@ -67,11 +69,20 @@ public interface Sync {
      */
     Job<MigrateReport> migrate(Scope scope, int... percents);
 
-    /** Finds out whether anything is still served from legacy, and which fixed route retires it. Changes nothing. */
+    /** Finds out whether anything is still served from legacy. Changes nothing. */
     Job<RetirementReport> checkRetirement();
 
-    /** This process's running jobs and its latest finished ones, oldest first. */
+    /**
+     * Retires legacy, unless {@link #checkRetirement} would find a problem. Both stores record it. From then on the target
+     * has every row and holds the routes, and there is no rollback.
+     */
+    Job<RetirementReport> retire();
+
+    /** The table's running jobs and its latest finished ones, on any instance, oldest first. Blocks. */
     List<Job<?>> jobs();
+
+    /** Those of the {@link #jobs} that this process runs or ran. Does not block, so metrics may ask often. */
+    List<Job<?>> ownJobs();
 
     default Optional<Job<?>> job(String id) {
         return jobs().stream().filter(job -> job.id().equals(id.strip())).findFirst();

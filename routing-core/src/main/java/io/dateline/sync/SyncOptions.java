@@ -9,7 +9,7 @@ import java.time.Duration;
  *
  * @param rowsPerSecond the most rows scanned each second; 0 for no limit
  * @param yielding whether to slow down while the application's latency on either store is raised
- * @param parallelism units that read and write at once
+ * @param parallelism units that read and write at once, on each instance
  * @param splits about how many units one store's share of the table is cut into; a killed job repeats those under way
  * @param examples the most differences that a report lists; all are counted
  * @param followInterval the least time from the start of one pass of {@code follow} to the next

@@ -128,7 +128,7 @@ class DialectTest {
     }
 
     @Test
-    void aTableThatNeverBecomesActiveIsAnErrorThatNamesIt() {
+    void aTableThatNeverBecomesActiveIsAProblemThatNamesIt() {
         StrictStore store = strict(Dialect.KEYSPACES);
         try (Readings t = new Readings(store)) {
             t.open(Readings.monthly("2024-02-01", 1));
@@ -140,9 +140,11 @@ class DialectTest {
                             .withKeyspace(t.stores.target.name())
                             .withActiveTimeout(Duration.ofMillis(300)));
 
-            assertThatThrownBy(() -> t.stores.open(
-                            later, Readings.monthly("2024-02-01", 1).build()))
-                    .hasMessageContainingAll("t_202404", "did not become ACTIVE");
+            try (Dateline dateline = later.build()) {
+                dateline.open(Readings.monthly("2024-02-01", 1).build());
+                assertThat(dateline.migration("t").status().instances().get(0).targetProblem())
+                        .contains("t_202404", "did not become ACTIVE");
+            }
         }
     }
 

@@ -69,7 +69,7 @@ class FailureTest {
         proxy.restore();
         table.list(february);
 
-        assertThat(reads()).isLessThan(60);
+        assertThat(reads()).isEqualTo(1 + 50);
     }
 
     @Test

@@ -296,8 +296,8 @@ class ShadowReadsTest {
         write(1, 3);
         assertThat(dateline.health())
                 .containsExactly(
-                        new StoreHealth("legacy", StoreHealth.Need.REQUIRED, null),
-                        new StoreHealth("target", StoreHealth.Need.OPTIONAL, null));
+                        new StoreHealth("legacy", StoreHealth.Need.REQUIRED, null, null),
+                        new StoreHealth("target", StoreHealth.Need.OPTIONAL, null, null));
         proxy.cut();
 
         assertThat(outcomeOf(() -> assertThat(table.list(ONE)).hasSize(3))).isEqualTo(FAILED);

@@ -25,6 +25,7 @@ import io.dateline.TableSpec;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
+import io.dateline.oracle.Stores;
 import io.dateline.sync.Job;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
@@ -215,7 +216,7 @@ class StrayDatesTest {
     void aRetiredLegacyLeavesTheTargetToKeepARowOf1970() {
         open(monthly("2024-02-01", 2));
         t.stores.stopInstances();
-        RoutedTable other = open(monthly("2024-02-01", 2).legacyRetired(true));
+        RoutedTable other = Stores.withLegacyLost(monthly("2024-02-01", 2), this::open);
 
         insert(open(monthly("2024-02-01", 2).legacyRetired(true)), 1, "1970-01-01", 0, 1);
 

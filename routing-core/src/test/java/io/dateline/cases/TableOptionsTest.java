@@ -14,6 +14,7 @@ import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.TableSpec;
 import io.dateline.migration.Scope;
+import io.dateline.oracle.Stores;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.StrictStore;
 import java.util.List;
@@ -43,7 +44,7 @@ class TableOptionsTest {
         t.stores.onLegacy("ALTER TABLE " + t.stores.inLegacy("t") + TUNED);
         t.open(monthly("2024-02-01", 2));
         t.now = at("2024-03-10");
-        t.restart(monthly("2024-02-01", 2).legacyRetired(true));
+        Stores.withLegacyLost(monthly("2024-02-01", 2), t::restart);
 
         Row legacy = t.stores
                 .onLegacy(

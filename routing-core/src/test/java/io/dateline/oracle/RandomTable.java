@@ -8,6 +8,7 @@ import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -46,7 +47,7 @@ final class RandomTable {
     final List<Column> cells = new ArrayList<>();
     final ZoneId zone;
     final Duration span;
-    final TableSpec spec;
+    final TableConfig spec;
 
     private final Dice dice;
     private final Column time;
@@ -101,7 +102,7 @@ final class RandomTable {
                 builder.route(account.toString(), accountRoutes.computeIfAbsent(account, absent -> route()));
             }
         }
-        spec = builder.build();
+        spec = TableConfig.of(builder.build());
     }
 
     List<Column> key() {

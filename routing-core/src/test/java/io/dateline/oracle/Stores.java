@@ -1,5 +1,7 @@
 package io.dateline.oracle;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.cql.ResultSet;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** A keyspace on each shared node, and the Dateline instances that a test opens over them. */
 public final class Stores implements AutoCloseable {
@@ -71,6 +74,13 @@ public final class Stores implements AutoCloseable {
         Dateline dateline = builder.build();
         instances.add(dateline);
         return dateline.open(spec);
+    }
+
+    /** Opens a table as an operator would whose legacy is lost for good: with the token that the refusal gives. */
+    public static <T> T withLegacyLost(TableSpec.Builder spec, Function<TableSpec.Builder, T> open) {
+        String refusal =
+                catchThrowable(() -> open.apply(spec.legacyRetired(true))).getMessage();
+        return open.apply(spec.confirm(refusal.replaceFirst(".*confirm: (\\S+)\\.", "$1")));
     }
 
     /** Shuts down every instance opened so far. */

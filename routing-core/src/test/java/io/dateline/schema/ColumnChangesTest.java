@@ -196,16 +196,11 @@ class ColumnChangesTest {
     @Test
     void retirementKeepsADropAndTheNewDefaultTtlAndTheTargetIsThenFollowed() {
         d.onLegacy("CREATE TABLE t " + COLUMNS + " WITH default_time_to_live = 2000");
-        d.start(plain().route(Route.of(Phase.TARGET))).put(1, JANUARY, "n", 1, "card", "secret");
+        Instance a = d.start(plain().route(Route.of(Phase.TARGET)));
+        a.put(1, JANUARY, "n", 1, "card", "secret");
         d.onLegacy("ALTER TABLE t DROP card");
         d.onLegacy("ALTER TABLE t WITH default_time_to_live = 0");
-        soon().until(() -> d.stores
-                        .onTarget(
-                                "SELECT default_time_to_live FROM system_schema.tables WHERE keyspace_name = ? AND table_name = 't'",
-                                d.stores.target.name())
-                        .one()
-                        .getInt(0)
-                == 0);
+        assertThat(a.sync().retire().await().problems()).isEmpty();
         d.stop();
 
         Instance retired = d.startRetired(plain());
@@ -289,8 +284,8 @@ class ColumnChangesTest {
         d.onLegacy("ALTER TABLE t DROP card");
         a.put(2, JANUARY, "n", 2);
         d.onLegacy("ALTER TABLE t ADD card text");
-        soon().untilAsserted(
-                        () -> assertThatThrownBy(() -> a.rows("card")).hasMessageContaining("cannot drop a column"));
+        soon().untilAsserted(() ->
+                assertThatThrownBy(() -> a.put(2, JANUARY, "card", null)).hasMessageContaining("cannot drop a column"));
 
         a.move(Move.rollback(Phase.LEGACY, Scope.all()));
         d.onTarget("DROP TABLE t");

@@ -9,9 +9,7 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Dateline;
 import io.dateline.Layout;
 import io.dateline.Mutation;
-import io.dateline.Phase;
 import io.dateline.Query;
-import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.TableSpec;
@@ -130,8 +128,7 @@ final class Deployment implements AutoCloseable {
     }
 
     Instance startRetired(TableSpec.Builder spec) {
-        return start(
-                stores.dateline(FEBRUARY), spec.route(Route.of(Phase.TARGET)).legacyRetired(true));
+        return start(stores.dateline(FEBRUARY), spec.legacyRetired(true));
     }
 
     void stop() {

@@ -8,12 +8,17 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Runs a test's main class in a JVM with a heap of 128 MB, and lets it reach the test's keyspaces. */
 final class ChildJvm {
     private ChildJvm() {}
 
     static Process start(Class<?> main, List<String> arguments) throws IOException {
+        return start(main, Map.of(), arguments);
+    }
+
+    static Process start(Class<?> main, Map<String, String> environment, List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -24,7 +29,9 @@ final class ChildJvm {
                 System.getProperty("java.class.path"),
                 main.getName()));
         command.addAll(arguments);
-        return new ProcessBuilder(command).redirectErrorStream(true).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        return builder.start();
     }
 
     static String address(TestKeyspace keyspace) {

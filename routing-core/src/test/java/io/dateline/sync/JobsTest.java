@@ -85,7 +85,7 @@ class JobsTest {
         assertThat((double) running.rows()).isLessThan(500 * (System.nanoTime() - start) / 1e9 + 100);
         assertThat(running.rowsPerSecond()).isPositive();
         assertThat(running.timeLeft()).isPositive();
-        assertThat(sync.job(job.id())).containsSame(job);
+        assertThat(sync.job(job.id())).contains(job);
         assertThat(migration.status().copyJobs()).singleElement().asString().startsWith("backfill");
         assertThatThrownBy(() -> sync.backfill(scope)).hasMessageContaining(job.id());
 

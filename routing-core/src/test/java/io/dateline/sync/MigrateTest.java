@@ -15,6 +15,7 @@ import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.Store;
+import io.dateline.TableGroup;
 import io.dateline.TableSpec;
 import io.dateline.internal.route.Routes;
 import io.dateline.migration.Hold;
@@ -89,6 +90,7 @@ class MigrateTest {
                     .contains("account=1", "2023-0");
             session.execute("DELETE FROM position WHERE account = 1 AND at < '2023-12-01'");
             route = sync.checkRetirement().await().route();
+            assertThat(sync.retire().await().retired()).isTrue();
         }
         Fleet.assertSameRows(session, session);
 
@@ -100,6 +102,36 @@ class MigrateTest {
             assertThat(table.list(Query.all())).hasSize(ROWS);
             assertThatThrownBy(() -> dateline.sync("position").verify(Scope.all()))
                     .hasMessageContaining("legacy is retired");
+        }
+    }
+
+    @Test
+    void allTablesAreMigratedAndRetiredAsOne() {
+        Fleet.create(cassandra.legacy(), ROWS);
+        cassandra.legacy().session().execute("CREATE TABLE driver (account int PRIMARY KEY, name text)");
+        try (Dateline dateline = Fleet.dateline(Fleet.QUICK)
+                .sync(Fleet.OPTIONS.withSplits(1))
+                .legacy(Store.of(cassandra.legacy().session()))
+                .target(Store.of(cassandra.target().session()))
+                .build()) {
+            RoutedTable positions = dateline.open(Fleet.spec().build());
+            dateline.open(TableSpec.builder("driver").account("account").build());
+
+            // region group
+            TableGroup all = dateline.group(); // Or group("position", "driver").
+            Scope scope = Scope.all().from(Instant.parse("2024-01-01T00:00:00Z"));
+
+            Map<String, PreflightReport> preflights = all.preflight(scope).await();
+            MigrateReport report = all.migrate(scope, 10, 100).await();
+            all.move(Move.to(Phase.TARGET, scope), Duration.ofMinutes(1));
+            Map<String, RetirementReport> retirements = all.retire().await();
+            // endregion
+
+            assertThat(preflights.get("position").rows()).isEqualTo(ROWS);
+            assertThat(report.stoppedBecause()).isNull();
+            assertThat(retirements.values()).hasSize(2).allMatch(RetirementReport::retired);
+            cassandra.legacy().session().execute("DROP TABLE position");
+            assertThat(positions.list(Query.all())).hasSize(ROWS);
         }
     }
 

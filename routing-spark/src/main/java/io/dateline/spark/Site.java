@@ -1,7 +1,7 @@
 package io.dateline.spark;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import io.dateline.internal.engine.StandaloneTable;
+import io.dateline.spi.SyncWorker;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Queue;
@@ -17,16 +17,16 @@ import java.util.function.Supplier;
 record Site(String configuration, String table) implements Serializable {
     private static final Map<Site, Open> OPEN = new ConcurrentHashMap<>();
 
-    private record Open(StandaloneTable outpost, Queue<CqlSession> sessions) {}
+    private record Open(SyncWorker worker, Queue<CqlSession> sessions) {}
 
-    StandaloneTable outpost() {
-        return OPEN.computeIfAbsent(this, Site::open).outpost();
+    SyncWorker worker() {
+        return OPEN.computeIfAbsent(this, Site::open).worker();
     }
 
     void close() {
         Open open = OPEN.remove(this);
         if (open != null) {
-            open.outpost().close();
+            open.worker().close();
             open.sessions().forEach(CqlSession::close);
         }
     }
@@ -43,11 +43,11 @@ record Site(String configuration, String table) implements Serializable {
                 ? connecting(settings.target(), sessions)
                 : sessions::element; // legacy's, which connects first
         try {
-            StandaloneTable outpost = new StandaloneTable(
+            SyncWorker worker = SyncWorker.open(
                     settings.legacy().store(connecting(settings.legacy(), sessions)),
                     settings.target().store(target),
                     table);
-            return new Open(outpost, sessions);
+            return new Open(worker, sessions);
         } catch (RuntimeException e) {
             sessions.forEach(CqlSession::close);
             throw e;

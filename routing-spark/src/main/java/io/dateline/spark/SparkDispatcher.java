@@ -4,13 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dateline.DatelineException;
 import io.dateline.StoreException;
-import io.dateline.internal.sync.Assignment;
-import io.dateline.internal.sync.Dispatcher;
-import io.dateline.internal.sync.unit.JobHaltedException;
-import io.dateline.internal.sync.unit.Unit;
-import io.dateline.internal.sync.unit.UnitResult;
-import io.dateline.sync.Counts;
-import java.io.Serializable;
+import io.dateline.spi.SyncWorker;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.spark.SparkException;
@@ -19,30 +13,25 @@ import org.apache.spark.api.java.function.Function;
 import org.apache.spark.broadcast.Broadcast;
 
 /**
- * Runs each unit as a Spark job of one task. So a unit reaches the ledger as soon as it ends, and Spark runs it again
- * if its executor is lost, which is safe because units are idempotent.
+ * Runs each unit as a Spark job of one task. So a unit reaches the ledger as soon as it ends, and Spark runs it again if
+ * its executor is lost, which is safe because units are idempotent.
  */
-final class SparkDispatcher implements Dispatcher {
+final class SparkDispatcher implements SyncWorker.Dispatcher {
     private final JavaSparkContext spark;
     private final Site site;
-    private final IdentityHashMap<Assignment, Broadcast<Assignment>> broadcasts = new IdentityHashMap<>();
+    private final IdentityHashMap<SyncWorker.Pass, Broadcast<SyncWorker.Pass>> broadcasts = new IdentityHashMap<>();
 
-    /** Answers are values, since Spark would run a task again that threw. */
-    private sealed interface Answer extends Serializable {}
-
-    private record Ended(UnitResult result) implements Answer {}
-
-    private record Halted(String reason) implements Answer {}
-
-    private record UnitTask(Site site, Broadcast<Assignment> assignment) implements Function<Unit, Answer> {
+    /** Its failures are values, since Spark would run a task again that threw. */
+    private record UnitTask(Site site, Broadcast<SyncWorker.Pass> pass)
+            implements Function<SyncWorker.Unit, SyncWorker.Outcome> {
         @Override
-        public Answer call(Unit unit) {
+        public SyncWorker.Outcome call(SyncWorker.Unit unit) {
             try {
-                return new Ended(site.outpost().run(assignment.value(), unit));
-            } catch (StoreException e) {
-                return new Ended(failed(unit, e));
-            } catch (DatelineException e) {
-                return new Halted("An executor ended the job. " + e.getMessage());
+                return site.worker().run(pass.value(), unit);
+            } catch (StoreException notOpened) {
+                return failed(unit, notOpened);
+            } catch (DatelineException refused) {
+                return SyncWorker.haltJob("An executor ended the job. " + refused.getMessage());
             }
         }
     }
@@ -53,44 +42,30 @@ final class SparkDispatcher implements Dispatcher {
     }
 
     @Override
-    public UnitResult run(Assignment assignment, Unit unit) {
-        if (spark.sc().isStopped()) {
-            throw new JobHaltedException("Spark has stopped.");
-        }
-        Answer answer;
+    public SyncWorker.Outcome dispatch(SyncWorker.Pass pass, SyncWorker.Unit unit) {
         try {
-            answer = submit(assignment, unit);
+            return spark.sc().isStopped() ? SyncWorker.haltJob("Spark has stopped.") : submit(pass, unit);
         } catch (SparkException e) {
             return failed(unit, e);
         }
-        if (answer instanceof Halted halted) {
-            throw new JobHaltedException(halted.reason());
-        }
-        return ((Ended) answer).result();
     }
 
     /** Spark throws its checked exception without declaring it. */
-    private Answer submit(Assignment assignment, Unit unit) throws SparkException {
-        spark.setJobGroup(unit.id(), assignment.kind() + " " + unit.id(), true);
+    private SyncWorker.Outcome submit(SyncWorker.Pass pass, SyncWorker.Unit unit) throws SparkException {
+        spark.setJobGroup(unit.id(), pass.name() + " " + unit.id(), true);
         return spark.parallelize(List.of(unit), 1)
-                .map(new UnitTask(site, broadcast(assignment)))
+                .map(new UnitTask(site, broadcast(pass)))
                 .collect()
                 .get(0);
     }
 
     /** A scope may list a million accounts. */
-    private synchronized Broadcast<Assignment> broadcast(Assignment assignment) {
-        return broadcasts.computeIfAbsent(assignment, spark::broadcast);
+    private synchronized Broadcast<SyncWorker.Pass> broadcast(SyncWorker.Pass pass) {
+        return broadcasts.computeIfAbsent(pass, spark::broadcast);
     }
 
-    private static UnitResult failed(Unit unit, Exception cause) {
-        String reason = requireNonNull(cause.getMessage()).lines().findFirst().orElse("");
-        return new UnitResult(
-                unit,
-                Counts.NONE,
-                List.of(),
-                null,
-                null,
-                "%s table %s: %s".formatted(unit.scanned(), unit.part().table(), reason));
+    private static SyncWorker.Outcome failed(SyncWorker.Unit unit, Exception cause) {
+        return unit.failed(
+                requireNonNull(cause.getMessage()).lines().findFirst().orElse(""));
     }
 }

@@ -3,8 +3,8 @@ package io.dateline.spark;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
-import io.dateline.internal.engine.StandaloneTable;
 import io.dateline.migration.Scope;
+import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Job;
 import io.dateline.sync.Lifetime;
 import io.dateline.sync.Sync;
@@ -60,14 +60,14 @@ public final class SyncJob {
         Lifetime lifetime = arguments.lifetime == null ? null : Lifetime.parse(arguments.lifetime);
         Site site = new Site(Arguments.read(arguments.config), arguments.table);
         try {
-            StandaloneTable outpost = site.outpost();
-            Scope scope = arguments.scope(outpost.zone());
+            SyncWorker worker = site.worker();
+            Scope scope = arguments.scope(worker.zone());
             SparkConf conf = new SparkConf()
                     .setIfMissing("spark.app.name", "dateline " + arguments.table)
                     // Spark's Kryo cannot write records, and a cluster may have it as its default.
                     .set("spark.serializer", "org.apache.spark.serializer.JavaSerializer");
             try (JavaSparkContext spark = new JavaSparkContext(conf)) {
-                Sync jobs = outpost.sync(new SparkDispatcher(spark, site))
+                Sync jobs = worker.sync(new SparkDispatcher(spark, site))
                         .with(options)
                         .by(arguments.by);
                 Sync sync = lifetime == null ? jobs : jobs.stating(lifetime);

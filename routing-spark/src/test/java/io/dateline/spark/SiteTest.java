@@ -5,10 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Phase;
-import io.dateline.internal.engine.StandaloneTable;
-import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
+import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
@@ -25,8 +24,8 @@ class SiteTest {
     private static final Fleet fleet = new Fleet(key -> key.getString("device").substring(0, 2));
     private static final Site site = new Site(fleet.configuration(), " Position ");
 
-    private final StandaloneTable outpost = site.outpost();
-    private final Sync sync = outpost.sync(outpost::run).with(IN_TURN);
+    private final SyncWorker worker = site.worker();
+    private final Sync sync = worker.sync(worker::run).with(IN_TURN);
 
     @AfterAll
     static void close() {
@@ -52,11 +51,11 @@ class SiteTest {
     @Test
     void theApplicationResumesFromTheSameLedger() {
         AtomicInteger units = new AtomicInteger();
-        SyncReport cutShort = outpost.sync((assignment, unit) -> {
+        SyncReport cutShort = worker.sync((assignment, unit) -> {
                     if (units.incrementAndGet() > 2) {
-                        throw new JobHaltedException("Spark has stopped.");
+                        return SyncWorker.haltJob("Spark has stopped.");
                     }
-                    return outpost.run(assignment, unit);
+                    return worker.run(assignment, unit);
                 })
                 .with(IN_TURN)
                 .backfill(Scope.all())
@@ -74,9 +73,9 @@ class SiteTest {
 
     @Test
     void aUnitSentBeforeARollbackDoesNotRunAfterIt() {
-        SyncReport report = outpost.sync((assignment, unit) -> {
+        SyncReport report = worker.sync((assignment, unit) -> {
                     fleet.migration.move(Move.rollback(Phase.LEGACY, Scope.all()), Fleet.PATIENCE);
-                    return outpost.run(assignment, unit);
+                    return worker.run(assignment, unit);
                 })
                 .with(IN_TURN)
                 .repair(Scope.all())
@@ -90,13 +89,13 @@ class SiteTest {
 
     @Test
     void refusesAnUnknownTableAndAnotherTarget() {
-        assertThatThrownBy(new Site(fleet.configuration(), "positions")::outpost)
+        assertThatThrownBy(new Site(fleet.configuration(), "positions")::worker)
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContaining("has no definition");
 
         Site withoutTarget = new Site(fleet.configuration().lines().findFirst().orElseThrow(), "position");
         try {
-            StandaloneTable lost = withoutTarget.outpost();
+            SyncWorker lost = withoutTarget.worker();
             assertThatThrownBy(() -> lost.sync(lost::run).backfill(Scope.all()).await())
                     .isInstanceOf(ConfigurationException.class)
                     .hasMessageContaining("Check the target's contact points");

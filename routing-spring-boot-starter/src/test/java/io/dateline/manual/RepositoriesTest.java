@@ -10,6 +10,7 @@ import io.dateline.Page;
 import io.dateline.Query;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
 import io.dateline.spring.RoutedRepository;
@@ -108,7 +109,7 @@ class RepositoriesTest {
     @Test
     void theCustomizerGivesOneTableItsAccount(@Autowired Dateline dateline) {
         assertThat(dateline.tables())
-                .filteredOn(table -> table.spec().accountFunction() != null)
+                .filteredOn(table -> TableConfig.of(table.spec()).accountFunction() != null)
                 .extracting(table -> table.spec().name())
                 .containsExactly("device");
     }

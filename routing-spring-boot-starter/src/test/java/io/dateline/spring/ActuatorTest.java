@@ -171,7 +171,12 @@ class ActuatorTest {
             trip/backfill      | {'accounts': ' '}                                                          | 400 | No account is named
             trip/backfill      | {'parallelism': 0}                                                         | 400 | parallelism must be
             trip/migrate       | {'percent': 100, 'cutover': '2024-01-01', 'batches': '50, 10'}             | 400 | must be rising
-            trip/pause         | {'job': 'none'}                                                            | 404 | no job 'none'
+            trip,trap/move     | {}                                                                         | 404 | These are: [trip]
+        all/follow         | {}                                                                         | 404 | for several tables
+        all/move           | {'phase': 'read_target', 'accounts': '1', 'cutover': '2024-01-01'}         | 409 | No clean verification
+        trip/hand-back     | {}                                                                         | 400 | Retire it first
+        trip/retire        | {'dryRun': true}                                                           | 400 | no parameter 'dryRun'
+        trip/pause         | {'job': 'none'}                                                            | 404 | no job 'none'
             """)
     void badInputIsRefusedWithItsReasonAndChangesNothing(String path, String json, int status, String reason) {
         String version = client.get(TRIP).text("status.version");

@@ -230,8 +230,8 @@ class RelationalLegacyTest {
         });
         assertThat(dateline.health())
                 .containsExactly(
-                        new StoreHealth("legacy", StoreHealth.Need.UNUSED, null),
-                        new StoreHealth("target", StoreHealth.Need.OPTIONAL, null));
+                        new StoreHealth("legacy", StoreHealth.Need.UNUSED, null, null),
+                        new StoreHealth("target", StoreHealth.Need.OPTIONAL, null, null));
     }
 
     @Test

@@ -7,6 +7,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.ResultSet;
 import io.dateline.Dateline;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.spring.autoconfigure.Sessions;
 import io.dateline.testkit.CassandraExtension;
 import io.dateline.testkit.FaultProxy;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -393,7 +395,11 @@ class StartUpTest {
     void fragmentsWorkAndAreReportedAsBypasses() {
         try (var context = application(Notes.class, WithFragment.class).start()) {
             assertThat(context.getBean(WithFragment.class).greet()).isEqualTo("hello");
-            assertThat(context.getBean(Dateline.class).tables().get(0).spec().bypasses())
+            assertThat(TableConfig.of(context.getBean(Dateline.class)
+                                    .tables()
+                                    .get(0)
+                                    .spec())
+                            .bypasses())
                     .containsExactly("Greeter");
         }
     }
@@ -402,7 +408,11 @@ class StartUpTest {
     void customizersCompleteTheTable() {
         try (var context =
                 application(Accountless.class).with(Customizing.class).start()) {
-            assertThat(context.getBean(Dateline.class).tables().get(0).spec().accountFunction())
+            assertThat(TableConfig.of(context.getBean(Dateline.class)
+                                    .tables()
+                                    .get(0)
+                                    .spec())
+                            .accountFunction())
                     .isNotNull();
         }
     }
@@ -426,11 +436,13 @@ class StartUpTest {
         CqlSession[] opened = new CqlSession[1];
         try (FaultProxy legacy = FaultProxy.to(SharedNodes.legacy())) {
             legacy.cut();
-            try (var context = new TestApplication(Memos.class)
+            Supplier<TestApplication> retired = () -> new TestApplication(Memos.class)
                     .connect("spring.cassandra", legacy, "gone")
                     .target(cassandra.target())
-                    .with("dateline.tables.memo.legacy-retired=true", "dateline.tables.memo.route.phase=TARGET")
-                    .start()) {
+                    .with("dateline.tables.memo.legacy-retired=true", "dateline.tables.memo.route.phase=TARGET");
+            String token = retired.get().refusal().replaceFirst(".*confirm: (\\S+)\\.", "$1");
+            try (var context =
+                    retired.get().with("dateline.tables.memo.confirm=" + token).start()) {
                 Memo memo = new Memo("m", new Fix.Place("Oslo", 1));
                 context.getBean(Memos.class).save(memo);
 

@@ -13,7 +13,6 @@ import io.dateline.Store;
 import io.dateline.StoreException;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
-import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
@@ -28,12 +27,13 @@ import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * An application process. It prints its instance id once it serves, then answers each line "number command" on standard
+ * An application process. It prints a line once it serves, then answers each line "number command" on standard
  * input with "number true-or-false detail". It ends with that input.
  */
 final class Application {
@@ -85,11 +85,7 @@ final class Application {
         });
         Launch launch = new ObjectMapper().readValue(args[0], Launch.class);
         Application application = new Application(launch);
-        System.out.println(application.migration.status().instances().stream()
-                .filter(MigrationStatus.Instance::self)
-                .findFirst()
-                .orElseThrow()
-                .id());
+        System.out.println("serving");
         if (launch.loaded()) {
             application.load.start();
         }
@@ -132,16 +128,17 @@ final class Application {
             case "move" -> migration.move(Move.to(Phase.parse(arguments.get(2)), scope(arguments)), MOVE_WAIT);
             case "rollback" ->
                 migration.move(Move.rollback(Phase.parse(arguments.get(2)), scope(arguments)), MOVE_WAIT);
-            case "evict" -> evict(arguments.get(0));
+            case "evict" -> evictTheDead();
             default -> throw new IllegalArgumentException("No such command: " + verb);
         }
     }
 
-    /** An instance on the same host may have done it already. */
-    private void evict(String id) {
-        if (migration.status().instances().stream().anyMatch(each -> each.id().equals(id))) {
-            migration.evict(id, "drill");
-        }
+    /** No process is paused for this long, so one that has been silent since is dead. */
+    private void evictTheDead() {
+        Instant heardSince = Instant.now().minusMillis(Faults.SURELY_DEAD_MILLIS);
+        migration.status().instances().stream()
+                .filter(instance -> instance.silent() && instance.lastSeen().isBefore(heardSince))
+                .forEach(instance -> migration.evict(instance.id(), "drill"));
     }
 
     /** From a percentage of the accounts and a first slot. */

@@ -13,6 +13,8 @@ import java.util.function.Consumer;
 
 /** Does the damage. Faults are dealt from a shuffled deck, so that every kind comes up. */
 final class Faults {
+    static final int SURELY_DEAD_MILLIS = 5000;
+
     /** Beyond the write deadline, and within the grace period, as Dateline's promises require. */
     private static final int LONGEST_OUTAGE_MILLIS = 1800;
 
@@ -22,12 +24,12 @@ final class Faults {
     private final Fleet fleet;
     private final Random random;
     private final Consumer<String> log;
-    private final Consumer<Instance> onKill;
+    private final Runnable onKill;
     private final List<Runnable> kinds = new ArrayList<>();
     private final List<Runnable> deck = new ArrayList<>();
     private final Map<String, Integer> counts = new ConcurrentSkipListMap<>();
 
-    Faults(Stores stores, Fleet fleet, Random random, Consumer<String> log, Consumer<Instance> onKill) {
+    Faults(Stores stores, Fleet fleet, Random random, Consumer<String> log, Runnable onKill) {
         this.fleet = fleet;
         this.random = random;
         this.log = log;
@@ -63,7 +65,7 @@ final class Faults {
         Instance victim = fleet.near(random.nextInt(Fleet.SEATS));
         note("kill -9", victim.toString());
         victim.kill();
-        onKill.accept(victim);
+        onKill.run();
     }
 
     void kill(Site site, CassandraNode node) {

@@ -1,7 +1,6 @@
 package io.dateline.benchmarks.drill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.dateline.benchmarks.drill.Application.Launch;
@@ -13,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 
 /** The drill's hold on one {@link Application} process. */
 final class Instance {
@@ -24,7 +22,7 @@ final class Instance {
     private final Process process;
     private final CompletableFuture<Long> diedAt;
     private final List<CompletableFuture<Reply>> replies = new CopyOnWriteArrayList<>();
-    private volatile @Nullable String id;
+    private volatile boolean started;
     private volatile boolean killed;
 
     Instance(Launch launch, Path log) throws IOException {
@@ -51,7 +49,7 @@ final class Instance {
     /** Takes in the process's answers until it ends, and throws if it had no cause to. */
     void attend() throws IOException {
         try {
-            id = process.inputReader(UTF_8).readLine();
+            started = process.inputReader(UTF_8).readLine() != null;
             process.inputReader(UTF_8)
                     .lines()
                     .map(line -> line.split(" ", 3))
@@ -60,17 +58,13 @@ final class Instance {
         } finally {
             diedAt.join();
         }
-        if (!killed && (id != null || process.exitValue() != Application.COULD_NOT_START)) {
+        if (!killed && (started || process.exitValue() != Application.COULD_NOT_START)) {
             throw new IllegalStateException(this + " crashed. See " + log);
         }
     }
 
     boolean isServing() {
-        return id != null && !killed && process.isAlive();
-    }
-
-    String id() {
-        return requireNonNull(id);
+        return started && !killed && process.isAlive();
     }
 
     Reply ask(String command) {

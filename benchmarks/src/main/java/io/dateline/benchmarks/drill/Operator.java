@@ -28,6 +28,7 @@ final class Operator {
     private final Random random;
     private final Consumer<String> log;
     private final AtomicInteger asked = new AtomicInteger();
+    private volatile boolean replicaDown;
 
     /** A share of the accounts, from a cutover on. */
     private record Batch(int percent, int firstSlot) {
@@ -43,7 +44,7 @@ final class Operator {
         this.fleet = fleet;
         this.random = new Random(seed);
         this.log = log;
-        this.faults = new Faults(stores, fleet, new Random(random.nextLong()), log, this::evict);
+        this.faults = new Faults(stores, fleet, new Random(random.nextLong()), log, this::evictIfNeeded);
     }
 
     Map<String, Integer> faults() {
@@ -93,6 +94,7 @@ final class Operator {
     private void shadowWithANodeDown() {
         // Before any write is mirrored, so that it also misses deletes of which the target never hears.
         CassandraNode node = stores.legacy().nodes().get(random.nextInt(3));
+        replicaDown = true;
         faults.kill(stores.legacy(), node);
         shadow(EVERYTHING);
         fleet.awaitAll();
@@ -101,6 +103,7 @@ final class Operator {
             throw new IllegalStateException("A verification did not fail for the replica that is down: " + verified);
         }
         node.restart();
+        replicaDown = false;
         log.accept("the node is back");
     }
 
@@ -118,7 +121,7 @@ final class Operator {
         insist("read");
     }
 
-    /** The eviction of a killed process voids the verification, so the move may need another. */
+    /** Passing a killed process voids the verification, so the move may need another. */
     private void throughGate(Batch batch, Phase phase) {
         String move = "move " + batch + " " + phase;
         if (!onceAmidFaults(move)) {
@@ -168,12 +171,14 @@ final class Operator {
         return done;
     }
 
-    /** Dateline refuses until the instance has been silent for two seconds. */
-    private void evict(Instance dead) {
-        Drill.inBackground(() -> {
-            Drill.sleep(2000);
-            insist("evict " + dead.id());
-        });
+    /** Dateline passes a dead instance by itself, but only while every replica of legacy is up. */
+    private void evictIfNeeded() {
+        if (replicaDown) {
+            Drill.inBackground(() -> {
+                Drill.sleep(Faults.SURELY_DEAD_MILLIS + 500);
+                insist("evict");
+            });
+        }
     }
 
     private void insist(String command) {

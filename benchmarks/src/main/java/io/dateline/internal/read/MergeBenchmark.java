@@ -2,9 +2,9 @@ package io.dateline.internal.read;
 
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.CqlOrder;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.query.Ordering;
 import java.util.Collection;
 import java.util.List;

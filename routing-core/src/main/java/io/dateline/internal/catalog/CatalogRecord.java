@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Split;
-import io.dateline.TableSpec;
 import io.dateline.internal.layout.OverflowRange;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeAxis;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.SharedDocuments;
@@ -74,8 +74,8 @@ record CatalogRecord(
                 store, TABLE, CatalogRecord.class, FORMAT, record -> record.overflowRanges.isEmpty() ? 1 : FORMAT);
     }
 
-    static Optional<SharedDocuments.Versioned<CatalogRecord>> read(StoreClient store, String table) {
-        return documents(store).tableExists() ? documents(store).read(table) : Optional.empty();
+    static Optional<SharedDocuments.Versioned<CatalogRecord>> read(StoreClient store, String key) {
+        return documents(store).tableExists() ? documents(store).read(key) : Optional.empty();
     }
 
     static CatalogRecord first(Table table, TableNames names) {
@@ -104,8 +104,8 @@ record CatalogRecord(
                 throw new ConfigurationException(
                         table.name(),
                         ("the target's tables were laid out with %s %s, so %s would hide their rows. Restore the "
-                                        + "setting, and the column's name if it was renamed. To change the layout before "
-                                        + "legacy is retired, roll every row back to LEGACY, and then give the target a new keyspace.")
+                                        + "setting, and the column's name if it was renamed. To change the layout, finish this "
+                                        + "migration and retire its legacy, or roll every row back to LEGACY and give the target a new keyspace.")
                                 .formatted(setting, shape.get(setting), value));
             }
         });
@@ -153,6 +153,11 @@ record CatalogRecord(
                                 overflowRanges));
     }
 
+    /** Whether tables below the floor are yet to be dropped. */
+    boolean isExpiring() {
+        return tables.stream().anyMatch(entry -> entry.to() <= floor);
+    }
+
     /** Whether a period needs no further table. */
     boolean has(TimeRange period) {
         return standsForOverflow(period)
@@ -193,7 +198,7 @@ record CatalogRecord(
     }
 
     private static Map<String, String> shapeOf(Table table, TableNames names) {
-        TableSpec spec = table.spec();
+        TableConfig spec = table.spec();
         Map<String, String> shape = new LinkedHashMap<>();
         shape.put("split", spec.target().split().name());
         TimeAxis time = table.time();

@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.ConfigurationException;
+import io.dateline.Layout;
 import io.dateline.Limits;
 import io.dateline.Split;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.StoreClient;
@@ -22,6 +23,7 @@ import java.time.Clock;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -29,10 +31,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The catalogs of one logical table. It has no legacy catalog if legacy is retired, or supplied as code. */
+/**
+ * The catalogs of one logical table: those of the two generations of its migration. It has no legacy catalog if legacy is
+ * retired, or supplied as code. The factories read the table's columns, which blocks.
+ */
 public final class Catalogs {
     private final LiveTable live;
-    private final @Nullable LegacyCatalog legacy;
+    private final @Nullable SourceCatalog legacy;
+    private final int migration;
+    private final @Nullable Generation present;
     private final TargetCatalog target;
     private final SchemaRetries retries;
     private final Map<Role, Remapped> remapped = new ConcurrentHashMap<>();
@@ -40,7 +47,17 @@ public final class Catalogs {
     /** A side, as last mapped for another version of the table than its own. */
     private record Remapped(Side from, Table table, Side to) {}
 
-    private Catalogs(LiveTable live, @Nullable LegacyCatalog legacy, TargetCatalog target, Workers workers) {
+    /** What every catalog of a process works with. */
+    public record Environment(Clock calendar, Limits limits, Workers workers) {}
+
+    private Catalogs(
+            LiveTable live,
+            @Nullable SourceCatalog legacy,
+            TargetCatalog target,
+            @Nullable Generation present,
+            Workers workers) {
+        this.present = present;
+        this.migration = present == null ? 1 : present.number() + 1;
         this.live = live;
         this.legacy = legacy;
         this.target = target;
@@ -48,23 +65,73 @@ public final class Catalogs {
                 live, legacy == null ? this::recheckTarget : legacy::recheck, this::recheckTarget, workers);
     }
 
-    /** Reads the table's columns from legacy, which blocks. The target is not touched. */
-    public static Catalogs withLegacy(
-            TableSpec spec, StoreClient legacy, Connector target, Clock calendar, Limits limits, Workers workers) {
-        LegacyCatalog source = new LegacyCatalog(spec, legacy, calendar, limits, workers);
-        LiveTable live = source.live();
-        return new Catalogs(live, source, new TargetCatalog(live, target, source, calendar, limits, workers), workers);
+    /** Legacy is the application's own tables: from the start, or since a generation was handed back. */
+    public static Catalogs ofOwnTables(
+            TableConfig spec,
+            StoreClient legacy,
+            @Nullable Generation handedBack,
+            Connector target,
+            Environment environment) {
+        LegacyCatalog source =
+                new LegacyCatalog(handedBack == null ? spec : handedBack.asLegacyOf(spec), legacy, environment);
+        return withSource(source.live(), source, handedBack, target, environment);
     }
 
-    /** Reads the table's columns from the target, which blocks. */
-    public static Catalogs withoutLegacy(
-            TableSpec spec, Connector target, Clock calendar, Limits limits, Workers workers) {
-        StoreClient store = target.connect();
-        LiveTable live = new LiveTable(new Table(
+    /** Legacy is the target of an earlier migration. */
+    public static Catalogs ofGeneration(
+            TableConfig spec, Connector legacy, Generation generation, Connector target, Environment environment) {
+        EarlierGeneration source = new EarlierGeneration(spec, generation, legacy, environment);
+        return withSource(source.live(), source, generation, target, environment);
+    }
+
+    /** Legacy is the user's code, and the columns are the target's or those declared. */
+    public static Catalogs ofSupplied(TableConfig spec, Connector target, Environment environment) {
+        return withSource(columnsIn(spec, target.connect(), 1), null, null, target, environment);
+    }
+
+    /** Legacy has been retired, and the target is served alone. A changed bucket count applies to its new tables. */
+    public static Catalogs ofRetired(
+            TableConfig spec, Connector target, Generation generation, Environment environment) {
+        Layout layout = spec.target().split() == generation.layout().split() ? spec.target() : generation.layout();
+        LiveTable live = columnsIn(generation.alone(spec, layout.buckets()), target.connect(), generation.number());
+        TargetCatalog tables = new TargetCatalog(live, target, null, generation.number(), environment);
+        tables.expect(generation.catalog());
+        return new Catalogs(live, null, tables, generation, environment.workers());
+    }
+
+    static LiveTable columnsIn(TableConfig spec, StoreClient store, int generation) {
+        return new LiveTable(new Table(
                 spec,
-                Schemas.inTarget(spec, store),
+                Schemas.inTarget(spec, store, Generation.key(spec.name(), generation)),
                 store.session().getContext().getCodecRegistry()));
-        return new Catalogs(live, null, new TargetCatalog(live, target, null, calendar, limits, workers), workers);
+    }
+
+    private static Catalogs withSource(
+            LiveTable live,
+            @Nullable SourceCatalog source,
+            @Nullable Generation present,
+            Connector target,
+            Environment environment) {
+        TargetCatalog tables =
+                new TargetCatalog(live, target, source, present == null ? 1 : present.number() + 1, environment);
+        return new Catalogs(live, source, tables, present, environment.workers());
+    }
+
+    /** The number of the migration that is under way or comes next, from 1. */
+    public int migration() {
+        return migration;
+    }
+
+    /** Where the last migration left the rows; empty before the first has ended. */
+    public Optional<Generation> lastGeneration() {
+        return Optional.ofNullable(present);
+    }
+
+    /** That generation's tables, for as long as Dateline looks after them. */
+    public Optional<TargetCatalog> lastGenerationsTables() {
+        return legacy instanceof EarlierGeneration earlier
+                ? Optional.of(earlier.tables())
+                : Optional.of(target).filter(alone -> !table().legacyKind().hasRows());
     }
 
     /**
@@ -72,7 +139,7 @@ public final class Catalogs {
      * so whatever goes by the numbers of other columns keeps the table that it began with. Does not block.
      */
     public Table table() {
-        return legacy == null ? live.get() : legacy.current().table();
+        return legacy == null ? live.get() : legacy.table();
     }
 
     /** The table with legacy's present columns and drops, for one small query if they have not changed. Blocks. */
@@ -81,16 +148,18 @@ public final class Catalogs {
             return live.get();
         }
         legacy.follow();
-        return legacy.listed().table();
+        return legacy.listing().table();
     }
 
     /** The default TTL of a row by its time. Each of legacy's period tables may have its own. Does not block. */
     public LongToIntFunction defaultTtls(Table table) {
         int ofNewest = table.schema().defaultTtl();
-        if (legacy == null || table.spec().legacy().split() == Split.NONE) {
+        if (legacy == null
+                || !legacy.side().isApplicationsOwn()
+                || table.spec().legacy().split() == Split.NONE) {
             return time -> ofNewest;
         }
-        PhysicalTables tables = legacy.current().side().tables();
+        PhysicalTables tables = legacy.side().tables();
         return time -> {
             List<PhysicalTable> own = tables.periodsOverlapping(TimeRange.at(time));
             return own.isEmpty() ? ofNewest : own.get(0).defaultTtl();
@@ -102,7 +171,7 @@ public final class Catalogs {
         return live.defaultTtlChangedAt();
     }
 
-    public @Nullable LegacyCatalog legacy() {
+    public @Nullable SourceCatalog legacy() {
         return legacy;
     }
 

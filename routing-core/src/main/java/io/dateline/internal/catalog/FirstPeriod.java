@@ -46,7 +46,7 @@ record FirstPeriod(
         if (periods.split() == Split.NONE || time >= longAgo) {
             return OptionalLong.empty();
         }
-        if (CatalogRecord.read(target.store(), table.name())
+        if (CatalogRecord.read(target.store(), target.key())
                 .filter(record -> record.value().has(periods.containing(time)))
                 .isPresent()) {
             return OptionalLong.empty();
@@ -87,7 +87,7 @@ record FirstPeriod(
         if (legacy == null) {
             return times;
         }
-        for (PhysicalTable physical : legacy.tables().tables()) {
+        for (PhysicalTable physical : legacy.tables().periodsOverlapping(TimeRange.ALL)) {
             if (table.spec().legacy().split() != Split.NONE) {
                 times.add(Math.max(earliest, physical.period().from()));
                 continue;

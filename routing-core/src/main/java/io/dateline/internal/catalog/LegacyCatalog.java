@@ -11,7 +11,6 @@ import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.Split;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.Ddl;
@@ -21,20 +20,19 @@ import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,10 +42,10 @@ import org.slf4j.LoggerFactory;
  * newest gives the logical table its columns. A table once seen is not forgotten until its drop is acknowledged, so
  * that dropping one fails reads where it would have shortened them.
  */
-public final class LegacyCatalog implements Catalog {
+public final class LegacyCatalog implements SourceCatalog {
     private static final Logger LOG = LoggerFactory.getLogger(LegacyCatalog.class);
 
-    private final TableSpec spec;
+    private final TableConfig spec;
     private final StoreClient store;
     private final TableNames names;
     private final Clock calendar;
@@ -64,7 +62,7 @@ public final class LegacyCatalog implements Catalog {
      * @param basis the driver's metadata, from which the columns come
      * @param listing as last read, which may be before that
      */
-    record Snapshot(
+    private record Snapshot(
             Metadata basis,
             SchemaListing listing,
             LegacyRoster roster,
@@ -76,13 +74,13 @@ public final class LegacyCatalog implements Catalog {
     private record Found(Schema schema, int buckets) {}
 
     /** Reads legacy's schema, which blocks. */
-    LegacyCatalog(TableSpec spec, StoreClient store, Clock calendar, Limits limits, Workers workers) {
+    LegacyCatalog(TableConfig spec, StoreClient store, Catalogs.Environment environment) {
         this.spec = spec;
         this.store = store;
         this.names = names(spec);
-        this.calendar = calendar;
-        this.limits = limits;
-        this.workers = workers;
+        this.calendar = environment.calendar();
+        this.limits = environment.limits();
+        this.workers = environment.workers();
         refuseOverflow();
         LegacyRoster stored = storedRoster();
         SchemaListing listing = list();
@@ -96,12 +94,23 @@ public final class LegacyCatalog implements Catalog {
         snapshot.found().keySet().forEach(store.schema()::awaitActive);
     }
 
-    static TableNames names(TableSpec spec) {
-        return new TableNames(spec.name(), spec.legacy(), spec.zone(), spec.name());
+    static TableNames names(TableConfig spec) {
+        return new TableNames(spec.name(), spec.legacy(), spec.zone());
     }
 
+    @Override
     public StoreClient store() {
         return store;
+    }
+
+    @Override
+    public Table table() {
+        return current().table();
+    }
+
+    @Override
+    public Side side() {
+        return current().side();
     }
 
     @Override
@@ -117,7 +126,7 @@ public final class LegacyCatalog implements Catalog {
         return store.schema().tableNames().thenApplyAsync(this::withNewTables, workers.blocking());
     }
 
-    /** Reads the present schema, whether or not the session follows its changes. Blocks. */
+    @Override
     public void refresh() {
         synchronized (refreshing) {
             // Read first, so that every table in it was created before the listing was made.
@@ -135,13 +144,13 @@ public final class LegacyCatalog implements Catalog {
         }
     }
 
-    /** As {@link #refresh}, but costs one small query if nothing in the store's schema has changed. */
+    @Override
     public void follow() {
         watch.ifChanged(store, this::refresh);
     }
 
-    /** As {@link #follow}, after a refusal. Another instance may have acknowledged a drop, which changes no schema. */
-    void recheck() {
+    @Override
+    public void recheck() {
         Snapshot current = current();
         if (current.found().keySet().containsAll(current.roster().expected())) {
             follow();
@@ -150,23 +159,13 @@ public final class LegacyCatalog implements Catalog {
         }
     }
 
-    /** The materialized views of legacy's tables. */
-    public Set<String> views() {
-        Set<String> bases = current().found().keySet();
-        return store.schema().cached().stream()
-                .flatMap(keyspace -> keyspace.getViews().values().stream())
-                .filter(view -> bases.contains(view.getBaseTable().asInternal()))
-                .map(view -> view.getName().asInternal())
-                .collect(Collectors.toCollection(TreeSet::new));
-    }
-
     LiveTable live() {
         return live;
     }
 
     /** Legacy as last seen, by this catalog or by the driver. Does not block. */
     @SuppressWarnings("ReferenceEquality") // The driver replaces its metadata only when something has changed.
-    Snapshot current() {
+    private Snapshot current() {
         Snapshot current = snapshot;
         if (current.basis() == store.session().getMetadata()) {
             return current;
@@ -176,30 +175,23 @@ public final class LegacyCatalog implements Catalog {
         }
     }
 
-    /** Legacy with the drops that belong to its columns. Blocks if the driver has seen columns come or go first. */
-    Snapshot listed() {
+    /** Blocks only if the driver has seen columns come or go first. */
+    @Override
+    public Listing listing() {
         Snapshot current = current();
         if (!agree(current.listing(), current)) {
             refresh();
         }
-        return current();
-    }
-
-    /** The tables that rows of a time are copied from; the newest if there are none. */
-    List<SchemaListing.Listed> sourcesOf(Snapshot legacy, TimeRange times) {
-        NavigableMap<TimeRange, SchemaListing.Listed> all = new TreeMap<>(Comparator.comparingLong(TimeRange::from));
-        legacy.listing()
+        Snapshot listed = current();
+        Map<TimeRange, SchemaListing.Listed> byPeriod = new HashMap<>();
+        listed.listing()
                 .tables()
-                .forEach((name, table) -> all.put(names.periodOf(name).orElseThrow(), table));
-        List<SchemaListing.Listed> sources = all.entrySet().stream()
-                .filter(table -> table.getKey().overlaps(times))
-                .map(Map.Entry::getValue)
-                .toList();
-        return sources.isEmpty() && !all.isEmpty() ? List.of(all.lastEntry().getValue()) : sources;
+                .forEach((name, table) -> byPeriod.put(names.periodOf(name).orElseThrow(), table));
+        return new Listing(listed.table(), byPeriod);
     }
 
-    /** Refuses unless a job would copy and compare every column of every table. */
-    void checkForJobs() {
+    @Override
+    public void checkForJobs() {
         Snapshot current = current();
         current.side().tables().tables().forEach(PhysicalTable::checkFit);
         current.found()
@@ -218,8 +210,8 @@ public final class LegacyCatalog implements Catalog {
                         }));
     }
 
-    /** Legacy's share of {@link Catalogs#schemaFingerprint}, as last refreshed. */
-    String fingerprint() {
+    @Override
+    public String fingerprint() {
         Snapshot current = snapshot;
         SchemaListing listing = current.listing();
         Object replaced = isSplit()
@@ -251,8 +243,8 @@ public final class LegacyCatalog implements Catalog {
                 .ifPresent(overflow -> {
                     throw new ConfigurationException(
                             spec.name(),
-                            ("its legacy is a former target that has rows in %s, and only period tables can be read as "
-                                            + "legacy. Keep that store as the target, with legacy-retired.")
+                            ("its legacy is a former target that has rows in %s, and has not been retired. Go back to the "
+                                            + "settings of that migration, and retire its legacy first.")
                                     .formatted(overflow.name()));
                 });
     }

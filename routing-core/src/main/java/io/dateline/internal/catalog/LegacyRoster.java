@@ -1,7 +1,7 @@
 package io.dateline.internal.catalog;
 
-import io.dateline.TableSpec;
 import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.TreeSet;
 record LegacyRoster(Map<String, String> ids, Set<String> acknowledged) {
     static final LegacyRoster EMPTY = new LegacyRoster(Map.of(), Set.of());
 
-    private static final String TABLE = "dateline_routes";
+    static final String TABLE = "dateline_routes";
     private static final int FORMAT = 1;
 
     static SharedDocuments<LegacyRoster> documents(StoreClient legacy) {
@@ -42,7 +42,7 @@ record LegacyRoster(Map<String, String> ids, Set<String> acknowledged) {
     }
 
     /** Takes in the tables that exist now, and the drops that the settings acknowledge. */
-    LegacyRoster seeing(SchemaListing listing, TableSpec spec) {
+    LegacyRoster seeing(SchemaListing listing, TableConfig spec) {
         Map<String, String> all = new TreeMap<>(ids);
         listing.tables().forEach((name, table) -> all.putIfAbsent(name, table.id()));
         Set<String> gone = new TreeSet<>(all.keySet());

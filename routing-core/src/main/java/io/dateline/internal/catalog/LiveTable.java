@@ -19,13 +19,23 @@ import org.slf4j.LoggerFactory;
 final class LiveTable {
     private static final Logger LOG = LoggerFactory.getLogger(LiveTable.class);
 
-    private final AtomicLong changes = new AtomicLong();
+    private final AtomicLong changes;
     private volatile Table table;
     private volatile OptionalLong defaultTtlChangedAt = OptionalLong.empty();
     private volatile @Nullable String problem;
 
     LiveTable(Table first) {
+        this(first, new AtomicLong());
+    }
+
+    private LiveTable(Table first, AtomicLong changes) {
         this.table = first;
+        this.changes = changes;
+    }
+
+    /** Another table, whose {@link #changes} include this one's. */
+    LiveTable alongside(Table other) {
+        return new LiveTable(other, changes);
     }
 
     Table get() {

@@ -31,7 +31,7 @@ record OverflowRanges(Table table, long now) {
         }
         if (!tables.isEmpty()
                 && time < Math.min(now, tables.get(0).from())
-                && table.spec().legacyRetired()) {
+                && !table.legacyKind().hasRows()) {
             return record.startingAt(tables.get(0).from());
         }
         long end = tables.isEmpty() ? now : tables.get(tables.size() - 1).to();

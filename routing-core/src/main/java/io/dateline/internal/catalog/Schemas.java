@@ -13,11 +13,11 @@ import com.datastax.oss.driver.api.core.type.SetType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import io.dateline.ConfigurationException;
 import io.dateline.Schema;
-import io.dateline.TableSpec;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
@@ -38,32 +38,32 @@ public final class Schemas {
     private Schemas() {}
 
     /** The columns of legacy's table, or of its newest period. */
-    public static Schema inLegacy(TableSpec spec, StoreClient legacy) {
+    public static Schema inLegacy(TableConfig spec, StoreClient legacy) {
         TableNames names = LegacyCatalog.names(spec);
         KeyspaceMetadata keyspace = legacy.schema().refresh();
         return ofNewest(spec, matching(keyspace, names))
                 .orElseThrow(() -> new ConfigurationException(
                         spec.name(),
-                        ("legacy keyspace %s has no table like %s. Create it or correct the name; if there is no "
-                                        + "legacy table any more, set legacy-retired.")
+                        ("legacy keyspace %s has no table like %s. Create it or correct the name; if it has been "
+                                        + "retired, set legacy-retired.")
                                 .formatted(legacy.keyspace(), names.sample())));
     }
 
-    static Optional<Schema> ofNewest(TableSpec spec, Map<TimeRange, TableMetadata> legacy) {
+    static Optional<Schema> ofNewest(TableConfig spec, Map<TimeRange, TableMetadata> legacy) {
         return legacy.entrySet().stream()
                 .max(Comparator.comparingLong(table -> table.getKey().from()))
                 .map(table -> logical(of(table.getValue()), spec.compressed(), Set.of()));
     }
 
     /** The columns of a table that has no legacy table to take them from. Blocks. */
-    static Schema inTarget(TableSpec spec, StoreClient target) {
+    static Schema inTarget(TableConfig spec, StoreClient target, String key) {
         KeyspaceMetadata keyspace = target.schema().refresh();
-        return CatalogRecord.read(target, spec.name())
+        return CatalogRecord.read(target, key)
                 .map(SharedDocuments.Versioned::value)
                 .flatMap(record -> inTarget(
                         spec,
                         record,
-                        SchemaRecord.read(target, spec.name(), record.id()).value(),
+                        SchemaRecord.read(target, key, record.id()).value(),
                         SchemaListing.read(
                                 target,
                                 name -> record.allTables().stream()
@@ -81,7 +81,7 @@ public final class Schemas {
      * one of the tables has dropped it, or legacy did.
      */
     static Optional<Schema> inTarget(
-            TableSpec spec,
+            TableConfig spec,
             CatalogRecord record,
             SchemaRecord followed,
             SchemaListing listing,

@@ -30,6 +30,11 @@ public record Side(
         this(store, names, tables, null);
     }
 
+    /** Whether the application, and not Dateline, creates and alters these tables. */
+    public boolean isApplicationsOwn() {
+        return admission == null && store.role() == Role.LEGACY;
+    }
+
     /** The same tables, through another client of the store. */
     public Side through(StoreClient client) {
         return new Side(client, names, tables, admission);
@@ -54,7 +59,7 @@ public record Side(
         String remedy;
         if (time < tables.floor()) {
             remedy = "Retention has dropped that period.";
-        } else if (store.role() == Role.LEGACY) {
+        } else if (isApplicationsOwn()) {
             remedy = "Dateline creates no legacy tables: create it, or check the row's time.";
         } else {
             remedy = "The log says why it has not been created yet. Repeat the write once it has.";

@@ -6,7 +6,6 @@ import io.dateline.LegacySource;
 import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
@@ -18,6 +17,7 @@ import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.TokenSpan;
 import io.dateline.internal.store.Topology;
@@ -43,11 +43,11 @@ public final class SuppliedLegacy implements Topology {
             new TimeRange(LegacySource.EARLIEST.toEpochMilli(), LegacySource.LATEST.toEpochMilli());
 
     private final Table table;
-    private final TableSpec.Supplied<?> supplied;
+    private final TableConfig.Supplied<?> supplied;
     private final RowShape partitionShape;
     private final PhysicalTables tables;
 
-    private SuppliedLegacy(Table table, TableSpec.Supplied<?> supplied) {
+    private SuppliedLegacy(Table table, TableConfig.Supplied<?> supplied) {
         this.table = table;
         this.supplied = supplied;
         this.partitionShape = table.shape(
@@ -151,7 +151,7 @@ public final class SuppliedLegacy implements Topology {
         }
     }
 
-    private <T> List<Cells> find(TableSpec.Supplied<T> from, List<PartitionKey> partitions, TimeRange times) {
+    private <T> List<Cells> find(TableConfig.Supplied<T> from, List<PartitionKey> partitions, TimeRange times) {
         List<Row> keys = partitions.stream()
                 .map(key -> partitionShape.row(key.toArray()))
                 .toList();
@@ -160,7 +160,7 @@ public final class SuppliedLegacy implements Topology {
                 .toList();
     }
 
-    private <T> Stream<Cells> all(TableSpec.Supplied<T> from) {
+    private <T> Stream<Cells> all(TableConfig.Supplied<T> from) {
         return from.source().all().map(row -> encode(from.columns().apply(row)));
     }
 

@@ -128,7 +128,7 @@ final class TableChanges {
                 return;
             }
             if (before == null
-                    || table.spec().legacyRetired()
+                    || !table.legacyKind().hasRows()
                     || table.schema().column(column).isEmpty()) {
                 applied.put(column, drop.at());
             } else {

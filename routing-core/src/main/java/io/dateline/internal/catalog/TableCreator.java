@@ -62,7 +62,7 @@ final class TableCreator {
     /** Takes the row time, if there is one, before which the overflow table is to have every row. */
     void provide(TimeRange needed, OptionalLong start, long now, Clock clock) {
         Optional<CatalogRecord> recorded =
-                CatalogRecord.read(store, table.name()).map(SharedDocuments.Versioned::value);
+                CatalogRecord.read(store, target.key()).map(SharedDocuments.Versioned::value);
         CatalogRecord record = recorded.orElseGet(() -> CatalogRecord.first(table, target.names()));
         Set<String> existing = Futures.await(store.schema().tableNames());
         UnaryOperator<CatalogRecord> started =
@@ -248,7 +248,7 @@ final class TableCreator {
     private CatalogRecord update(CatalogRecord first, UnaryOperator<CatalogRecord> change) {
         return documents
                 .update(
-                        table.name(),
+                        target.key(),
                         current -> change.apply(current.orElse(first).describing(table, target.names())))
                 .value();
     }

@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.dateline.ConfigurationException;
 import io.dateline.Limits;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.SharedReload;
 import io.dateline.internal.concurrent.Workers;
@@ -16,12 +15,12 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.time.Clock;
-import java.time.Instant;
 import java.time.Period;
 import java.util.List;
 import java.util.Objects;
@@ -38,12 +37,16 @@ import org.slf4j.LoggerFactory;
  * methods but {@link #covering} block.
  */
 public final class TargetCatalog implements Catalog {
+    public static final String TABLE = CatalogRecord.TABLE;
+
     private static final Logger LOG = LoggerFactory.getLogger(TargetCatalog.class);
 
     private final LiveTable live;
-    private final TableSpec spec;
+    private final TableConfig spec;
     private final Connector connector;
-    private final @Nullable LegacyCatalog legacy;
+    private final @Nullable SourceCatalog legacy;
+    private final int generation;
+    private final String key;
     private final Clock clock;
     private final Clock calendar;
     private final Limits limits;
@@ -62,31 +65,39 @@ public final class TargetCatalog implements Catalog {
      * Has no id and no fit if the target has no record of the table.
      *
      * @param leasable whether no instance can record a table without first waiting out a {@link CatalogLease}
+     * @param expiring whether it has tables below its floor, which are yet to be dropped
      */
     private record Snapshot(
-            long version, @Nullable String id, TargetFitter.@Nullable Fit fit, Side side, boolean leasable) {}
+            long version,
+            @Nullable String id,
+            TargetFitter.@Nullable Fit fit,
+            Side side,
+            boolean leasable,
+            boolean expiring) {}
 
     TargetCatalog(
             LiveTable live,
             Connector connector,
-            @Nullable LegacyCatalog legacy,
-            Clock calendar,
-            Limits limits,
-            Workers workers) {
+            @Nullable SourceCatalog legacy,
+            int generation,
+            Catalogs.Environment environment) {
+        Workers workers = environment.workers();
+        this.generation = generation;
+        this.key = Generation.key(live.get().name(), generation);
         this.live = live;
         this.spec = live.get().spec();
         this.connector = connector;
         this.legacy = legacy;
         this.clock = workers.clock();
-        this.calendar = calendar;
-        this.limits = limits;
+        this.calendar = environment.calendar();
+        this.limits = environment.limits();
         this.fitter = new TargetFitter(live, legacy, limits);
         this.reloads = new SharedReload<>(() -> reload(Long.MAX_VALUE).side(), workers.blocking());
         this.lease = new CatalogLease(this::renewLease, workers.blocking());
         this.admission = new OverflowAdmission(spec.name(), this, calendar, workers);
         // A bad pattern or option is reported now, even if the target cannot be reached.
-        var unused = new OptionSettings(spec);
-        TargetSchema.names(spec, false);
+        var unusedOptions = new OptionSettings(spec);
+        var unusedNames = new TableNames(spec.name(), spec.target(), spec.zone());
     }
 
     @Override
@@ -141,6 +152,14 @@ public final class TargetCatalog implements Catalog {
         guard = routes;
     }
 
+    /** Makes sure of the tables for the periods to come, without reaching further back than the present ones do. */
+    public void provideAhead() {
+        provide(refresh().tables().periodsOverlapping(TimeRange.ALL).stream()
+                .mapToLong(table -> table.period().from())
+                .min()
+                .orElse(calendar.millis()));
+    }
+
     /** What {@link #provide} would do for rows from a time on. Changes nothing. */
     public TargetPreview preview(long from) {
         TargetSchema target = schema();
@@ -154,7 +173,17 @@ public final class TargetCatalog implements Catalog {
         return fit == null ? "" : fit.fingerprint();
     }
 
-    StoreClient store() {
+    /** As {@link #refresh}, and refuses nothing that the operator has yet to put right. */
+    void reread() {
+        reload(Long.MAX_VALUE);
+    }
+
+    /** What the store's schema said of the tables when the catalog was last read. */
+    SchemaListing listing() {
+        return requireNonNull(requireNonNull(snapshot).fit()).listing();
+    }
+
+    public StoreClient store() {
         return schema().store();
     }
 
@@ -196,16 +225,40 @@ public final class TargetCatalog implements Catalog {
      * @return whether tables below the floor await {@link #dropExpired}
      */
     public boolean raiseFloor() {
-        Period retention = spec.upkeep().retention();
-        if (retention == null || id().isEmpty()) {
-            return false;
+        return spec.upkeep().retention() != null
+                && id().isPresent()
+                && update(current -> current.withFloorAtLeast(retentionFloor())).isExpiring();
+    }
+
+    /** Whether the calendar calls for a table to be created or dropped. Makes no request. */
+    public boolean hasWorkDue() {
+        Snapshot current = snapshot;
+        if (current == null || current.expiring()) {
+            return true;
         }
-        Instant oldestKept =
-                calendar.instant().atZone(spec.zone()).minus(retention).toInstant();
-        long floor =
-                schema().names().periods().containing(oldestKept.toEpochMilli()).from();
-        CatalogRecord record = update(current -> current.withFloorAtLeast(floor));
-        return record.tables().stream().anyMatch(entry -> entry.to() <= record.floor());
+        PhysicalTables tables = current.side().tables();
+        return !tables.covers(
+                        new TimeRange(calendar.millis(), horizon(current.side().names())))
+                || retentionFloor() > tables.floor();
+    }
+
+    /** What the target is once its legacy has been retired. */
+    public Generation asGeneration() {
+        return Generation.of(generation, id().orElseThrow(), schema().layout(), spec);
+    }
+
+    private long retentionFloor() {
+        Period retention = spec.upkeep().retention();
+        return retention == null
+                ? Long.MIN_VALUE
+                : schema().names()
+                        .periods()
+                        .containing(calendar.instant()
+                                .atZone(spec.zone())
+                                .minus(retention)
+                                .toInstant()
+                                .toEpochMilli())
+                        .from();
     }
 
     /** Drops the tables below a floor that every instance is known to have read. */
@@ -241,14 +294,14 @@ public final class TargetCatalog implements Catalog {
 
     CatalogRecord update(UnaryOperator<CatalogRecord> change) {
         SharedDocuments.Versioned<CatalogRecord> updated = CatalogRecord.documents(schema().store())
-                .update(spec.name(), current -> change.apply(current.orElseThrow(this::wrongCatalog)));
+                .update(key, current -> change.apply(current.orElseThrow(this::wrongCatalog)));
         reload(Long.MAX_VALUE);
         return updated.value();
     }
 
     private FirstPeriod firstPeriod(TargetSchema target) {
         return new FirstPeriod(
-                target.table(), target, legacy == null ? null : legacy.current().side(), limits, calendar.millis());
+                target.table(), target, legacy == null ? null : legacy.side(), limits, calendar.millis());
     }
 
     private long horizon(TableNames names) {
@@ -256,13 +309,14 @@ public final class TargetCatalog implements Catalog {
     }
 
     private Table table() {
-        return legacy == null ? live.get() : legacy.current().table();
+        return legacy == null ? live.get() : legacy.table();
     }
 
     private TargetSchema schema() {
         TargetSchema connected = schema;
         if (connected == null) {
-            connected = new TargetSchema(table(), connector.connect(), legacy == null ? null : legacy.store(), limits);
+            connected = new TargetSchema(
+                    table(), connector.connect(), legacy == null ? null : legacy.store(), generation, limits);
             schema = connected;
         }
         return connected.of(table());
@@ -281,7 +335,7 @@ public final class TargetCatalog implements Catalog {
     private Side renewLease() {
         Snapshot known = requireNonNull(snapshot);
         Deadline end = Deadline.in(CatalogLease.TERM);
-        if (CatalogRecord.documents(known.side().store()).version(spec.name()) > known.version()) {
+        if (CatalogRecord.documents(known.side().store()).version(key) > known.version()) {
             return reload(Long.MAX_VALUE).side();
         }
         return leased(known, end).side();
@@ -302,7 +356,7 @@ public final class TargetCatalog implements Catalog {
 
     private Snapshot read(long wantedFrom) {
         TargetSchema target = schema();
-        Optional<SharedDocuments.Versioned<CatalogRecord>> read = CatalogRecord.read(target.store(), spec.name());
+        Optional<SharedDocuments.Versioned<CatalogRecord>> read = CatalogRecord.read(target.store(), key);
         String id = read.map(versioned -> versioned.value().id()).orElse(null);
         if (expectedId != null && !expectedId.equals(id)) {
             throw wrongCatalog();
@@ -311,11 +365,11 @@ public final class TargetCatalog implements Catalog {
             Snapshot before = snapshot;
             if (read.isEmpty()) {
                 return install(new Snapshot(
-                        0, null, null, new Side(target.store(), target.names(), PhysicalTables.NONE), false));
+                        0, null, null, new Side(target.store(), target.names(), PhysicalTables.NONE), false, false));
             }
             SharedDocuments.Versioned<CatalogRecord> record = read.get();
             if (before != null && Objects.equals(before.id(), id) && before.version() > record.version()) {
-                record = CatalogRecord.read(target.store(), spec.name()).orElseThrow(this::wrongCatalog);
+                record = CatalogRecord.read(target.store(), key).orElseThrow(this::wrongCatalog);
             }
             record = described(record, target);
             TargetFitter.Fit fit = fitter.fit(target, record.value(), guard, wantedFrom);
@@ -330,7 +384,8 @@ public final class TargetCatalog implements Catalog {
                     id,
                     fit,
                     sideOf(target.of(fit.table()), fit, record.value()),
-                    record.value().claim() == null && !record.value().tables().isEmpty()));
+                    record.value().claim() == null && !record.value().tables().isEmpty(),
+                    record.value().isExpiring()));
         }
     }
 
@@ -347,7 +402,7 @@ public final class TargetCatalog implements Catalog {
         return describe.apply(read.value()).equals(read.value())
                 ? read
                 : CatalogRecord.documents(target.store())
-                        .update(spec.name(), current -> describe.apply(current.orElse(read.value())));
+                        .update(key, current -> describe.apply(current.orElse(read.value())));
     }
 
     private Side sideOf(TargetSchema target, TargetFitter.Fit fit, CatalogRecord record) {
@@ -355,7 +410,7 @@ public final class TargetCatalog implements Catalog {
                 .map(held -> target.map(held.entry(), held.actual(), held.misfits()))
                 .toList();
         // With legacy retired, no cutover can bring tables before the first.
-        long start = spec.legacyRetired() && !record.tables().isEmpty()
+        long start = !fit.table().legacyKind().hasRows() && !record.tables().isEmpty()
                 ? record.tables().get(0).from()
                 : record.start();
         PhysicalTables all = new PhysicalTables(tables, record.floor(), start, record.overflowRanges());

@@ -9,7 +9,6 @@ import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
 import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
@@ -17,6 +16,7 @@ import io.dateline.internal.layout.OverflowRange;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
@@ -43,7 +43,7 @@ final class TargetFitter {
     private static final int MOST_ROUNDS = 10;
 
     private final LiveTable live;
-    private final @Nullable LegacyCatalog legacy;
+    private final @Nullable SourceCatalog legacy;
     private final Limits limits;
     private final Set<String> advised = new HashSet<>();
     private @Nullable SchemaListing lastListing;
@@ -59,9 +59,15 @@ final class TargetFitter {
      * @param waiting whether a drop or a lost table awaits the operator or the routes
      * @param fingerprint the target's share of {@link Catalogs#schemaFingerprint}
      */
-    record Fit(Table table, List<Held> tables, @Nullable String problem, boolean waiting, String fingerprint) {}
+    record Fit(
+            Table table,
+            List<Held> tables,
+            @Nullable String problem,
+            boolean waiting,
+            SchemaListing listing,
+            String fingerprint) {}
 
-    TargetFitter(LiveTable live, @Nullable LegacyCatalog legacy, Limits limits) {
+    TargetFitter(LiveTable live, @Nullable SourceCatalog legacy, Limits limits) {
         this.live = live;
         this.legacy = legacy;
         this.limits = limits;
@@ -84,7 +90,7 @@ final class TargetFitter {
             if (legacy != null) {
                 // What looks like a change to make may be one that another instance has made, knowing better.
                 legacy.refresh();
-                if (!legacy.current().table().equals(plan.table)) {
+                if (!legacy.table().equals(plan.table)) {
                     continue;
                 }
             }
@@ -136,7 +142,7 @@ final class TargetFitter {
         private final TargetSchema target;
         private final StoreClient store;
         private final TargetGuard guard;
-        private final LegacyCatalog.@Nullable Snapshot source;
+        private final SourceCatalog.@Nullable Listing source;
         private final SchemaListing listing;
         private final KeyspaceMetadata keyspace;
         private final SharedDocuments.Versioned<SchemaRecord> stored;
@@ -152,13 +158,13 @@ final class TargetFitter {
         Plan(TargetSchema connected, CatalogRecord record, TargetGuard guard, long wantedFrom) {
             this.store = connected.store();
             this.guard = guard;
-            this.source = legacy == null ? null : legacy.listed();
+            this.source = legacy == null ? null : legacy.listing();
             this.overflowRanges = record.overflowRanges();
             this.entries = record.allTables().stream()
                     .filter(entry -> entry.to() > record.floor())
                     .toList();
             Set<String> names = entries.stream().map(CatalogRecord.Entry::name).collect(Collectors.toSet());
-            this.stored = SchemaRecord.read(store, live.get().name(), record.id());
+            this.stored = SchemaRecord.read(store, connected.key(), record.id());
             this.listing = SchemaListing.read(store, names::contains);
             this.keyspace = metadata(store, listing);
             this.table = source != null ? source.table() : withoutLegacy(record);
@@ -184,7 +190,7 @@ final class TargetFitter {
             SchemaRecord next = new SchemaRecord(before.catalog(), followed, types.positions(), replaced);
             return next.equals(before)
                     || SchemaRecord.documents(store)
-                            .compareAndSet(SchemaRecord.key(table.name()), stored.version(), next);
+                            .compareAndSet(SchemaRecord.key(target.key()), stored.version(), next);
         }
 
         /** Amazon Keyspaces makes a change some time after it has accepted it. */
@@ -225,16 +231,17 @@ final class TargetFitter {
                     held,
                     problem,
                     waiting,
+                    listing,
                     List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
                             .toString());
         }
 
         /** A supplied legacy is code, so its columns stay as they were declared. */
         private Table withoutLegacy(CatalogRecord record) {
-            TableSpec spec = live.get().spec();
+            TableConfig spec = live.get().spec();
             return spec.legacyRetired()
                     ? Schemas.inTarget(spec, record, stored.value(), listing, keyspace)
-                            .map(schema -> live.follow(schema, Map.of()))
+                            .map(schema -> live.follow(schema, listing.drops()))
                             .orElseGet(live::get)
                     : live.get();
         }
@@ -281,16 +288,16 @@ final class TargetFitter {
 
         /** The legacy tables that a table's rows come from. An overflow table without rows follows the newest. */
         private List<SchemaListing.Listed> sourcesOf(CatalogRecord.Entry entry) {
-            if (legacy == null || source == null) {
+            if (source == null) {
                 return List.of();
             } else if (!target.names().isOverflow(entry.period())) {
-                return legacy.sourcesOf(source, entry.period());
+                return source.sourcesOf(entry.period());
             }
             Set<SchemaListing.Listed> sources = new LinkedHashSet<>();
             for (OverflowRange range : overflowRanges) {
-                sources.addAll(legacy.sourcesOf(source, range.times()));
+                sources.addAll(source.sourcesOf(range.times()));
             }
-            return sources.isEmpty() ? legacy.sourcesOf(source, new TimeRange(0, 0)) : List.copyOf(sources);
+            return sources.isEmpty() ? source.sourcesOf(new TimeRange(0, 0)) : List.copyOf(sources);
         }
 
         private void planDropped(CatalogRecord.Entry entry, boolean wanted) {
@@ -307,7 +314,7 @@ final class TargetFitter {
                 // It went before any was recorded. No table has this id, so its successor is known for a replacement.
                 followed.put(entry.name(), new SchemaRecord.Followed("", Map.of(), Map.of()));
             }
-            boolean retained = CatalogRecord.read(store, table.name())
+            boolean retained = CatalogRecord.read(store, target.key())
                     .filter(now -> entry.to() > now.value().floor())
                     .isPresent();
             if (retained && mayStartAfresh(entry, wanted)) {
@@ -320,12 +327,12 @@ final class TargetFitter {
                 // No row is written there without a range, so none was lost.
                 return true;
             }
-            return !table.spec().legacyRetired()
+            return table.legacyKind().hasRows()
                     && guard.startAfresh(entry.period(), wanted, "target table " + entry.name() + " was dropped");
         }
 
         private void lose(CatalogRecord.Entry entry, String what, String otherwise) {
-            String rollBack = table.spec().legacyRetired()
+            String rollBack = !table.legacyKind().hasRows()
                     ? "Legacy is retired, so it cannot be filled again."
                     : "Roll its rows back to SHADOW_READ or further, and migrate again, which makes and fills it anew. "
                             + (target.names().isOverflow(entry.period()) ? TableChanges.OVERFLOW_ROWS + " " : "")

@@ -45,7 +45,7 @@ public record TargetPreview(
     static TargetPreview of(Table table, TargetSchema target, TimeRange needed, Limits limits) {
         StoreClient store = target.store();
         TableNames names = target.names();
-        Optional<CatalogRecord> record = CatalogRecord.read(store, table.name()).map(SharedDocuments.Versioned::value);
+        Optional<CatalogRecord> record = CatalogRecord.read(store, target.key()).map(SharedDocuments.Versioned::value);
         TimeRange kept = needed.intersect(
                 TimeRange.since(record.map(CatalogRecord::start).orElse(Long.MIN_VALUE)));
         Map<TimeRange, TableMetadata> existing = new TreeMap<>(Comparator.comparingLong(TimeRange::from));

@@ -4,10 +4,10 @@ import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import io.dateline.ConfigurationException;
+import io.dateline.Layout;
 import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
@@ -15,14 +15,15 @@ import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.Release;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.layout.TableOptions;
-import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,22 +32,23 @@ final class TargetSchema {
     private final Table table;
     private final StoreClient store;
     private final Limits limits;
+    private final int generation;
+    private final Layout layout;
     private final TableNames names;
     private final @Nullable StoreClient legacy;
 
-    TargetSchema(Table table, StoreClient store, @Nullable StoreClient legacy, Limits limits) {
+    TargetSchema(Table table, StoreClient store, @Nullable StoreClient legacy, int generation, Limits limits) {
         this.table = table;
         this.store = store;
         this.limits = limits;
         this.legacy = legacy;
-        if (legacy == null) {
-            this.names = recordedNames();
-        } else {
-            boolean besideLegacy = store.schema().isSameKeyspaceAs(legacy);
-            this.names = names(table.spec(), besideLegacy);
-            if (besideLegacy) {
-                refuseLegacyNames();
-            }
+        this.generation = generation;
+        TableConfig spec = table.spec();
+        boolean besideLegacy = legacy != null && store.schema().isSameKeyspaceAs(legacy);
+        this.layout = besideLegacy ? TableNames.beside(spec.target(), generation) : spec.target();
+        this.names = new TableNames(spec.name(), layout, spec.zone());
+        if (besideLegacy) {
+            refuseLegacyNames();
         }
     }
 
@@ -54,6 +56,8 @@ final class TargetSchema {
         this.table = table;
         this.store = connected.store;
         this.limits = connected.limits;
+        this.generation = connected.generation;
+        this.layout = connected.layout;
         this.names = connected.names;
         this.legacy = connected.legacy;
     }
@@ -67,9 +71,14 @@ final class TargetSchema {
         return table;
     }
 
-    static TableNames names(TableSpec spec, boolean besideLegacy) {
-        return new TableNames(
-                spec.name(), spec.target(), spec.zone(), besideLegacy ? spec.name() + "_v2" : spec.name());
+    /** The name of the catalog's row. */
+    String key() {
+        return Generation.key(table.name(), generation);
+    }
+
+    /** The layout with the pattern that its names really have. */
+    Layout layout() {
+        return layout;
     }
 
     StoreClient store() {
@@ -85,7 +94,7 @@ final class TargetSchema {
         return new PhysicalTable(
                 table,
                 new PhysicalTable.Address(
-                        Role.TARGET, store.keyspace(), entry.name(), entry.period(), names.isOverflow(entry.period())),
+                        store.role(), store.keyspace(), entry.name(), entry.period(), names.isOverflow(entry.period())),
                 actual,
                 entry.buckets(),
                 limits,
@@ -122,6 +131,7 @@ final class TargetSchema {
     /** Checks an existing table, and gives its entry for the catalog. */
     CatalogRecord.Entry adopt(TimeRange period, TableMetadata metadata) {
         String name = metadata.getName().asInternal();
+        refuseRetiredTable(metadata);
         Optional<Ddl.Label> label = Schemas.label(metadata);
         if (label.isEmpty() && names.isOverflow(period)) {
             throw new ConfigurationException(
@@ -188,14 +198,21 @@ final class TargetSchema {
         return new CatalogRecord.Entry(name, period.from(), period.to(), buckets, Ddl.formatOf(actual));
     }
 
-    /** Without legacy, only the catalog can say whether an unsplit table was named to stand beside it. */
-    private TableNames recordedNames() {
-        TableNames beside = names(table.spec(), true);
-        return CatalogRecord.read(store, table.name())
-                        .filter(versioned -> versioned.value().shape().containsValue(beside.sample()))
-                        .isPresent()
-                ? beside
-                : names(table.spec(), false);
+    /** Such a table has stale rows, and the layout that the table is being moved away from. */
+    private void refuseRetiredTable(TableMetadata metadata) {
+        String name = metadata.getName().asInternal();
+        String id = metadata.getId().map(UUID::toString).orElse("");
+        if (IntStream.range(1, generation)
+                .anyMatch(earlier -> SchemaRecord.documents(store)
+                        .read(SchemaRecord.key(Generation.key(table.name(), earlier)))
+                        .map(record -> record.value().tables().get(name))
+                        .filter(followed -> followed.id().equals(id))
+                        .isPresent())) {
+            throw new ConfigurationException(
+                    table.name(),
+                    "target table %s is left over from an earlier migration. Set another target pattern, or remove the pattern."
+                            .formatted(name));
+        }
     }
 
     private void refuseLegacyNames() {

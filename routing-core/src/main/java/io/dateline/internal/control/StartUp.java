@@ -4,8 +4,8 @@ import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
@@ -13,14 +13,14 @@ import io.dateline.internal.control.agent.TableAgent;
 import io.dateline.internal.control.gates.Gates;
 import io.dateline.internal.control.gates.SharedState;
 import io.dateline.internal.control.moves.FixedRoute;
-import io.dateline.internal.control.moves.TableMigration;
+import io.dateline.internal.control.moves.Mover;
+import io.dateline.internal.control.record.Definition;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.internal.control.record.RouteMap;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.Stage;
-import io.dateline.internal.control.record.Track;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.route.Routes;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.migration.AuditEntry;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,13 +41,13 @@ final class StartUp {
     private final @Nullable FixedRoute fixed;
     private RecordHead.@Nullable Target provided;
 
-    StartUp(SharedState shared, TableAgent agent, Workers workers) {
+    StartUp(SharedState shared, TableAgent agent) {
         this.shared = shared;
         this.agent = agent;
-        this.workers = workers;
+        this.workers = shared.plane().workers();
         this.table = shared.table();
-        TableSpec.FixedRoutes routes = table.spec().fixedRoutes();
-        this.fixed = routes == null ? null : new FixedRoute(shared, routes);
+        TableConfig.FixedRoutes routes = table.spec().fixedRoutes();
+        this.fixed = routes == null || shared.stays() ? null : new FixedRoute(shared, routes);
     }
 
     /** What the target was given; null if it is not needed, or was not reached. */
@@ -59,24 +59,31 @@ final class StartUp {
     void run(boolean hasTarget) {
         RouteRecord state = shared.records().read();
         state.checkShape(table);
+        shared.catalogs().lastGenerationsTables().ifPresent(this::provideAhead);
+        if (shared.stays()) {
+            agent.poll();
+            return;
+        }
         RecordHead.Target named = state.head().target();
         shared.catalogs().target().expect(named == null ? null : named.catalog());
-        if (table.spec().legacyRetired()) {
-            withoutLegacy();
-        } else {
+        if (state.head().retired() == null) {
             withLegacy(state, hasTarget);
         }
+        agent.poll();
+        storeDefinition();
     }
 
     /** Waits for the steps of a fixed route. Every phase on the way is safe to serve in, so it never fails. */
-    void awaitFixedRoute(Runnable wake) {
-        if (fixed == null) {
+    void awaitFixedRoute() {
+        if (fixed == null || agent.state().head().retired() != null) {
             return;
         }
         Deadline deadline = Deadline.in(shared.settings().startupWait());
         if (awaitSteps(deadline) && fixed.isUnfinished(agent.state())) {
             // An instance that began without control tables writes to legacy alone until its lease ends.
-            Duration left = shared.unregisteredLease().minus(shared.tables().age());
+            Duration left = shared.membership()
+                    .unregisteredLease()
+                    .minus(shared.tables().age());
             Futures.pause(left.isNegative() ? Duration.ZERO : left);
             // One that registered meanwhile was not there when the step settled.
             while (!isServedEverywhere()) {
@@ -86,11 +93,11 @@ final class StartUp {
                             table.name());
                     return;
                 }
-                Futures.pause(shared.unregisteredPoll().dividedBy(20));
+                Futures.pause(shared.membership().unregisteredPoll().dividedBy(20));
             }
             shared.records().update(current -> fixed.finish(current, agent.id()));
             agent.poll();
-            wake.run();
+
             awaitSteps(deadline);
         }
     }
@@ -102,15 +109,16 @@ final class StartUp {
                 .mapToLong(span -> span.stage().since())
                 .max()
                 .orElse(0);
-        return shared.members().list().stream().allMatch(member -> member.beat().version() >= awaited);
+        return shared.members().listAll().stream()
+                .allMatch(member -> member.progress().version() >= awaited);
     }
 
     /** Gives whether the rows came to rest. */
     private boolean awaitSteps(Deadline deadline) {
         while (agent.state().map().any(agent.state()::isUnderWay)) {
             if (deadline.hasPassed() || agent.isHeldBySilence()) {
-                Gates gates = new Gates(shared, shared.records().update(this::gated));
-                TableMigration.progress(gates, gates.state().map().stages(stage -> true))
+                Gates gates = Gates.view(shared, shared.records().update(this::gated));
+                Mover.progress(gates, gates.state().map().stages(stage -> true))
                         .ifPresent(hold -> LOG.warn(
                                 "Table {}: serving before its fixed route is reached. The instances go on with the steps that are recorded. {}",
                                 table.name(),
@@ -154,10 +162,12 @@ final class StartUp {
             fixed.apply(state, reached, agent.id());
         }
         if (hasTarget || fixed != null) {
-            shared.tables().create();
+            shared.createTables();
         }
         if (reached && staysRouted && (fixed != null || state.head().target() != null)) {
-            boolean relied = fixed != null && intended.any(stage -> stage.goal().isAtLeast(Phase.HANDOVER));
+            boolean relied = fixed != null
+                    && !intended.equals(state.map())
+                    && intended.any(stage -> stage.goal().isAtLeast(Phase.HANDOVER));
             provide(intended.routedFrom().orElseThrow(), relied);
         }
         if (hasTarget || fixed != null) {
@@ -169,26 +179,23 @@ final class StartUp {
                 return provided == null || !next.map().any(Stage::routed) ? next : next.provided(table, provided);
             });
         }
-        agent.poll();
     }
 
-    private void withoutLegacy() {
-        Routes routes = fixed == null ? Routes.LEGACY : fixed.routes();
-        if (routes.distinct().size() > 1 || routes.cohorts().get(0).phaseAt(Long.MAX_VALUE - 1) != Phase.TARGET) {
-            throw new ConfigurationException(
-                    table.name(),
-                    "legacy is retired, so it needs a fixed route to TARGET for all accounts alike, whose cutover is in the target's first period.");
+    /** Tables are made well ahead, so the instance can serve although it cannot make the next just now. */
+    private void provideAhead(TargetCatalog tables) {
+        tables.refresh();
+        try {
+            tables.provideAhead();
+        } catch (StoreException e) {
+            LOG.warn("Table {}: its coming tables are left to the next upkeep: {}", table.name(), e.getMessage());
         }
-        shared.tables().create();
-        String catalog = shared.provide(routes.span(phase -> phase == Phase.TARGET)
-                        .orElseThrow()
-                        .from())
-                .catalog();
-        RecordHead.Target whole = new RecordHead.Target(catalog, Long.MIN_VALUE);
-        provided = whole;
-        RouteMap onlyTarget = RouteMap.of(Track.of(Stage.RETIRED));
-        shared.records().update(current -> current.withMap(onlyTarget).provided(table, whole));
-        agent.poll();
+    }
+
+    /** Only Spark needs it, so an instance serves without it while a datacenter is down. */
+    private void storeDefinition() {
+        if (agent.isRegistered() && shared.tables().shortage().isEmpty()) {
+            Definition.store(shared.catalogs(), shared.settings());
+        }
     }
 
     /**

@@ -8,67 +8,80 @@ import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
 import io.dateline.TableSpec;
-import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
-import io.dateline.internal.model.Table;
 import io.dateline.internal.write.WriteOrder;
-import io.dateline.internal.write.Writer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table that is being served. */
-record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> writers, WriteOrder order, Workers workers)
-        implements RoutedTable {
+/** A table as its callers hold it. It stays the same when its legacy is retired, and the parts that serve it change. */
+final class OpenTable implements RoutedTable {
+
+    private final WriteOrder order;
+    private final Workers workers;
+    private volatile ServedTable served;
+
+    OpenTable(ServedTable served, Workers workers) {
+        this.order = new WriteOrder(workers);
+        this.workers = workers;
+        this.served = served;
+    }
+
+    ServedTable served() {
+        return served;
+    }
+
+    void serveBy(ServedTable successor) {
+        served = successor;
+    }
 
     @Override
     public TableSpec spec() {
-        return catalogs.table().spec();
+        return served.catalogs().table().spec();
     }
 
     @Override
     public Schema schema() {
-        return catalogs.table().schema();
+        return served.catalogs().table().schema();
     }
 
     @Override
     public List<Row> list(Query query) {
-        return results.list(query);
+        return served.results().list(query);
     }
 
     @Override
     public CompletableFuture<List<Row>> listAsync(Query query) {
-        return results.listAsync(query);
+        return served.results().listAsync(query);
     }
 
     @Override
     public Stream<Row> stream(Query query) {
-        return results.stream(query);
+        return served.results().stream(query);
     }
 
     @Override
     public Page<Row> page(Query query) {
-        return results.page(query);
+        return served.results().page(query);
     }
 
     @Override
     public CompletableFuture<Page<Row>> pageAsync(Query query) {
-        return results.pageAsync(query);
+        return served.results().pageAsync(query);
     }
 
     @Override
     public String explain(Query query) {
-        return results.explain(query);
+        return served.results().explain(query);
     }
 
     @Override
     public void write(List<? extends Mutation> mutations, @Nullable ConsistencyLevel consistency) {
         Futures.checkMayBlock();
         order.awaitEarlier();
-        catalogs.retries().run(() -> Futures.await(send(mutations, consistency, null)));
+        served.catalogs().retries().run(() -> Futures.await(send(mutations, consistency, null)));
     }
 
     @Override
@@ -77,7 +90,7 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
         CompletableFuture<Void> result = new CompletableFuture<>();
         // The caller may reuse its list once this returns, and a second attempt reads it later.
         List<Mutation> kept = List.copyOf(mutations);
-        order.begin(place -> catalogs.retries().runAsync(() -> send(kept, consistency, place)))
+        order.begin(place -> served.catalogs().retries().runAsync(() -> send(kept, consistency, place)))
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
     }
@@ -86,6 +99,10 @@ record OpenTable(Catalogs catalogs, Results results, Function<Table, Writer> wri
             List<? extends Mutation> mutations,
             @Nullable ConsistencyLevel consistency,
             WriteOrder.@Nullable Place place) {
-        return writers.apply(catalogs.table()).write(mutations, consistency, place);
+        ServedTable parts = served;
+        CompletableFuture<Void> written =
+                parts.writers().apply(parts.catalogs().table()).write(mutations, consistency, place);
+        parts.track(written);
+        return written;
     }
 }

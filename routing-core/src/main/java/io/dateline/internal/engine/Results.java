@@ -14,6 +14,7 @@ import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
+import io.dateline.internal.route.ReadRoutes;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.store.Observation;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class Results {
     private final Reader reader;
     private final SchemaRetries retries;
-    private final Supplier<Routes> routes;
+    private final ReadRoutes routes;
     private final ShadowReads shadow;
     private final Observer observer;
     private final Workers workers;
@@ -43,7 +44,7 @@ final class Results {
     Results(
             Reader reader,
             SchemaRetries retries,
-            Supplier<Routes> routes,
+            ReadRoutes routes,
             ShadowReads shadow,
             Observer observer,
             Workers workers) {
@@ -72,7 +73,7 @@ final class Results {
     }
 
     String explain(Query query) {
-        return Futures.await(reader.open(reader.bind(query), routes.get()))
+        return Futures.await(reader.open(reader.bind(query), routes.current()))
                 .plan()
                 .toString();
     }
@@ -174,11 +175,12 @@ final class Results {
 
     private Begun begin(Query query, Observer.Operation operation) {
         BoundQuery bound = reader.bind(query);
-        Routes current = routes.get();
+        Routes current = routes.current();
         Trace trace = new Trace(
                 Observation.begin(observer, bound.table().name(), operation, () -> new Router(bound, current).phases()),
                 shadow.sample(bound, current));
-        return new Begun(reader.open(bound, current), trace);
+        CompletableFuture<Routes> confirmed = routes.confirmed(seen -> new Router(bound, seen).phases());
+        return new Begun(workers.then(confirmed, seen -> reader.open(bound, seen)), trace);
     }
 
     private <T> T read(Query query, BiFunction<Reading, List<Cells>, T> deliver) {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.dateline.ConfigurationException;
-import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,7 +34,7 @@ public final class OptionSettings {
      *
      * @throws ConfigurationException if one is wrong
      */
-    public OptionSettings(TableSpec spec) {
+    public OptionSettings(TableConfig spec) {
         this.table = spec.name();
         new TreeMap<>(spec.upkeep().options()).forEach(this::read);
     }

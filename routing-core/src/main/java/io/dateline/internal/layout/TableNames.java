@@ -36,12 +36,11 @@ public final class TableNames {
     private final DateTimeFormatter format;
     private final @Nullable String overflow;
 
-    /** Takes the name to use where the layout has neither a split nor a pattern. */
-    public TableNames(String table, Layout layout, ZoneId zone, String unsplitName) {
+    /** A layout with neither a split nor a pattern has the table's own name. */
+    public TableNames(String table, Layout layout, ZoneId zone) {
         this.periods = new Periods(layout.split(), zone);
         if (layout.pattern() == null && layout.split() == Split.NONE) {
-            this.format =
-                    new DateTimeFormatterBuilder().appendLiteral(unsplitName).toFormatter();
+            this.format = new DateTimeFormatterBuilder().appendLiteral(table).toFormatter();
             this.overflow = null;
             return;
         }
@@ -58,6 +57,18 @@ public final class TableNames {
                             .formatted(table, pattern, e.getMessage(), layout.split(), usualPattern(layout.split())),
                     e);
         }
+    }
+
+    /** The layout with the names that it has by default in the keyspace of the generation before it. */
+    public static Layout beside(Layout layout, int generation) {
+        String name = "{table}_v" + (generation + 1);
+        if (layout.pattern() != null || (generation == 1 && layout.split() != Split.NONE)) {
+            return layout;
+        }
+        return layout.withPattern(
+                layout.split() == Split.NONE
+                        ? name
+                        : usualPattern(layout.split()).replace("{table}", name));
     }
 
     /** Whether a table is among some names as typed, each of which may end with a star that stands for anything. */
@@ -176,7 +187,8 @@ public final class TableNames {
         LocalDate day = FIRST_SAMPLE;
         for (int i = 0; i < (periods.split() == Split.DAY ? 400 : 60); i++, day = periods.next(day)) {
             String name = format.format(day);
-            if (!LEGAL.matcher(name).matches() || name.length() > PORTABLE_LENGTH) {
+            if (!LEGAL.matcher(name).matches()
+                    || (name.length() > PORTABLE_LENGTH && !pattern.equals(usualPattern(Split.NONE)))) {
                 throw new IllegalArgumentException("gives %s, but a name is at most %d letters, digits and underscores"
                         .formatted(name, PORTABLE_LENGTH));
             }

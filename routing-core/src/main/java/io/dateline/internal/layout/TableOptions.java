@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.Dialect;
-import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ public final class TableOptions {
      *
      * @throws ConfigurationException if the settings have an option that the target does not
      */
-    public TableOptions(TableSpec spec, @Nullable Model model, Release target) {
+    public TableOptions(TableConfig spec, @Nullable Model model, Release target) {
         this.target = target;
         if (model != null) {
             OptionTranslation translation = new OptionTranslation(model.options(), model.store(), target);

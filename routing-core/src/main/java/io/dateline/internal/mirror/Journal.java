@@ -55,10 +55,11 @@ public final class Journal {
         int size;
     }
 
-    public Journal(Supplier<Table> table, StoreClient legacy, Duration timeLimit, Clock clock) {
+    /** Takes the name under which the table's rows are kept in the control tables. */
+    public Journal(Supplier<Table> table, String owner, StoreClient legacy, Duration timeLimit, Clock clock) {
         this.clock = clock;
         this.table = table;
-        this.rows = new JournalTable(legacy, table.get().name());
+        this.rows = new JournalTable(legacy, owner);
         this.timeLimit = timeLimit;
     }
 

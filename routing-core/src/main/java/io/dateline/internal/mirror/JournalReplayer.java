@@ -146,7 +146,7 @@ public final class JournalReplayer {
         return discarded.get();
     }
 
-    JournalDepth lastDepth() {
+    public JournalDepth lastDepth() {
         return lastDepth;
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
@@ -74,13 +75,13 @@ public final class JournalTable {
     }
 
     List<Segment> segments(Index index) {
-        return select("id, size", index.name(), "").stream()
+        return survey("id, size", index.name()).stream()
                 .map(row -> new Segment(requireNonNull(row.getString(0)), row.isNull(1) ? null : row.getInt(1)))
                 .toList();
     }
 
     int count(String segment) {
-        return select("id", segment, "").size();
+        return survey("id", segment).size();
     }
 
     List<Entry> entries(String segment, int limit) {
@@ -88,7 +89,9 @@ public final class JournalTable {
     }
 
     List<Entry> entriesAfter(String segment, String id, int limit) {
-        return select("id, format, body, reason, writetime(body)", segment, " AND id > ? LIMIT " + limit, id).stream()
+        SimpleStatement select =
+                select("id, format, body, reason, writetime(body)", segment, " AND id > ? LIMIT " + limit, id);
+        return Futures.await(store.control(NAME, select)).stream()
                 .map(row -> new Entry(
                         requireNonNull(row.getString(0)),
                         row.getInt(1),
@@ -140,15 +143,17 @@ public final class JournalTable {
                 deadline));
     }
 
-    private List<Row> select(String columns, String segment, String suffix, String... more) {
+    /** A status can be had without a quorum. Gates and replays first make reads of their own that need one. */
+    private List<Row> survey(String columns, String segment) {
+        return Futures.await(store.controlEvenLocally(NAME, select(columns, segment, "")));
+    }
+
+    private SimpleStatement select(String columns, String segment, String suffix, String... more) {
         String select = "SELECT " + columns + " FROM " + cql + " WHERE name = ? AND segment = ?" + suffix;
-        return Futures.await(store.control(
-                NAME,
-                store.controlStatement(
-                                select,
-                                Lists.concat(List.of(owner, segment), List.of(more))
-                                        .toArray())
-                        .setIdempotent(true)));
+        return store.controlStatement(
+                        select,
+                        Lists.concat(List.of(owner, segment), List.of(more)).toArray())
+                .setIdempotent(true);
     }
 
     private List<@Nullable ByteBuffer> key(String segment, String id) {

@@ -1,6 +1,8 @@
 package io.dateline.internal.mirror;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.dateline.Phase;
 import io.dateline.internal.concurrent.Backoff;
@@ -173,10 +175,16 @@ public final class TargetMirror implements Mirror {
                 .thenCompose(Function.identity());
     }
 
-    /** Completes as the journal does, unless the target takes everything first. */
+    /** Completes once the journal or the target has everything, and fails as the journal did if neither does. */
     private static CompletableFuture<Void> eitherWay(
             CompletableFuture<Void> journaling, CompletableFuture<Map<Integer, String>> sent) {
-        CompletableFuture<Boolean> result = journaling.thenApply(done -> true);
+        CompletableFuture<Boolean> result = journaling
+                .thenApply(done -> true)
+                .exceptionallyCompose(error -> sent.handle((refused, alsoFailed) -> true)
+                        .thenCompose(ended ->
+                                !sent.isCompletedExceptionally() && sent.join().isEmpty()
+                                        ? completedFuture(true)
+                                        : failedFuture(error)));
         sent.thenAccept(refused -> {
             if (refused.isEmpty()) {
                 result.complete(true);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * columns come first.
  */
 public final class Table {
-    private final TableSpec spec;
+    private final TableConfig spec;
     private final Schema schema;
     private final Map<String, Long> drops;
     private final long latestDrop;
@@ -52,7 +52,7 @@ public final class Table {
     public Table(TableSpec spec, Schema schema, Map<String, Long> drops, CodecRegistry codecs) {
         this.drops = Map.copyOf(drops);
         this.latestDrop = drops.values().stream().reduce(Long.MIN_VALUE, Math::max);
-        this.spec = spec;
+        this.spec = TableConfig.of(spec);
         this.schema = schema;
         this.codecs = codecs;
         this.names = schema.columns().stream().map(Schema.Column::name).toList();
@@ -71,15 +71,19 @@ public final class Table {
                 .toList();
         this.shape = new RowShape(spec.name(), names, types, codecs);
 
-        TableRules rules = new TableRules(spec, schema, codecs);
+        TableRules rules = new TableRules(this.spec, schema, codecs);
         this.time = rules.time();
         this.accounts = rules.accounts();
         this.compressed = rules.compressed(drops.keySet());
         rules.checkLayouts(time);
     }
 
-    public TableSpec spec() {
+    public TableConfig spec() {
         return spec;
+    }
+
+    public LegacyKind legacyKind() {
+        return LegacyKind.of(spec);
     }
 
     public String name() {

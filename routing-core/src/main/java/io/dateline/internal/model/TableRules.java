@@ -8,7 +8,6 @@ import io.dateline.ConfigurationException;
 import io.dateline.Layout;
 import io.dateline.Schema;
 import io.dateline.Split;
-import io.dateline.TableSpec;
 import java.time.Period;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a table's settings against its schema, and refuses what cannot be routed. */
-record TableRules(TableSpec spec, Schema schema, CodecRegistry codecs) {
+record TableRules(TableConfig spec, Schema schema, CodecRegistry codecs) {
 
     @Nullable
     TimeAxis time() {

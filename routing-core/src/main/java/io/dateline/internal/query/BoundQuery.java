@@ -144,7 +144,7 @@ public record BoundQuery(
         return isInPieces(query)
                         && query.orders().isEmpty()
                         && query.perPartitionLimit().isEmpty()
-                        && table.spec().supplied() == null
+                        && !table.legacyKind().hasOwnWriters()
                 ? new Delivery.ByToken()
                 : new Delivery.Any();
     }

@@ -10,10 +10,11 @@ import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,8 @@ final class Requests {
 
     private final Map<Role, StoreClient> stores;
     private final @Nullable ConsistencyLevel level;
-    private final Set<CompletableFuture<?>> inFlight = ConcurrentHashMap.newKeySet();
+    private final Map<Integer, CompletableFuture<?>> inFlight = new ConcurrentHashMap<>();
+    private final AtomicInteger begun = new AtomicInteger();
     private volatile boolean cancelled;
 
     Requests(Map<Role, StoreClient> stores, @Nullable ConsistencyLevel level) {
@@ -39,12 +41,12 @@ final class Requests {
                 Deadline.in(PATIENCE_WITH_THROTTLING)));
     }
 
-    @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
     <T> CompletableFuture<T> track(Supplier<CompletableFuture<T>> start) {
         checkNotCancelled();
         CompletableFuture<T> request = start.get();
-        inFlight.add(request);
-        request.whenComplete((result, error) -> inFlight.remove(request));
+        Integer number = begun.incrementAndGet();
+        inFlight.put(number, request);
+        request.whenComplete((result, error) -> inFlight.remove(number));
         if (cancelled) {
             request.cancel(false);
         }
@@ -61,8 +63,11 @@ final class Requests {
         }
     }
 
+    /** The latest goes first, since cancelling a request that has been sent makes room for one that waits. */
     void cancel() {
         cancelled = true;
-        inFlight.forEach(page -> page.cancel(false));
+        if (!inFlight.isEmpty()) {
+            new TreeMap<>(inFlight).descendingMap().values().forEach(page -> page.cancel(false));
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.dateline.internal.route;
 
+import io.dateline.Phase;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Gives requests the routes in force, without waiting on a store. */
@@ -14,14 +16,10 @@ public interface RouteSource {
         Routes routes();
 
         /**
-         * Called after the stores have a write and before its caller is told so.
-         *
-         * @throws DatelineException if the write must not be acknowledged
+         * Completes once this instance may rely on its routes for rows in these phases, and fails if it cannot. A write
+         * calls it before it is sent, and again before its caller is told that the stores have it.
          */
-        void checkStillValid();
-
-        /** As {@link #checkStillValid}, after any wait that an instance needs to be sure of its routes. */
-        CompletableFuture<Void> confirm();
+        CompletableFuture<Void> confirm(Set<Phase> phases);
 
         @Override
         void close();

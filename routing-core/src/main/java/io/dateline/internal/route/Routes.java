@@ -6,10 +6,10 @@ import io.dateline.ConfigurationException;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Route;
-import io.dateline.TableSpec;
 import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import java.time.Instant;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ public final class Routes {
     }
 
     /** The routes that a table's settings fix. */
-    public static Routes fixed(Table table, TableSpec.FixedRoutes fixed) {
+    public static Routes fixed(Table table, TableConfig.FixedRoutes fixed) {
         try {
             Map<String, Timeline> overrides = new HashMap<>();
             fixed.accounts().forEach((typed, route) -> {

@@ -1,6 +1,8 @@
 package io.dateline.internal.shadow;
 
-import io.dateline.migration.ShadowReport;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 
@@ -8,7 +10,6 @@ import org.HdrHistogram.Histogram;
 final class RecentTimes {
     private static final int GENERATION = 10_000;
     private static final int DIGITS = 2;
-    private static final double MICROS_PER_MILLI = 1000;
 
     private Histogram older = new Histogram(DIGITS);
     private Histogram newer = new Histogram(DIGITS);
@@ -21,15 +22,14 @@ final class RecentTimes {
         newer.recordValue(TimeUnit.NANOSECONDS.toMicros(nanos));
     }
 
-    ShadowReport.Percentiles percentiles() {
-        Histogram both = new Histogram(DIGITS);
-        both.add(older);
-        both.add(newer);
-        return new ShadowReport.Percentiles(
-                both.getTotalCount(), at(both, 50), at(both, 90), at(both, 99), at(both, 99.9), at(both, 100));
-    }
-
-    private static double at(Histogram times, double percentile) {
-        return times.getValueAtPercentile(percentile) / MICROS_PER_MILLI;
+    /** How many took each number of microseconds. */
+    Map<Long, Long> counts() {
+        Map<Long, Long> counts = new HashMap<>();
+        for (Histogram times : List.of(older, newer)) {
+            times.recordedValues()
+                    .forEach(step ->
+                            counts.merge(step.getValueIteratedTo(), step.getCountAtValueIteratedTo(), Long::sum));
+        }
+        return counts;
     }
 }

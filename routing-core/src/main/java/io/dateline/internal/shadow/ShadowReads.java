@@ -70,7 +70,7 @@ public final class ShadowReads implements AutoCloseable {
         }
         // A supplied legacy is moved in order to take reads off it, so only SHADOW_READ asks it.
         Predicate<Phase> sampled =
-                query.table().spec().supplied() == null ? ShadowRoutes::isCompared : Phase.SHADOW_READ::equals;
+                !query.table().legacyKind().hasOwnWriters() ? ShadowRoutes::isCompared : Phase.SHADOW_READ::equals;
         return shadowed.any()
                         && ThreadLocalRandom.current().nextDouble(100) < settings.samplePercent()
                         && new Router(query, current).phases().stream().anyMatch(sampled)

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.dateline.DatelineException;
 import io.dateline.Observer;
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.control.membership.ShadowFigures;
 import io.dateline.internal.store.Observation;
-import io.dateline.migration.ShadowReport;
 import io.dateline.migration.ShadowReport.Mismatch;
 import io.dateline.migration.ShadowReport.Outcome;
 import java.time.Clock;
@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
@@ -30,7 +29,6 @@ public final class ShadowStatistics {
     private static final Logger LOG = LoggerFactory.getLogger(ShadowReads.class);
     private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
     private static final int MISMATCHES_PER_READ = 5;
-    private static final int MISMATCHES = 50;
 
     private final String table;
     private final Observer observer;
@@ -67,7 +65,7 @@ public final class ShadowStatistics {
         differences.stream().limit(MISMATCHES_PER_READ).forEach(found -> {
             mismatches.removeIf(earlier -> earlier.equals(at(earlier.at(), partitions, found)));
             mismatches.addFirst(at(now, partitions, found));
-            if (mismatches.size() > MISMATCHES) {
+            if (mismatches.size() > ShadowFigures.MOST_MISMATCHES) {
                 mismatches.removeLast();
             }
         });
@@ -80,15 +78,10 @@ public final class ShadowStatistics {
         warn("a replay failed: " + lastFailure);
     }
 
-    public synchronized ShadowReport report() {
+    public synchronized ShadowFigures figures() {
         Map<Outcome, Long> reads = new EnumMap<>(Outcome.class);
         counts.forEach((outcome, count) -> reads.put(outcome, count.sum()));
-        return new ShadowReport(
-                Collections.unmodifiableMap(reads),
-                legacy.percentiles(),
-                target.percentiles(),
-                List.copyOf(mismatches),
-                lastFailure);
+        return new ShadowFigures(reads, legacy.counts(), target.counts(), List.copyOf(mismatches), lastFailure);
     }
 
     private static Mismatch at(Instant time, String partitions, Difference found) {

@@ -1,5 +1,6 @@
 package io.dateline.internal.store;
 
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.servererrors.CASWriteUnknownException;
@@ -12,7 +13,9 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
@@ -74,11 +77,26 @@ public final class SharedDocuments<T> {
                 .orElse(0);
     }
 
+    /** Makes do with the local datacenter while another is down. */
     public Optional<Versioned<T>> read(String name) {
-        SimpleStatement select = store.controlStatement(
-                        "SELECT version, format, body FROM " + tableCql + " WHERE name = ?", name)
-                .setIdempotent(true);
-        return Futures.await(store.control(table, select)).stream().findFirst().map(row -> parse(name, row));
+        return parse(name, store.controlEvenLocally(table, select(name)));
+    }
+
+    public Optional<Versioned<T>> read(String name, ConsistencyLevel level) {
+        return parse(name, store.control(table, select(name).setConsistencyLevel(level)));
+    }
+
+    /** Writes a document that is never changed, and so needs no compare-and-set. */
+    public void put(String name, T value, ConsistencyLevel level) {
+        Futures.await(store.control(
+                table,
+                store.controlStatement(
+                                "INSERT INTO " + tableCql + " (name, version, format, body) VALUES (?, 1, ?, ?)",
+                                name,
+                                formatOf.applyAsInt(value),
+                                StoredJson.write(value))
+                        .setConsistencyLevel(level)
+                        .setIdempotent(true)));
     }
 
     /**
@@ -132,6 +150,15 @@ public final class SharedDocuments<T> {
         return Futures.await(store.control(table, statement.setIdempotent(false)))
                 .get(0)
                 .getBoolean(0);
+    }
+
+    private SimpleStatement select(String name) {
+        return store.controlStatement("SELECT version, format, body FROM " + tableCql + " WHERE name = ?", name)
+                .setIdempotent(true);
+    }
+
+    private Optional<Versioned<T>> parse(String name, CompletableFuture<List<Row>> rows) {
+        return Futures.await(rows).stream().findFirst().map(row -> parse(name, row));
     }
 
     private Versioned<T> parse(String name, Row row) {

@@ -102,6 +102,10 @@ public final class StoreClient {
         return topology;
     }
 
+    public Replicas replicas() {
+        return new Replicas(session, capabilities);
+    }
+
     public StoreSchema schema() {
         return new StoreSchema(this, settings.activeTimeout());
     }
@@ -216,6 +220,19 @@ public final class StoreClient {
         return control(table, statement, SCHEMA_LAG_RETRIES);
     }
 
+    /**
+     * As {@link #control}, for a statement at quorum that a quorum of the local datacenter may take while another is
+     * down. Whatever must not miss such a write reads {@linkplain Replicas#inEveryDatacenter in every datacenter}.
+     */
+    public CompletableFuture<List<Row>> controlEvenLocally(String table, Statement<?> statement) {
+        return control(table, statement)
+                .exceptionallyCompose(
+                        error -> Replicas.shortage(Futures.unwrap(error)).isPresent()
+                                        && replicas().spanDatacenters()
+                                ? control(table, statement.setConsistencyLevel(ConsistencyLevel.LOCAL_QUORUM))
+                                : failedFuture(error));
+    }
+
     /** A table that another instance is creating is listed a moment before every node can use it. */
     private CompletableFuture<List<Row>> control(String table, Statement<?> statement, int retries) {
         return Futures.attempt(() -> readAll(statement, new ArrayList<>())).exceptionallyCompose(error -> {
@@ -232,8 +249,15 @@ public final class StoreClient {
     }
 
     StoreException failure(String table, Throwable cause) {
+        String remedy = Replicas.shortage(cause)
+                        .filter(few -> few.getConsistencyLevel().equals(ConsistencyLevel.ALL))
+                        .isPresent()
+                ? ". This needs every replica, in every datacenter. Bring back the nodes that are down."
+                : "";
         return new StoreException(
-                "The %s store failed on %s.%s: %s".formatted(role, keyspace, table, cause), cause, role.asStores());
+                "The %s store failed on %s.%s: %s%s".formatted(role, keyspace, table, cause, remedy),
+                cause,
+                role.asStores());
     }
 
     private CompletableFuture<List<Row>> readAll(Statement<?> statement, List<Row> rows) {

@@ -4,16 +4,16 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.sync.job.Throttle;
 import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.JobHaltedException;
+import io.dateline.internal.sync.unit.Pace;
 import io.dateline.internal.sync.unit.Task;
 import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.sync.unit.UnitRunner;
 import io.dateline.migration.Scope;
+import io.dateline.spi.SyncWorker;
 import io.dateline.sync.SyncOptions;
-import java.io.Serializable;
 
 /**
  * A pass, as told to a process that runs some of its units.
@@ -24,7 +24,17 @@ import java.io.Serializable;
  */
 public record Assignment(
         PassKind kind, String pass, Scope scope, long routesVersion, boolean byAccount, SyncOptions options)
-        implements Serializable {
+        implements SyncWorker.Pass {
+
+    public Assignment with(SyncOptions other) {
+        return new Assignment(kind, pass, scope, routesVersion, byAccount, other);
+    }
+
+    @Override
+    public String name() {
+        return kind.toString();
+    }
+
     static Assignment of(PassKind kind, String pass, SyncGates.Settled settled, Routes planned, SyncOptions options) {
         return new Assignment(
                 kind,
@@ -41,7 +51,7 @@ public record Assignment(
      * @param gates whose routes were read after the unit was sent
      * @throws JobHaltedException if this process would not have planned the same pass
      */
-    public UnitResult run(Unit unit, Catalogs catalogs, SyncGates gates) {
+    public UnitResult run(Unit unit, Catalogs catalogs, SyncGates gates, Pace pace) {
         ResolvedScope rows = ResolvedScope.of(catalogs.table(), scope);
         try (SyncGates.CopyJob job =
                 unit.task() == Task.VERIFY ? null : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
@@ -52,7 +62,7 @@ public record Assignment(
                         "The routes or the schema of these rows changed while the job ran. Run it again.");
             }
             return UnitRunner.of(new CqlStores(catalogs), gates, watch.planned(), options.examples())
-                    .run(unit, Throttle.ofOneUnit(options), watch);
+                    .run(unit, pace, watch);
         }
     }
 }

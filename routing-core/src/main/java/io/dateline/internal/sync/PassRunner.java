@@ -11,7 +11,6 @@ import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.job.JobContext;
-import io.dateline.internal.sync.job.LatencyFeedback;
 import io.dateline.internal.sync.unit.Attempts;
 import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.JobHaltedException;
@@ -21,15 +20,19 @@ import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.sync.unit.UnitRunner;
 import io.dateline.migration.Hold;
+import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Counts;
 import io.dateline.sync.Difference;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,25 +51,20 @@ final class PassRunner {
 
     private final Catalogs catalogs;
     private final SyncGates gates;
-    private final LatencyFeedback feedback;
+    private final SyncTable table;
+    private final UnitSharing sharing;
     private final JobContext context;
     private final String by;
-    private final @Nullable Dispatcher dispatcher;
+
     private @Nullable MissedWrite latestMissed;
 
-    PassRunner(
-            Catalogs catalogs,
-            SyncGates gates,
-            LatencyFeedback feedback,
-            JobContext context,
-            String by,
-            @Nullable Dispatcher dispatcher) {
-        this.catalogs = catalogs;
-        this.gates = gates;
-        this.feedback = feedback;
+    PassRunner(SyncTable table, JobContext context, UnitSharing sharing, String by) {
+        this.table = table;
+        this.catalogs = table.catalogs();
+        this.gates = table.gates();
         this.context = context;
+        this.sharing = sharing;
         this.by = by;
-        this.dispatcher = dispatcher;
     }
 
     SyncReport backfill(ResolvedScope rows) {
@@ -88,7 +86,7 @@ final class PassRunner {
 
     /** Writers that bypass Dateline outdate any comparison. A supplied legacy has no others, and its gate allows for it. */
     void beforeFollowing(ResolvedScope rows) {
-        if (catalogs.table().spec().supplied() == null) {
+        if (!catalogs.table().legacyKind().hasOwnWriters()) {
             gates.voidVerification(rows, by, "they are followed, for writers that bypass Dateline");
         }
     }
@@ -157,7 +155,8 @@ final class PassRunner {
         return gates.settings()
                 .grace()
                 .multipliedBy(3)
-                .plus(gates.settings().poll().multipliedBy(30));
+                .plus(gates.settings().poll().multipliedBy(30))
+                .plus(gates.timeToPassAnInstance());
     }
 
     /** Makes a copy job known, which holds the gate for its rows until it is {@linkplain #release released}. */
@@ -211,7 +210,7 @@ final class PassRunner {
             return halted(
                     "The rows are no longer in a phase that this job works on, or its source has lost them. The audit log shows which.");
         }
-        context.progress().describe("Running " + kind + " of " + settled.rows());
+        context.progress().describe("Running %s of %s, table %s".formatted(kind, settled.rows(), table.name()));
         StoreClient legacy = catalogs.home();
         // In this order, so that the pass works on no older a schema than the one that it is named after.
         String schema = catalogs.schemaFingerprint();
@@ -222,8 +221,9 @@ final class PassRunner {
                         .sleep(gates.settings().poll().multipliedBy(3).minusNanos(System.nanoTime() - seen)));
         CqlStores stores = new CqlStores(catalogs);
         String pass = kind.ledgerName(catalogs, schema, watch.planned());
-        feedback.watch(legacy.latency());
-        feedback.watch(catalogs.target().loaded().orElseThrow().store().latency());
+        context.feedback().watch(legacy.latency());
+        context.feedback()
+                .watch(catalogs.target().loaded().orElseThrow().store().latency());
         UnitRunner runner =
                 UnitRunner.of(stores, gates, watch.planned(), context.options().examples());
         Ledger ledger = kind.resumes() ? ledger(kind, pass, settled) : null;
@@ -232,21 +232,29 @@ final class PassRunner {
         List<Unit> units =
                 runner.plan(kind.task(), kind.sources(), context.options().splits());
         PassTotals outcome = new PassTotals(kind.task(), units.size(), runner.examples());
-        List<Unit> left = outcome.resume(units, ledger == null ? Map.of() : ledger.finished());
-        try {
-            context.forEach(left, units.size() - left.size(), unit -> {
-                // The table is down, and each of its other units would only wait for its own timeouts.
-                if (outcome.failuresBeside(unit) < FAILURES_PER_TABLE) {
-                    UnitResult result = dispatcher == null
-                            ? runner.run(unit, context.throttle(), watch)
-                            : dispatch(dispatcher, assignment, unit, watch);
-                    outcome.add(result);
-                    context.progress().add(result.counts());
-                    if (ledger != null) {
-                        Attempts.persistently(context.throttle(), failed -> record(ledger, result));
+        Queue<Unit> left =
+                new ConcurrentLinkedQueue<>(outcome.resume(units, ledger == null ? Map.of() : ledger.finished()));
+        context.progress().beginPass(left.size(), units.size() - left.size());
+        Consumer<UnitResult> ended = result -> {
+            outcome.add(result);
+            context.progress().add(result.counts());
+            if (ledger != null) {
+                Attempts.persistently(context.throttle(), failed -> record(ledger, result));
+            }
+        };
+        try (UnitSharing.Session shared = sharing.begin(table, assignment, left, ended)) {
+            do {
+                context.drain(left, unit -> {
+                    // The table is down, and each of its other units would only wait for its own timeouts.
+                    if (outcome.failuresBeside(unit) < FAILURES_PER_TABLE) {
+                        SyncWorker.Dispatcher dispatcher = table.dispatcher();
+                        ended.accept(
+                                dispatcher == null
+                                        ? runner.run(unit, context.throttle(), watch)
+                                        : dispatch(dispatcher, assignment, unit, watch));
                     }
-                }
-            });
+                });
+            } while (shared.awaitOutstanding());
             if (kind.task() != Task.COPY) {
                 watch.confirm();
             }
@@ -276,10 +284,14 @@ final class PassRunner {
         });
     }
 
-    private UnitResult dispatch(Dispatcher elsewhere, Assignment assignment, Unit unit, PassGuard watch) {
+    private UnitResult dispatch(SyncWorker.Dispatcher elsewhere, Assignment assignment, Unit unit, PassGuard watch) {
         context.throttle().sleep(Duration.ZERO);
         watch.check();
-        return elsewhere.run(assignment, unit);
+        SyncWorker.Outcome outcome = elsewhere.dispatch(assignment, unit);
+        if (outcome instanceof HaltedOutcome halted) {
+            throw new JobHaltedException(halted.reason());
+        }
+        return (UnitResult) outcome;
     }
 
     private static UnitResult record(Ledger ledger, UnitResult result) {
@@ -298,17 +310,21 @@ final class PassRunner {
     /** Asks until the answer is yes, or one gate has held for too long, or one holds that waiting does not open. */
     private SyncGates.Readiness await(Supplier<SyncGates.Readiness> question) {
         gates.review();
-        Map<Hold.Gate, Deadline> deadlines = new EnumMap<>(Hold.Gate.class);
+        Map<String, Deadline> deadlines = new HashMap<>();
         while (true) {
             SyncGates.Readiness readiness = question.get();
             if (!(readiness instanceof SyncGates.Held held)) {
                 return readiness;
             }
             Hold.Gate gate = held.hold().gate();
+            // Each instance that dies, and each grace period that follows, is a wait of its own.
+            String wait = gate == Hold.Gate.SETTLING || gate == Hold.Gate.GRACE
+                    ? held.hold().reason()
+                    : gate.name();
             if (gate == Hold.Gate.PHASE
                     || gate == Hold.Gate.PARKED
                     || deadlines
-                            .computeIfAbsent(gate, first -> Deadline.in(patience()))
+                            .computeIfAbsent(wait, first -> Deadline.in(patience()))
                             .hasPassed()) {
                 return held;
             }

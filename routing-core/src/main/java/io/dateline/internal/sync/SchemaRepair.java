@@ -1,6 +1,7 @@
 package io.dateline.internal.sync;
 
 import io.dateline.internal.control.upkeep.SchemaRepairs;
+import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
 import io.dateline.sync.SyncReport;
@@ -25,12 +26,12 @@ public final class SchemaRepair {
 
     /** One round, which lasts as long as the job does. Gives the wait before the next. */
     public Duration turn() {
-        Duration poll = sync.gates().settings().poll();
+        Duration poll = sync.table().get().gates().settings().poll();
         SchemaRepairs.Changes changes = repairs.awaitingRepair().orElse(null);
         if (changes == null || changes.equals(givenUp)) {
             return poll;
         }
-        Job<SyncReport> job = sync.repairAfterAlter();
+        Job<SyncReport> job = sync.start(JobStatus.Kind.REPAIR_AFTER_ALTER, Scope.all());
         SyncReport report = job.await();
         if (report.verdict() == Verdict.CLEAN) {
             repairs.recordRepaired(changes);

@@ -39,7 +39,7 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
     }
 
     static void checkWritable(Table table, Phase phase) {
-        if (phase != Phase.TARGET && table.spec().supplied() != null) {
+        if (phase != Phase.TARGET && table.legacyKind().hasOwnWriters()) {
             throw new InvalidRequestException(
                     table.name(),
                     "these rows are in %s, and its supplied legacy is their only writer until TARGET. Write them there, and load them by sync."

@@ -14,7 +14,6 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PhysicalPartitionKey;
-import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
@@ -52,7 +51,7 @@ final class Statements {
         boolean insert = put.insert() && !staticsOnly;
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
         // Legacy's default may have changed since it was last seen, so legacy applies it.
-        PutCql.Ttl ttl = physical.role() == Role.LEGACY && put.ttlIsDefault()
+        PutCql.Ttl ttl = side.isApplicationsOwn() && put.ttlIsDefault()
                 ? PutCql.Ttl.TABLE_DEFAULT
                 : put.ttl() == 0 ? PutCql.Ttl.NONE : PutCql.Ttl.BOUND;
         if (!insert) {

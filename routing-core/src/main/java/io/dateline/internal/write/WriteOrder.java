@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * holds up the thread's later writes until it has taken its last.
  */
 public final class WriteOrder {
+    @SuppressWarnings(
+            "ThreadLocalUsage") // Each table has an order of its own, and a thread's next write clears its entry.
     private final ThreadLocal<@Nullable CompletableFuture<?>> unstamped = new ThreadLocal<>();
+
     private final Workers workers;
 
     /**

@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Observer;
+import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.Schema;
 import io.dateline.StoreException;
@@ -16,10 +17,12 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Selection;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
+import io.dateline.internal.route.ReadRoutes;
 import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
@@ -29,6 +32,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -47,6 +51,7 @@ public final class Writer {
     private final Catalogs catalogs;
     private final Table table;
     private final RouteSource routes;
+    private final ReadRoutes readRoutes;
     private final Mirror mirror;
     private final Reader reader;
     private final Limits limits;
@@ -59,6 +64,7 @@ public final class Writer {
             Catalogs catalogs,
             Table table,
             RouteSource routes,
+            ReadRoutes readRoutes,
             Mirror mirror,
             Reader reader,
             Limits limits,
@@ -68,6 +74,7 @@ public final class Writer {
         this.catalogs = catalogs;
         this.table = table;
         this.routes = routes;
+        this.readRoutes = readRoutes;
         this.mirror = mirror;
         this.reader = reader;
         this.limits = limits;
@@ -95,7 +102,7 @@ public final class Writer {
             return applyWhole(all, level, place);
         }
         Routes current = routes.current();
-        if (table.spec().supplied() != null) {
+        if (table.legacyKind().hasOwnWriters()) {
             runs.stream()
                     .flatMap(run -> Stream.ofNullable(run.search()))
                     .forEach(search -> checkWritable(search, current));
@@ -180,14 +187,16 @@ public final class Writer {
                             RoutedChanges.of(table, lease.routes(), changes, new Change.Stamp(first, Timestamps.now()));
                     observation.set(Observation.begin(
                             observer, table.name(), Observer.Operation.WRITE, routed.byPhase()::keySet));
+                    Set<Phase> phases = routed.byPhase().keySet();
                     return workers.then(
-                            catalogs.covering(table, routed.needs()),
-                            sides -> Futures.all(stage(routed, sides).stream()
-                                    .map(staged -> staged.send(mirror, level, deadline))
-                                    .toList()));
+                                    workers.then(
+                                            lease.confirm(phases), leased -> catalogs.covering(table, routed.needs())),
+                                    sides -> Futures.all(stage(routed, sides).stream()
+                                            .map(staged -> staged.send(mirror, level, deadline))
+                                            .toList()))
+                            .thenCompose(sent -> Timestamps.passed(first + changes.size() - 1))
+                            .thenCompose(passed -> lease.confirm(phases));
                 })
-                .thenCompose(sent -> Timestamps.passed(first + changes.size() - 1))
-                .thenCompose(passed -> lease.confirm())
                 .thenRun(() -> {
                     if (deadline.hasPassed()) {
                         throw new StoreException(
@@ -217,7 +226,8 @@ public final class Writer {
                         .anyMatch(column -> column.kind() == Schema.Kind.STATIC)
                 && query.selection().residual().stream().allMatch(filter -> filter.column() < table.partitionSize());
 
-        return reader.open(query, routes.current()).thenCompose(reading -> {
+        CompletableFuture<Routes> confirmed = readRoutes.confirmed(current -> new Router(query, current).phases());
+        return workers.then(confirmed, current -> reader.open(query, current)).thenCompose(reading -> {
             CompletableFuture<Boolean> finished = new CompletableFuture<>();
             deleteFound(reading, wholePartitions, level, finished);
             return finished.whenComplete((done, error) -> reading.close()).thenRun(() -> {});

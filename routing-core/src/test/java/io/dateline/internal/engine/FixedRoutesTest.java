@@ -138,23 +138,15 @@ class FixedRoutesTest extends FleetTest {
     }
 
     @Test
-    void aKilledProcessOnThisHostIsEvictedAndOneElsewhereHoldsTheRoute() {
-        Fleet.Instance here = fleet.start(fleet.fixed(Phase.LEGACY));
+    void aKilledProcessHoldsTheRouteShortOfHidingWhatIsWrittenMeanwhile() {
         Fleet.Instance elsewhere = fleet.start(fleet.fixed(Phase.LEGACY));
-        String hereId = here.id();
         String elsewhereId = elsewhere.id();
-        here.kill();
         elsewhere.kill();
-        alterRegistration(hereId, "\"started\":\\d+", "\"started\":1");
-        silenceSinceBeforeThisProcess(hereId);
-        alterRegistration(elsewhereId, "\"host\":\"[^\"]*\"", "\"host\":\"another\"");
 
         Fleet.Instance restarted = fleet.start(fleet.fixed(Phase.TARGET));
         assertThat(restarted.phase(1, AFTER).isAtLeast(Phase.SHADOW_READ)).isFalse();
-        soon().untilAsserted(
-                        () -> assertThat(restarted.migration().status().hold().reason())
-                                .contains(elsewhereId, "evict")
-                                .doesNotContain(hereId));
+        soon().untilAsserted(() ->
+                assertThat(restarted.migration().status().hold().reason()).contains(elsewhereId, "lease"));
         restarted.put(1, AFTER, 1);
         restarted.migration().evict(elsewhereId, "ann");
         soon().until(() -> restarted.phase(1, AFTER) == Phase.SHADOW_READ);
@@ -165,24 +157,6 @@ class FixedRoutesTest extends FleetTest {
         String token = token(fleet.fixed(Phase.TARGET), "only legacy has");
         assertThat(fleet.restart(fleet.fixed(Phase.TARGET).confirm(token)).phase(1, AFTER))
                 .isEqualTo(Phase.TARGET);
-    }
-
-    @Test
-    void aSilentInstanceInAnotherContainerWithThisHostNameIsNotTakenForDead() {
-        Fleet.Instance stalled = fleet.start();
-        String id = stalled.id();
-        stalled.kill();
-        alterRegistration(id, "\"started\":\\d+", "\"started\":1");
-        alterRegistration(id, "\"space\":\"[^\"]*\"", "\"space\":\"another\"");
-        ManualTasks tasks = new ManualTasks();
-        fleet.tasks = executor -> tasks;
-        Fleet.Instance other = fleet.start();
-        soon().until(() -> other.migration().status().instances().stream()
-                .anyMatch(instance -> instance.id().equals(id) && instance.silent()));
-
-        tasks.poll();
-
-        assertThat(other.actions()).doesNotContain(AuditEntry.Action.EVICTION);
     }
 
     @Test
@@ -269,10 +243,21 @@ class FixedRoutesTest extends FleetTest {
     @Test
     void retiredLegacyNeedsNoConnectionAndTheTargetKeepsEarlierRows() {
         Layout monthly = Layout.of(Split.MONTH);
-        fleet.start(fleet.fixed(Phase.TARGET).target(monthly)).put(1, AFTER, 1);
+        fleet.settings = SHORT_GRACE;
+        Fleet.Instance a = fleet.start(fleet.fixed(Phase.TARGET).target(monthly));
+        a.put(1, AFTER, 1);
+        assertThat(a.sync().retire().await().problems())
+                .singleElement()
+                .asString()
+                .contains("or remove it");
+        assertThat(fleet.finish(fleet.restart(fleet.spec().target(monthly))
+                                .sync()
+                                .retire())
+                        .problems())
+                .isEmpty();
         assertThatThrownBy(() -> fleet.restart(
                         fleet.fixed(Phase.READ_TARGET).target(monthly).legacyRetired(true)))
-                .hasMessageContaining("needs a fixed route to TARGET");
+                .hasMessageContaining("a fixed route can only be to TARGET");
 
         Fleet.Instance retired =
                 fleet.restart(fleet.fixed(Phase.TARGET).target(monthly).legacyRetired(true));
@@ -318,16 +303,6 @@ class FixedRoutesTest extends FleetTest {
                 .filter(table -> table.startsWith(fleet.name + "_"))
                 .map(table -> table.substring(fleet.name.length() + 1))
                 .toList();
-    }
-
-    private void alterRegistration(String id, String regex, String replacement) {
-        String body = fleet.onInstance("SELECT body FROM %s", id).one().getString(0);
-        fleet.onInstance("UPDATE %s SET body = ?", body.replaceFirst(regex, replacement), id);
-    }
-
-    private void silenceSinceBeforeThisProcess(String id) {
-        String beat = fleet.onInstance("SELECT beat FROM %s", id).one().getString(0);
-        fleet.onInstance("UPDATE %s SET beat = ?", beat.replaceFirst("\"at\":\\d+", "\"at\":1"), id);
     }
 
     private String token(TableSpec.Builder spec, String... words) {

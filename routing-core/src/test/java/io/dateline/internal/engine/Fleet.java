@@ -17,9 +17,12 @@ import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.Store;
 import io.dateline.TableSpec;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.PeriodicTasks;
 import io.dateline.internal.control.gates.SyncGates;
+import io.dateline.internal.control.membership.LeaseTerms;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
@@ -32,6 +35,7 @@ import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowSettings;
 import io.dateline.oracle.Stores;
 import io.dateline.sync.Job;
+import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.time.Duration;
@@ -48,6 +52,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
@@ -68,6 +73,7 @@ final class Fleet implements AutoCloseable {
     final Stores stores;
     final String name = "t" + TABLES.incrementAndGet();
     MigrationSettings settings = QUICK;
+    Function<MigrationSettings, LeaseTerms> leases = LeaseTerms::of;
     Limits limits = Limits.DEFAULT;
     ShadowSettings shadowReads = ShadowSettings.DEFAULT.withSamplePercent(0);
     Clock calendar = Clock.fixed(Instant.parse("2024-02-10T00:00:00Z"), ZoneOffset.UTC);
@@ -85,6 +91,15 @@ final class Fleet implements AutoCloseable {
     record Instance(Fleet fleet, Engine engine, RoutedTable table, Link legacy, Link target) {
         Migration migration() {
             return engine.migration(table.spec().name());
+        }
+
+        Sync sync() {
+            return engine.sync(table.spec().name()).with(SyncOptions.DEFAULT.withSplits(2));
+        }
+
+        /** The same instance, which opens another table too. */
+        Instance serving(Fleet other, TableSpec.Builder spec) {
+            return new Instance(other, engine, engine.open(spec.build()), legacy, target);
         }
 
         SyncGates gate() {
@@ -188,7 +203,7 @@ final class Fleet implements AutoCloseable {
         });
     }
 
-    /** Puts every instance's clock forward. Past two seconds, each is silent until its next heartbeat. */
+    /** Puts every instance's clock forward, which gates go by. Leases and silence go by real time. */
     void skip(Duration time) {
         skippedMillis.addAndGet(time.toMillis());
     }
@@ -222,9 +237,19 @@ final class Fleet implements AutoCloseable {
         Link toLegacy = new Link(legacySession);
         Link toTarget = new Link(targetSession);
         Engine engine = new Engine(
-                spec.build().legacyRetired() ? null : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),
+                TableConfig.of(spec.build()).legacyRetired()
+                        ? null
+                        : Store.of(toLegacy.session).withKeyspace(stores.legacy.name()),
                 target.apply(Store.of(toTarget.session).withKeyspace(stores.target.name())),
-                new Engine.Options(clock, calendar, limits, settings, shadowReads, SyncOptions.DEFAULT, Observer.NONE),
+                new Engine.Options(
+                        clock,
+                        calendar,
+                        limits,
+                        settings,
+                        leases.apply(settings),
+                        shadowReads,
+                        SyncOptions.DEFAULT,
+                        Observer.NONE),
                 tasks);
         engines.add(engine);
         return new Instance(this, engine, engine.open(spec.build()), toLegacy, toTarget);
@@ -254,6 +279,22 @@ final class Fleet implements AutoCloseable {
     Integer value(Role role, long account, Instant at) {
         Row row = stored(role, account, at);
         return row == null ? null : row.getInt(0);
+    }
+
+    /** Gives legacy one row, written long ago, for each of so many accounts. */
+    void fill(int accounts) {
+        Futures.await(Futures.forEach(
+                LongStream.range(0, accounts).boxed().toList(),
+                32,
+                account -> stores.legacy
+                        .node()
+                        .session()
+                        .executeAsync(
+                                "INSERT INTO " + stores.inLegacy(name)
+                                        + " (account, at, n) VALUES (?, ?, 1) USING TIMESTAMP 1000",
+                                account,
+                                AFTER)
+                        .toCompletableFuture()));
     }
 
     /** Runs CQL in which %s is the table. */

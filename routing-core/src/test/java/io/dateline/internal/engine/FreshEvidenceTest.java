@@ -22,15 +22,12 @@ import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.Job;
 import io.dateline.sync.MigrateReport;
-import io.dateline.sync.Sync;
-import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import io.dateline.testkit.StrictStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,12 +46,7 @@ class FreshEvidenceTest extends FleetTest {
     @BeforeEach
     void fillLegacy() {
         fleet.settings = SHORT_GRACE;
-        LongStream.range(0, ROWS)
-                .forEach(account -> fleet.on(
-                        Role.LEGACY,
-                        "INSERT INTO %s (account, at, n) VALUES (?, ?, 1) USING TIMESTAMP 1000",
-                        account,
-                        AFTER));
+        fleet.fill(ROWS);
     }
 
     @Test
@@ -67,10 +59,10 @@ class FreshEvidenceTest extends FleetTest {
         assertHeld(Gate.VERIFICATION, () -> a.move(TO_TARGET));
         assertThat(a.migration().audit(1).get(0).detail()).contains("target table " + fleet.name, "truncated");
         soon().until(() -> a.get(1, AFTER) != null);
-        assertThatThrownBy(() -> sync(a).reverse(ALL)).isInstanceOf(InvalidRequestException.class);
+        assertThatThrownBy(() -> a.sync().reverse(ALL)).isInstanceOf(InvalidRequestException.class);
 
-        assertThat(sync(a).repair(ALL).await().counts().inserted()).isEqualTo(ROWS);
-        assertThat(fleet.finish(sync(a).verify(ALL)).gateOpened()).isTrue();
+        assertThat(a.sync().repair(ALL).await().counts().inserted()).isEqualTo(ROWS);
+        assertThat(fleet.finish(a.sync().verify(ALL)).gateOpened()).isTrue();
         a.move(TO_TARGET);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
     }
@@ -87,7 +79,7 @@ class FreshEvidenceTest extends FleetTest {
         a.put(ROWS, AFTER, 2);
         a.move(BACK_TO_READ_TARGET);
 
-        SyncReport reverse = fleet.finish(sync(a).reverse(ALL));
+        SyncReport reverse = fleet.finish(a.sync().reverse(ALL));
 
         assertThat(reverse.verdict()).isEqualTo(Verdict.DIFFERENT);
         assertThat(reverse.problems()).singleElement().asString().contains("nothing was deleted");
@@ -95,7 +87,7 @@ class FreshEvidenceTest extends FleetTest {
         assertThat(a.migration().plan(TO_TARGET).hold()).isNotNull();
 
         a.move(BACK_TO_SHADOW_READ.forced());
-        assertThat(sync(a).repair(ALL).await().verdict()).isEqualTo(Verdict.CLEAN);
+        assertThat(a.sync().repair(ALL).await().verdict()).isEqualTo(Verdict.CLEAN);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS + 1);
     }
 
@@ -115,7 +107,7 @@ class FreshEvidenceTest extends FleetTest {
         Fleet.Instance a = fleet.start();
         a.move(BACK_TO_READ_TARGET);
 
-        SyncReport reverse = fleet.finish(sync(a).reverse(ALL));
+        SyncReport reverse = fleet.finish(a.sync().reverse(ALL));
 
         assertThat(reverse.problems()).singleElement().asString().contains("nothing was deleted");
         assertThat(count(Role.LEGACY)).isEqualTo(ROWS);
@@ -127,11 +119,11 @@ class FreshEvidenceTest extends FleetTest {
         a.move(TO_TARGET);
         a.table().write(Mutation.delete(Fleet.key(0, AFTER)));
         a.move(BACK_TO_READ_TARGET);
-        assertThat(fleet.finish(sync(a).reverse(ALL)).gateOpened()).isTrue();
+        assertThat(fleet.finish(a.sync().reverse(ALL)).gateOpened()).isTrue();
         fleet.on(Role.TARGET, "TRUNCATE %s");
 
-        assertThatThrownBy(() -> sync(a).reverse(ALL)).hasMessageContaining("legacy has every write");
-        assertThat(sync(a).backfill(ALL).await().verdict()).isEqualTo(Verdict.COPIED);
+        assertThatThrownBy(() -> a.sync().reverse(ALL)).hasMessageContaining("legacy has every write");
+        assertThat(a.sync().backfill(ALL).await().verdict()).isEqualTo(Verdict.COPIED);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS - 1);
     }
 
@@ -140,9 +132,9 @@ class FreshEvidenceTest extends FleetTest {
         Fleet.Instance a = migrated();
         fleet.on(Role.LEGACY, "TRUNCATE %s");
 
-        assertThat(sync(a).repair(ALL).await().verdict()).isEqualTo(Verdict.INCOMPLETE);
+        assertThat(a.sync().repair(ALL).await().verdict()).isEqualTo(Verdict.INCOMPLETE);
         assertThatThrownBy(() -> a.move(BACK_TO_SHADOW_READ)).hasMessageContaining("refused");
-        assertThat(fleet.finish(sync(a).reverse(ALL)).gateOpened()).isTrue();
+        assertThat(fleet.finish(a.sync().reverse(ALL)).gateOpened()).isTrue();
 
         a.move(BACK_TO_SHADOW_READ);
         assertThat(List.of(count(Role.LEGACY), count(Role.TARGET))).containsOnly(ROWS);
@@ -193,17 +185,18 @@ class FreshEvidenceTest extends FleetTest {
     @Test
     void anInstanceOfTheFirstReleaseHoldsMovesForwardAndItsEvictionVoids() {
         Fleet.Instance a = migrated();
-        Fleet.Instance old = fleet.start();
-        String id = old.id();
-        String body = fleet.onInstance("SELECT body FROM %s", id).one().getString(0);
-        fleet.onInstance("UPDATE %s SET body = ?", body.replaceFirst(",\"protocol\":\\d+", ""), id);
+        String id = "pod-0a1b2c3d";
+        fleet.onInstance(
+                "UPDATE %s SET format = 1, body = ?",
+                "{\"host\":\"pod\",\"fixed\":false,\"silence\":2000,\"at\":1}", id);
 
         assertHeld(Gate.UPGRADE, () -> a.move(TO_TARGET.forced()), id);
-        a.move(Move.rollback(Phase.SHADOW_READ, Scope.accounts("1")));
+        assertThat(a.migration()
+                        .plan(Move.rollback(Phase.SHADOW_READ, Scope.accounts("1")))
+                        .hold())
+                .isNull();
 
-        old.kill();
-        soon().ignoreException(InvalidRequestException.class)
-                .untilAsserted(() -> a.migration().evict(id, "ann"));
+        a.migration().evict(id, "ann");
         assertThat(a.migration().audit(1).get(0).detail()).contains("may have left a write in one store");
         assertThat(a.migration().routeOf("2")).noneMatch(stretch -> stretch.verified());
     }
@@ -237,8 +230,8 @@ class FreshEvidenceTest extends FleetTest {
         assertHeld(Gate.VERIFICATION, () -> a.move(Move.to(Phase.TARGET, Scope.accounts("4"))), "A sampled read");
         assertThat(a.recordClean(underWay)).isFalse();
 
-        sync(a).repair(ALL).await();
-        assertThat(fleet.finish(sync(a).verify(ALL)).gateOpened()).isTrue();
+        a.sync().repair(ALL).await();
+        assertThat(fleet.finish(a.sync().verify(ALL)).gateOpened()).isTrue();
         assertThat(a.get(3, AFTER)).isEqualTo(2);
     }
 
@@ -246,11 +239,11 @@ class FreshEvidenceTest extends FleetTest {
     void migrateStopsForAWriteThatOnlyAnotherProgramCanHaveMade() {
         Fleet.Instance a = fleet.start();
         a.move(Move.to(Phase.SHADOW_READ, ALL));
-        sync(a).backfill(ALL).await();
+        a.sync().backfill(ALL).await();
         Futures.pause(Duration.ofMillis(5));
         fleet.on(Role.LEGACY, "UPDATE %s SET n = 2 WHERE account = 3 AND at = ?", AFTER);
 
-        MigrateReport report = sync(a).migrate(ALL).await();
+        MigrateReport report = a.sync().migrate(ALL).await();
 
         assertThat(report.gate()).isEqualTo(Gate.VERIFICATION);
         assertThat(report.stoppedBecause()).contains("Another writer exists", "account=3", "follow");
@@ -261,7 +254,7 @@ class FreshEvidenceTest extends FleetTest {
     void migrateStopsWhenDeletesReturnAfterARepair() {
         Fleet.Instance a = fleet.start();
         a.move(Move.to(Phase.SHADOW_READ, ALL));
-        Job<MigrateReport> job = sync(a).migrate(ALL);
+        Job<MigrateReport> job = a.sync().migrate(ALL);
         // The first verification finds the target empty. The grace period that follows leaves time for the delete.
         soon().until(() ->
                 count(Role.TARGET) == ROWS && a.migration().status().copyJobs().isEmpty());
@@ -274,25 +267,21 @@ class FreshEvidenceTest extends FleetTest {
     void aMirrorLostInDualWriteIsNotAnotherWriter() {
         Fleet.Instance a = fleet.start();
         a.move(Move.to(Phase.DUAL_WRITE, ALL));
-        sync(a).backfill(ALL).await();
+        a.sync().backfill(ALL).await();
         a.target().cut();
         a.put(3, AFTER, 2);
         soon().until(() -> a.migration().mirrorCounts().lost() == 1);
         a.target().restore();
         a.move(Move.to(Phase.SHADOW_READ, ALL));
 
-        assertThat(sync(a).migrate(ALL).await().stoppedBecause()).isNull();
+        assertThat(a.sync().migrate(ALL).await().stoppedBecause()).isNull();
         assertThat(a.get(3, AFTER)).isEqualTo(2);
     }
 
     private Fleet.Instance migrated() {
         Fleet.Instance instance = fleet.start();
-        assertThat(fleet.finish(sync(instance).migrate(ALL)).stoppedBecause()).isNull();
+        assertThat(fleet.finish(instance.sync().migrate(ALL)).stoppedBecause()).isNull();
         return instance;
-    }
-
-    private Sync sync(Fleet.Instance instance) {
-        return instance.engine().sync(fleet.name).with(SyncOptions.DEFAULT.withSplits(2));
     }
 
     private int count(Role store) {

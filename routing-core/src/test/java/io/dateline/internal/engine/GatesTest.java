@@ -22,8 +22,6 @@ import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.sync.FollowReport;
 import io.dateline.sync.Job;
-import io.dateline.sync.Sync;
-import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
@@ -117,14 +115,14 @@ class GatesTest extends FleetTest {
         Fleet.Instance a = fleet.startVerified(fleet.spec().compressed("doc"));
         fleet.on(Role.LEGACY, "INSERT INTO %s (account, at, doc) VALUES (1, ?, ?)", Fleet.AFTER, "x".repeat(2000));
 
-        assertThat(sync(a).backfill(ALL).await().verdict()).isEqualTo(Verdict.DIFFERENT);
+        assertThat(a.sync().backfill(ALL).await().verdict()).isEqualTo(Verdict.DIFFERENT);
         assertUnverified(a);
     }
 
     @Test
     void aVerificationDoesNotOutlastWritersThatHadToBeFollowed() {
         Fleet.Instance a = fleet.startVerified(fleet.spec());
-        Job<FollowReport> follow = sync(a).follow(ALL);
+        Job<FollowReport> follow = a.sync().follow(ALL);
         soon().until(() -> follow.status().lag() != null);
         follow.stop();
         follow.await();
@@ -139,21 +137,17 @@ class GatesTest extends FleetTest {
         a.put(1, AFTER, 1);
         a.move(TO_READ_TARGET.forced());
 
-        assertThatThrownBy(() -> sync(a).reverse(ALL)).hasMessageContaining("legacy has every write");
+        assertThatThrownBy(() -> a.sync().reverse(ALL)).hasMessageContaining("legacy has every write");
         a.move(Move.to(Phase.TARGET, ALL).forced());
         a.put(2, AFTER, 2);
         a.move(Move.rollback(Phase.READ_TARGET, ALL));
 
-        SyncReport report = sync(a).reverse(ALL).await();
+        SyncReport report = a.sync().reverse(ALL).await();
 
         assertThat(report.verdict()).isEqualTo(Verdict.DIFFERENT);
         assertThat(report.problems()).singleElement().asString().contains("nothing was deleted");
         assertThat(fleet.value(Role.LEGACY, 2, AFTER)).isEqualTo(2);
         assertThat(fleet.value(Role.LEGACY, 1, AFTER)).isEqualTo(1);
-    }
-
-    private Sync sync(Fleet.Instance instance) {
-        return instance.engine().sync(fleet.name).with(SyncOptions.DEFAULT.withSplits(2));
     }
 
     private static void assertUnverified(Fleet.Instance instance) {

@@ -11,6 +11,8 @@ import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,6 +25,10 @@ final class Link {
     final AtomicInteger requests = new AtomicInteger();
     private final AtomicInteger late = new AtomicInteger();
     private final AtomicReference<CompletableFuture<?>> nextWriteWaitsFor = new AtomicReference<>();
+    /** How often the instance has read the others' heartbeats, which it does once for each poll. */
+    final AtomicInteger polls = new AtomicInteger();
+
+    private volatile Duration storeClockAhead = Duration.ZERO;
     private volatile Predicate<Statement<?>> fails = statement -> false;
 
     Link(CqlSession real) {
@@ -52,6 +58,11 @@ final class Link {
         fails = statement -> false;
     }
 
+    /** Makes the store's clock seem to be ahead of this instance's. */
+    void skewStoreClock(Duration ahead) {
+        storeClockAhead = ahead;
+    }
+
     /** Keeps the next write of rows on its way until a future completes. */
     void holdNextWrite(CompletableFuture<?> until) {
         nextWriteWaitsFor.set(until);
@@ -65,6 +76,15 @@ final class Link {
         requests.incrementAndGet();
         if (fails.test(statement)) {
             return failedFuture(new ClosedConnectionException("cut by the test"));
+        }
+        if (statement instanceof SimpleStatement simple && simple.getQuery().contains("now() AS")) {
+            polls.incrementAndGet();
+            String skewed = "maxTimeuuid(%d) AS"
+                    .formatted(Instant.now().plus(storeClockAhead).toEpochMilli());
+            return real.executeAsync(
+                    storeClockAhead.isZero()
+                            ? simple
+                            : simple.setQuery(simple.getQuery().replace("now() AS", skewed)));
         }
         boolean write = statement instanceof BatchStatement
                 || (statement instanceof BoundStatement bound

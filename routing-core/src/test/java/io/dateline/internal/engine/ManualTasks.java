@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Background work that happens only when a test says so. */
 final class ManualTasks implements PeriodicTasks {
@@ -27,7 +28,19 @@ final class ManualTasks implements PeriodicTasks {
     }
 
     void poll() {
-        take("following");
+        beat();
+        take("following the routes");
+        take("passing");
+        take("retiring");
+    }
+
+    /** Sends a heartbeat and reads the others'. */
+    void beat() {
+        take("following the other");
+    }
+
+    void lookAfterJobs() {
+        Stream.of("looking after", "the renewal", "sharing", "helping").forEach(this::take);
     }
 
     void replay() {

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import io.dateline.Condition;
 import io.dateline.Layout;
@@ -87,6 +88,9 @@ class MirrorTest extends FleetTest {
         for (String table : List.of("dateline_routes", "dateline_control", "dateline_journal")) {
             assertThat(IntStream.range(0, cql.size())
                             .filter(i -> cql.get(i).contains(table))
+                            // Heartbeats, which are the lease too, need one replica.
+                            .filter(i -> !(statements.get(i) instanceof SimpleStatement simple
+                                    && simple.getPositionalValues().containsAll(List.of("/", "instances"))))
                             .mapToObj(i -> statements.get(i).getConsistencyLevel()))
                     .containsOnly(ConsistencyLevel.QUORUM);
         }

@@ -108,6 +108,6 @@ class StoredFormatTest {
     }
 
     private static TableNames names(Split split, String pattern) {
-        return new TableNames("t", new Layout(split, 1, pattern, Layout.Slot.NONE), ZoneOffset.UTC, "t");
+        return new TableNames("t", new Layout(split, 1, pattern, Layout.Slot.NONE), ZoneOffset.UTC);
     }
 }

@@ -3,8 +3,12 @@ package io.dateline.spring.actuate;
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.InvalidRequestException;
+import io.dateline.Phase;
 import io.dateline.Route;
+import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
+import io.dateline.sync.Lifetime;
+import io.dateline.sync.SyncOptions;
 import java.security.Principal;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
@@ -27,6 +32,9 @@ import org.springframework.boot.convert.DurationStyle;
 public final class Arguments {
     /** The parameters that {@link #scope} reads. */
     static final String SCOPE = "accounts percent except cutover until";
+
+    /** The parameters that {@link #options} and {@link #lifetime} read. */
+    static final String OPTIONS = "rowsPerSecond parallelism splits examples yielding followInterval lifetime";
 
     private static final Map<String, String> ALIASES = Map.of("account", "accounts", "from", "cutover");
 
@@ -107,7 +115,7 @@ public final class Arguments {
         return percents;
     }
 
-    Optional<Duration> duration(String name) {
+    private Optional<Duration> duration(String name) {
         return text(name).map(value -> {
             try {
                 return DurationStyle.detectAndParse(value.replace(" ", ""), ChronoUnit.SECONDS);
@@ -117,9 +125,50 @@ public final class Arguments {
         });
     }
 
-    /** Dates without an offset are in the table's zone. */
-    Optional<Instant> time(String name, ZoneId zone) {
-        return text(name).map(value -> Route.parseCutover(value, zone));
+    /** Dates without an offset are in the tables' zone, and are refused if that leaves a doubt. */
+    private Optional<Instant> time(String name, Set<ZoneId> zones) {
+        return text(name).map(value -> {
+            List<Instant> times = zones.stream()
+                    .map(zone -> Route.parseCutover(value, zone))
+                    .distinct()
+                    .toList();
+            if (times.size() > 1) {
+                throw malformed(
+                        name,
+                        value,
+                        "a time with an offset, such as 2026-03-01T00:00Z, since the tables are in the zones "
+                                + zones.stream().map(ZoneId::getId).sorted().toList());
+            }
+            return times.get(0);
+        });
+    }
+
+    /** The whole request, as a move of this kind. */
+    Move move(Move.Kind kind, Set<ZoneId> zones) {
+        boolean ofCutover = kind == Move.Kind.CUTOVER;
+        only(ofCutover ? "cutover accounts percent except" : "phase " + SCOPE, "force dryRun");
+        String destination = required(ofCutover ? "cutover" : "phase");
+        return new Move(
+                kind, scope(zones, false), ofCutover ? null : Phase.parse(destination), flag("force"), operator);
+    }
+
+    /** The usual options, with those that the request gives. */
+    SyncOptions options(SyncOptions usual) {
+        return new SyncOptions(
+                count("rowsPerSecond").map(Long::valueOf).orElse(usual.rowsPerSecond()),
+                text("yielding").isPresent() ? flag("yielding") : usual.yielding(),
+                count("parallelism").orElse(usual.parallelism()),
+                count("splits").orElse(usual.splits()),
+                count("examples").orElse(usual.examples()),
+                duration("followInterval").orElse(usual.followInterval()));
+    }
+
+    Optional<Lifetime> lifetime() {
+        return text("lifetime").map(Lifetime::parse);
+    }
+
+    Optional<Integer> count(String name) {
+        return number(name, 0, Integer.MAX_VALUE);
     }
 
     /**
@@ -127,7 +176,7 @@ public final class Arguments {
      *
      * @param allByDefault whether naming no accounts means all. An empty list never does: it is a paste gone wrong.
      */
-    Scope scope(ZoneId zone, boolean allByDefault) {
+    Scope scope(Set<ZoneId> zones, boolean allByDefault) {
         boolean named = values.containsKey("accounts") || values.containsKey("percent");
         int percent = text("percent")
                 .map(value -> number("percent", value.replaceFirst("\\s*%$", ""), 1, 100))
@@ -140,8 +189,8 @@ public final class Arguments {
                 percent,
                 accounts,
                 Scope.split(text("except").orElse("")),
-                time("cutover", zone).orElse(null),
-                time("until", zone).orElse(null));
+                time("cutover", zones).orElse(null),
+                time("until", zones).orElse(null));
     }
 
     private static int number(String name, String value, int least, int most) {

@@ -2,7 +2,10 @@ package io.dateline.spring.actuate;
 
 import io.dateline.Dateline;
 import io.dateline.StoreException;
+import io.dateline.TableGroup;
+import io.dateline.migration.GroupStatus;
 import io.dateline.migration.Migration;
+import io.dateline.migration.Move;
 import io.dateline.sync.Job;
 import io.dateline.sync.Sync;
 import java.util.ArrayList;
@@ -14,7 +17,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 
-/** Shows and steers each table's migration. It is read-only until the application grants more. */
+/** Shows and steers the migration of one table, or of several. It is read-only until the application grants more. */
 @WebEndpoint(id = DatelineEndpoint.ID, defaultAccess = Access.READ_ONLY)
 public final class DatelineEndpoint {
     public static final String ID = "dateline";
@@ -46,13 +49,38 @@ public final class DatelineEndpoint {
 
     @ReadOperation
     public Map<String, ?> status(@Selector String tableName) {
-        return describe(ManagedTable.named(dateline, tableName));
+        TableGroup group = GroupOperations.named(dateline, tableName).orElse(null);
+        if (group == null) {
+            return describe(ManagedTable.named(dateline, tableName));
+        }
+        GroupStatus status = group.status();
+        return Map.of(
+                "next",
+                status.next(),
+                "tables",
+                status.tables(),
+                "jobs",
+                group.jobs().stream().map(Job::status).toList());
     }
 
     /** A change that is asked for with GET is a dry run. */
     @ReadOperation
     public Map<String, ?> view(@Selector String tableName, @Selector String operationName, Arguments arguments) {
-        ManagedTable table = ManagedTable.named(dateline, tableName);
+        TableGroup group = GroupOperations.named(dateline, tableName).orElse(null);
+        return group == null
+                ? viewTable(ManagedTable.named(dateline, tableName), operationName, arguments)
+                : GroupOperations.of(dateline, group, arguments).view(operationName);
+    }
+
+    @WriteOperation
+    public Map<String, ?> change(@Selector String tableName, @Selector String operationName, Arguments arguments) {
+        TableGroup group = GroupOperations.named(dateline, tableName).orElse(null);
+        return group == null
+                ? changeTable(ManagedTable.named(dateline, tableName), operationName, arguments)
+                : GroupOperations.of(dateline, group, arguments).change(operationName);
+    }
+
+    private static Map<String, ?> viewTable(ManagedTable table, String operationName, Arguments arguments) {
         Migration migration = table.migration();
         RouteOperations routes = new RouteOperations(table, arguments);
         return switch (Arguments.plain(operationName)) {
@@ -65,11 +93,11 @@ public final class DatelineEndpoint {
                                         table.rows(), arguments.only("cql").required("cql"))));
             case "audit" -> Map.of("audit", migration.audit(limit(arguments)));
             case "parked" -> Map.of("parked", migration.parked(limit(arguments)));
-            case "shadow" -> Map.of("shadow", migration.shadowReads());
-            case "jobs" -> new SyncOperations(table, arguments).show();
-            case "move" -> routes.move(true);
-            case "rollback" -> routes.rollback(true);
-            case "cutover" -> routes.cutover(true);
+            case "shadow" -> Map.of("shadow", migration.status().shadow());
+            case "jobs" -> table.jobs(arguments).show();
+            case "move" -> routes.move(Move.Kind.FORWARD, true);
+            case "rollback" -> routes.move(Move.Kind.ROLLBACK, true);
+            case "cutover" -> routes.move(Move.Kind.CUTOVER, true);
             case "evict" -> routes.evict(true);
             case "migrate" -> new SyncOperations(table, arguments).migrate(true);
             default ->
@@ -80,16 +108,14 @@ public final class DatelineEndpoint {
         };
     }
 
-    @WriteOperation
-    public Map<String, ?> change(@Selector String tableName, @Selector String operationName, Arguments arguments) {
-        ManagedTable table = ManagedTable.named(dateline, tableName);
+    private static Map<String, ?> changeTable(ManagedTable table, String operationName, Arguments arguments) {
         RouteOperations routes = new RouteOperations(table, arguments);
         SyncOperations jobs = new SyncOperations(table, arguments);
         boolean dryRun = arguments.flag("dryRun");
         return switch (Arguments.plain(operationName)) {
-            case "move" -> routes.move(dryRun);
-            case "rollback" -> routes.rollback(dryRun);
-            case "cutover" -> routes.cutover(dryRun);
+            case "move" -> routes.move(Move.Kind.FORWARD, dryRun);
+            case "rollback" -> routes.move(Move.Kind.ROLLBACK, dryRun);
+            case "cutover" -> routes.move(Move.Kind.CUTOVER, dryRun);
             case "evict" -> routes.evict(dryRun);
             case "retryparked" ->
                 Map.of("retried", table.migration().retryParked(arguments.only().operator()));
@@ -104,16 +130,18 @@ public final class DatelineEndpoint {
             case "repair" -> jobs.start(Sync::repair);
             case "reverse" -> jobs.start(Sync::reverse);
             case "follow" -> jobs.start(Sync::follow);
-            case "checkretirement" -> jobs.checkRetirement();
-            case "pause" -> jobs.steer(Job::pause);
-            case "resume" -> jobs.steer(Job::resume);
-            case "stop" -> jobs.steer(Job::stop);
-            case "limitrate" -> jobs.limitRate();
+            case "checkretirement" -> jobs.startOnAllRows(Sync::checkRetirement);
+            case "retire" -> jobs.startOnAllRows(Sync::retire);
+            case "handback" -> routes.handBack();
+            case "pause" -> table.jobs(arguments).steer(Job::pause);
+            case "resume" -> table.jobs(arguments).steer(Job::resume);
+            case "stop" -> table.jobs(arguments).steer(Job::stop);
+            case "limitrate" -> table.jobs(arguments).limitRate();
             default ->
                 throw new NotFound(
                         ("There is no '%s' to POST. Use move, rollback, cutover, evict, retry-parked, discard-parked, "
                                         + "migrate, preflight, backfill, verify, repair, reverse, follow, check-retirement, "
-                                        + "pause, resume, stop or limit-rate.")
+                                        + "retire, hand-back, pause, resume, stop or limit-rate.")
                                 .formatted(operationName));
         };
     }

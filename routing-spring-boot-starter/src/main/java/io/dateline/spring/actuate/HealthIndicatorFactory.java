@@ -54,6 +54,7 @@ final class HealthIndicatorFactory implements FactoryBean<Object> {
         for (StoreHealth store : stores) {
             Map<String, Object> detail = new LinkedHashMap<>(Map.of("need", store.need()));
             Optional.ofNullable(store.problem()).ifPresent(problem -> detail.put("problem", problem));
+            Optional.ofNullable(store.limitation()).ifPresent(limitation -> detail.put("limitation", limitation));
             details.put(store.store(), detail);
         }
         Object builder = bootType("Health")

@@ -44,4 +44,8 @@ record ManagedTable(Dateline dateline, RoutedTable rows) {
     Sync sync() {
         return dateline.sync(name());
     }
+
+    JobOperations jobs(Arguments arguments) {
+        return new JobOperations("table " + name(), sync().by(arguments.operator())::jobs, arguments);
+    }
 }

@@ -167,7 +167,7 @@ final class Meters implements Observer {
     }
 
     private static List<Job<?>> jobs(ManagedTable table, JobStatus.Kind kind) {
-        return table.sync().jobs().stream()
+        return table.sync().ownJobs().stream()
                 .filter(job -> job.status().kind() == kind)
                 .toList();
     }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 record RetirementView(
         List<String> problems,
         PreflightReport.Found servedFromLegacy,
-        @Nullable RouteSetting route) {
+        @Nullable RouteSetting route,
+        boolean retired) {
 
     record RouteSetting(Phase phase, @Nullable String cutover) {
         static RouteSetting of(Route route) {
@@ -27,6 +28,9 @@ record RetirementView(
     static RetirementView of(RetirementReport report) {
         Route route = report.route();
         return new RetirementView(
-                report.problems(), report.servedFromLegacy(), route == null ? null : RouteSetting.of(route));
+                report.problems(),
+                report.servedFromLegacy(),
+                route == null ? null : RouteSetting.of(route),
+                report.retired());
     }
 }

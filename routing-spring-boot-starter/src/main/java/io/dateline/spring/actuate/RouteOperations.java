@@ -1,8 +1,6 @@
 package io.dateline.spring.actuate;
 
 import io.dateline.InvalidRequestException;
-import io.dateline.Phase;
-import io.dateline.Route;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
@@ -11,6 +9,7 @@ import io.dateline.migration.Scope;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The endpoint's operations on one table's routes. */
 record RouteOperations(ManagedTable table, Arguments arguments) {
@@ -31,19 +30,15 @@ record RouteOperations(ManagedTable table, Arguments arguments) {
         return Map.of("accounts", routes);
     }
 
-    Map<String, ?> move(boolean dryRun) {
-        arguments.only("phase", Arguments.SCOPE, "force dryRun");
-        return apply(Move.to(Phase.parse(arguments.required("phase")), scope()), dryRun);
+    Map<String, ?> move(Move.Kind kind, boolean dryRun) {
+        Move move = arguments.move(kind, Set.of(table.zone()));
+        Migration migration = table.migration();
+        return Map.of("dryRun", dryRun, "plan", dryRun ? migration.plan(move) : migration.move(move));
     }
 
-    Map<String, ?> rollback(boolean dryRun) {
-        arguments.only("phase", Arguments.SCOPE, "force dryRun");
-        return apply(Move.rollback(Phase.parse(arguments.required("phase")), scope()), dryRun);
-    }
-
-    Map<String, ?> cutover(boolean dryRun) {
-        arguments.only("cutover accounts percent except force dryRun");
-        return apply(Move.cutover(Route.parseCutover(arguments.required("cutover"), table.zone()), scope()), dryRun);
+    Map<String, ?> handBack() {
+        table.migration().handBack(arguments.only().operator());
+        return Map.of("next", table.migration().status().next());
     }
 
     Map<String, ?> evict(boolean dryRun) {
@@ -53,15 +48,5 @@ record RouteOperations(ManagedTable table, Arguments arguments) {
             table.migration().evict(id, arguments.operator());
         }
         return Map.of("dryRun", dryRun, "plan", new MovePlan(summary, List.of(), null, List.of()));
-    }
-
-    private Scope scope() {
-        return arguments.scope(table.zone(), false);
-    }
-
-    private Map<String, ?> apply(Move asked, boolean dryRun) {
-        Move move = (arguments.flag("force") ? asked.forced() : asked).by(arguments.operator());
-        Migration migration = table.migration();
-        return Map.of("dryRun", dryRun, "plan", dryRun ? migration.plan(move) : migration.move(move));
     }
 }

@@ -7,6 +7,7 @@ import io.dateline.Layout;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.rollup.Rollup;
 import io.dateline.spring.DatelineCustomizer;
 import java.time.Clock;
@@ -48,7 +49,8 @@ final class RollupTables {
         try {
             return dateline.open(spec);
         } catch (ConfigurationException e) {
-            if (spec.legacyRetired() || !spec.legacy().equals(Layout.PLAIN) || legacyHas(spec.name())) {
+            TableConfig config = TableConfig.of(spec);
+            if (config.legacyRetired() || !config.legacy().equals(Layout.PLAIN) || legacyHas(spec.name())) {
                 throw e;
             }
             throw new ConfigurationException(e.getMessage() + " A rollup's table is: " + Rollup.ddl(spec.name()), e);

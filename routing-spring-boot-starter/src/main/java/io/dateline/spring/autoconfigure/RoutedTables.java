@@ -10,6 +10,7 @@ import io.dateline.InvalidRequestException;
 import io.dateline.LegacySource;
 import io.dateline.RoutedTable;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.rollup.Rollup;
 import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
@@ -270,7 +271,8 @@ public final class RoutedTables implements SmartInitializingSingleton {
 
     private void open(TableSpec spec, List<Member> members) {
         RoutedTable rows = dateline.open(spec);
-        String keyspace = spec.legacyRetired() || spec.supplied() != null
+        TableConfig config = TableConfig.of(spec);
+        String keyspace = config.legacyRetired() || config.supplied() != null
                 ? null
                 : sessions.legacy().getKeyspace().map(CqlIdentifier::asInternal).orElse(null);
         for (Member member : members) {

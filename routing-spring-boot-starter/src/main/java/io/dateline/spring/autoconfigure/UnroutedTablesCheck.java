@@ -7,7 +7,6 @@ import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
-import io.dateline.Phase;
 import io.dateline.internal.control.record.RecordedRoutes;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -139,10 +138,10 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
                         .putIfAbsent(use.table(), use)));
         List<String> problems = new ArrayList<>();
         byKeyspace.forEach((keyspace, tables) -> {
-            Map<String, Phase> moved = RecordedRoutes.pastLegacy(session, keyspace, tables.keySet());
+            Map<String, String> moved = RecordedRoutes.needingRoutes(session, keyspace, tables.keySet());
             tables.forEach((table, use) -> {
                 if (moved.containsKey(table)) {
-                    problems.add("Table %s: its routes take rows as far as %s, but %s is not routed."
+                    problems.add("Table %s: %s, but %s is not routed."
                             .formatted(table, moved.get(table), use.description()));
                 }
             });
@@ -151,7 +150,8 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
             throw new ConfigurationException(String.join(" ", problems)
                     + " This application would use legacy alone, where it could read stale rows and lose writes."
                     + " Give the table a repository with @DateRouted, and the settings that it was moved with."
-                    + " To stop routing it, first roll every row back to LEGACY from an instance that does route it."
+                    + " To stop routing it, first roll every row back to LEGACY from an instance that does route it, or finish"
+                    + " the migration and hand the table back."
                     + " If the application has no use for the table, remove its repositories and entities.");
         }
     }

@@ -30,8 +30,8 @@ export function troubles({error, status}) {
   const mismatched = shadow.reads.MISMATCHED ?? 0;
   return [
     journal.parked > 0 && ['bad', `The target refused ${count(journal.parked, 'write')}.`, 'Parked writes hold the gate until they are retried or discarded.'],
-    mismatched > 0 && ['warn', `The stores disagreed on ${count(mismatched, 'read')}`, `since this instance started, last at ${recent(shadow.mismatches[0]?.at ?? Date.now())} UTC.`],
-    silent.length > 0 && ['warn', `${count(silent.length, 'instance is', 'instances are')} silent.`, 'No step can settle until it returns or is evicted.'],
+    mismatched > 0 && ['warn', `The stores disagreed on ${count(mismatched, 'read')}`, `last at ${recent(shadow.mismatches[0]?.at ?? Date.now())} UTC.`],
+    silent.length > 0 && ['warn', `${count(silent.length, 'instance is', 'instances are')} silent.`, 'Steps wait until its lease has run out.'],
     mirror.breakerOpen && ['warn', 'Mirroring is paused after failures of the target.', `The journal holds ${count(journal.entries, 'write')}.`],
   ].filter(Boolean);
 }

@@ -14,7 +14,7 @@ export function shownJobs(all) {
 /** Takes the reports of ended jobs by id. */
 export const jobs = (table, reports, writable) => [
   shownJobs(table.jobs).map(job => isActive(job) ? active(job, writable) : ended(job, reports.get(job.id))),
-  table.jobs.length === 0 && muted('This instance has run no job.'),
+  table.jobs.length === 0 && muted('No job has run.'),
   table.status.copyJobs.length > 0 && muted(`Copying now, in any process: ${table.status.copyJobs.join(', ')}`),
 ];
 

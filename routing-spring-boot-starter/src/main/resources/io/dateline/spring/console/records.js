@@ -17,7 +17,7 @@ export function journal({journal, mirror}, depths, parked) {
     journal.oldest && muted(`Oldest written about ${recent(journal.oldest)}`),
     parked.length > 0 && h('details', h('summary', 'Parked writes'),
       h('div.scrolls', grid(['Key', 'Why'], parked.map(({key, reason}) => [h('code', key), reason])))),
-    h('h3', 'This instance’s mirror'),
+    h('h3', 'The mirror'),
     h('div.figures.small',
       figure(mirror.mirrored, 'mirrored'),
       figure(mirror.pending, 'pending'),

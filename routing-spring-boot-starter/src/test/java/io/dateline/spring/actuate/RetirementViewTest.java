@@ -16,7 +16,7 @@ class RetirementViewTest {
     void theCutoverIsWrittenAsTheSettingsReadIt() {
         for (Instant cutover : List.of(Route.BEGINNING, Instant.parse("2026-02-28T23:00:00Z"))) {
             RetirementReport report = new RetirementReport(
-                    List.of(), new PreflightReport.Found(0, List.of()), Route.of(Phase.TARGET, cutover));
+                    List.of(), new PreflightReport.Found(0, List.of()), Route.of(Phase.TARGET, cutover), false);
 
             String shown = RetirementView.of(report).route().cutover();
 

@@ -15,6 +15,7 @@ import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.ShadowSettings;
 import io.dateline.spring.DateRouted;
@@ -160,7 +161,7 @@ class SettingsTest {
     void cutoversAreReadInTheTablesZoneQuotedOrNot(String cutover, Instant expected) {
         TableSpec spec = table("{zone: Europe/Berlin, route: {phase: Target, cutover: " + cutover + "}}");
 
-        assertThat(spec.fixedRoutes().route()).isEqualTo(Route.of(Phase.TARGET, expected));
+        assertThat(TableConfig.of(spec).fixedRoutes().route()).isEqualTo(Route.of(Phase.TARGET, expected));
     }
 
     @Test
@@ -214,7 +215,7 @@ class SettingsTest {
         TableSpec spec =
                 table("\n  route: {phase: legacy}\n  accounts:\n" + entries + "    '[in.brackets]': {phase: target}");
 
-        assertThat(spec.fixedRoutes().accounts().keySet())
+        assertThat(TableConfig.of(spec).fixedRoutes().accounts().keySet())
                 .containsAll(accounts)
                 .contains("in.brackets")
                 .hasSize(accounts.size() + 1);
@@ -231,8 +232,8 @@ class SettingsTest {
                         "DATELINE_HOME", "not a property"));
 
         settings.refuseOtherTables(Set.of("fleet_fix"));
-        assertThat(spec(settings).fixedRoutes())
-                .isEqualTo(new TableSpec.FixedRoutes(
+        assertThat(TableConfig.of(spec(settings)).fixedRoutes())
+                .isEqualTo(new TableConfig.FixedRoutes(
                         Route.of(Phase.DUAL_WRITE), Map.of("42", Route.of(Phase.TARGET)), null));
         assertThat(settings.hasTargetCluster()).isTrue();
         assertThatThrownBy(() -> settings("", Map.of("DATELINE_TABLES_T_ACCOUNTS_ACME_PHASE", "target")))

@@ -1,5 +1,6 @@
 package io.dateline.internal.control.agent;
 
+import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.route.RouteSource;
@@ -7,16 +8,17 @@ import io.dateline.internal.route.Routes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that this instance serves by, and the count of writes still under way by earlier ones. */
 public final class LiveRoutes implements RouteSource {
     private final String table;
     private final Duration writeDeadline;
-    private final Supplier<CompletableFuture<Void>> vouch;
+    private final Function<Set<Phase>, CompletableFuture<Void>> instanceLease;
     private final Deque<Epoch> draining = new ArrayDeque<>();
     private volatile Epoch current = new Epoch(0, Routes.LEGACY);
 
@@ -40,12 +42,11 @@ public final class LiveRoutes implements RouteSource {
         }
 
         @Override
-        public CompletableFuture<Void> confirm() {
-            return vouch.get().thenRun(this::checkStillValid);
+        public CompletableFuture<Void> confirm(Set<Phase> phases) {
+            return instanceLease.apply(phases).thenRun(this::checkStillValid);
         }
 
-        @Override
-        public void checkStillValid() {
+        void checkStillValid() {
             String reason = revoked;
             if (reason != null) {
                 throw new StoreException("Table %s: %s".formatted(table, reason), null);
@@ -58,11 +59,11 @@ public final class LiveRoutes implements RouteSource {
         }
     }
 
-    /** Takes what a write must wait for before it is acknowledged, which is almost always done already. */
-    LiveRoutes(String table, Duration writeDeadline, Supplier<CompletableFuture<Void>> vouch) {
+    /** Takes what confirms the instance's lease for a write to rows in some phases. */
+    LiveRoutes(String table, Duration writeDeadline, Function<Set<Phase>, CompletableFuture<Void>> instanceLease) {
         this.table = table;
         this.writeDeadline = writeDeadline;
-        this.vouch = vouch;
+        this.instanceLease = instanceLease;
     }
 
     @Override

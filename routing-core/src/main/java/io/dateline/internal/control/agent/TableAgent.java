@@ -1,79 +1,77 @@
 package io.dateline.internal.control.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.ConfigurationException;
 import io.dateline.Phase;
 import io.dateline.internal.concurrent.Deadline;
-import io.dateline.internal.concurrent.Futures;
-import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.control.gates.Gates;
 import io.dateline.internal.control.gates.SharedState;
 import io.dateline.internal.control.gates.Steps;
-import io.dateline.internal.control.membership.Registrations;
+import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.ControlTables;
-import io.dateline.internal.control.record.Definition;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.route.ResolvedScope;
-import io.dateline.migration.AuditEntry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This instance's part in the record: it registers, serves by the routes that it reads, says how far it has come, and
- * takes any step that has become possible. Requests never wait for it, but for the one case in {@link #vouch}.
+ * This instance's part in one table's record: it registers, serves by the routes that it reads, says how far it has come,
+ * and takes any step that has become possible. It reads the record when there is news of it, and while a move lasts.
  */
 public final class TableAgent {
     private static final Logger LOG = LoggerFactory.getLogger(TableAgent.class);
     private static final int QUICK_POLLS = 10;
+    private static final Duration LONGEST_BETWEEN_REPORTS = Duration.ofDays(1);
 
     private final SharedState shared;
-    private final Workers workers;
+    private final RequestLease lease;
     private final LiveRoutes routes;
     private final SyncRoutes syncRoutes;
     private final Duration poll;
     private final Runnable onNewRoutes;
-    private final Object looking = new Object();
-    private @Nullable CompletableFuture<Void> nextLook;
-
-    private volatile String id = Registrations.newId();
     private volatile RouteRecord state = RouteRecord.NONE;
-    private volatile Standing standing = Standing.UNREGISTERED;
-    private volatile Deadline lease = Deadline.in(Duration.ZERO);
     private volatile TargetView target = new TargetView(0, Long.MIN_VALUE, null);
+    private volatile long earlierFloor = Long.MIN_VALUE;
     private volatile boolean heldBySilence;
+    private volatile boolean succeeded;
     private Deadline hurry = Deadline.in(Duration.ZERO);
-    private Deadline nextBeat = Deadline.in(Duration.ZERO);
-    private Registrations.@Nullable Beat lastBeat;
-    private boolean closing;
+    private Deadline nextReport = Deadline.in(Duration.ZERO);
+    private Member.@Nullable Progress reported;
+    private Standing standing = Standing.SERVING;
+    private boolean passedOver;
 
     private enum Standing {
-        /** There were no control tables, so every row was in LEGACY. */
-        UNREGISTERED,
-        REGISTERED,
-        EVICTED,
+        SERVING,
+        /** It takes no new request, and finishes those under way. */
+        CLOSING,
         CLOSED
     }
 
-    /** What this instance last learned of the target, as its heartbeat reports it. */
+    /** What this instance last learned of the target. */
     public record TargetView(
             long prepared, long floor, @Nullable String problem) {}
 
-    public TableAgent(SharedState shared, Workers workers, Runnable onNewRoutes) {
+    public TableAgent(SharedState shared, Runnable onNewRoutes) {
         this.shared = shared;
-        this.workers = workers;
         this.poll = shared.settings().poll();
         this.onNewRoutes = onNewRoutes;
-        this.routes = new LiveRoutes(shared.table().name(), shared.settings().writeDeadline(), this::vouch);
+        this.lease = new RequestLease(shared, this::join);
+        this.routes = new LiveRoutes(shared.table().name(), shared.settings().writeDeadline(), lease::forWrite);
         this.syncRoutes = new SyncRoutes(routes);
     }
 
     public String id() {
-        return id;
+        return shared.membership().id();
     }
 
     public LiveRoutes routes() {
@@ -90,11 +88,21 @@ public final class TableAgent {
     }
 
     public boolean isRegistered() {
-        return standing == Standing.REGISTERED;
+        return lease.registeredAs() != null;
     }
 
     public boolean isHeldBySilence() {
         return heldBySilence;
+    }
+
+    /** Whether the instance's lease covers every request. */
+    public boolean hasFreshLease() {
+        return lease.isFresh();
+    }
+
+    /** Completes once the instance's lease covers a read of rows in these phases. */
+    public CompletableFuture<Void> leaseToRead(Set<Phase> phases) {
+        return lease.forRead(phases);
     }
 
     public TargetView target() {
@@ -105,72 +113,85 @@ public final class TableAgent {
         target = view;
     }
 
+    /** Takes the retention floor that this instance keeps to in the last generation's tables, and says if it is new. */
+    public boolean reportEarlierFloor(long floor) {
+        boolean news = floor != earlierFloor;
+        earlierFloor = floor;
+        return news;
+    }
+
+    /** Lets a retirement settle. Until the instance serves the retired table, the next migration would not wait for it. */
+    public void reportSuccession() {
+        succeeded = true;
+    }
+
     /** Registers if there is anywhere to, and only then reads the routes: an instance that serves is always counted. */
     public synchronized void join() {
-        if (standing == Standing.REGISTERED || standing == Standing.CLOSED) {
+        String id = id();
+        String before = lease.registeredAs();
+        if ((id.equals(before) && !passedOver)
+                || standing == Standing.CLOSED
+                || !shared.tables().exist()) {
             return;
         }
-        Deadline renewed = Deadline.in(shared.unregisteredLease());
-        if (!shared.tables().exist()) {
-            lease = renewed;
-            return;
-        }
-        Definition.store(shared.catalogs(), shared.settings());
-        shared.members().register(id, shared.table().spec().fixedRoutes() != null, poll);
-        RouteRecord read = standing == Standing.EVICTED
-                ? voidVerification()
-                : shared.records().read();
-        if (read.map().any(stage -> stage.phase().isAtLeast(Phase.SHADOW_READ))) {
-            routes.revoke("the routes changed before this instance had registered. Repeat the request.");
+        shared.members().register(id, shared.table().spec().fixedRoutes() != null && !shared.stays(), shared.stays());
+        passedOver |= before != null && !isListed(before, shared.members().list());
+        RouteRecord read = passedOver ? voidVerification() : shared.records().read();
+        boolean waitedFor = before != null && !passedOver;
+        if (!waitedFor
+                && read.version() != state.version()
+                && (passedOver || read.map().any(stage -> stage.phase().isAtLeast(Phase.SHADOW_READ)))) {
+            routes.revoke("the routes changed while this instance was not registered. Repeat the request.");
         }
         serve(read);
-        standing = Standing.REGISTERED;
+        reported = null;
+        report(target.problem());
+        if (before != null && !before.equals(id)) {
+            shared.members().remove(before);
+        }
+        passedOver = false;
+        lease.registered(id);
+        onNewRoutes.run();
     }
 
     /** One round. Gives the wait before the next, which is short while a step is settling. */
     public synchronized Duration poll() {
         join();
-        if (standing != Standing.REGISTERED) {
-            return shared.unregisteredPoll();
+        if (!isRegistered() || standing == Standing.CLOSED) {
+            return shared.plane().routine();
         }
         follow(shared.records().read());
-        Gates gates = new Gates(shared, state);
-        if (gates.members().stream().noneMatch(member -> member.id().equals(id))) {
-            rejoin();
+        List<Member> members = shared.members().list();
+        if (!isListed(requireNonNull(lease.registeredAs()), members)) {
+            LOG.warn(
+                    "Table {}: instance {} was passed over while it ran, and registers again",
+                    shared.table().name(),
+                    id());
+            passedOver = true;
+            join();
             return Duration.ZERO;
         }
-        for (Registrations.Member member : gates.members()) {
-            if (member.isDeadNeighbour()) {
-                evict(member, id, "its process on this host has ended");
-                return Duration.ZERO;
-            }
-        }
-        heldBySilence = gates.members().stream().anyMatch(Registrations.Member::isSilent);
-        if (!Steps.advance(gates, id).head().equals(state.head())) {
-            follow(shared.records().update(current -> Steps.advance(new Gates(shared, current), id)));
-            return Duration.ZERO;
-        }
+        heldBySilence = members.stream().anyMatch(Member::silent);
         boolean busy = state.map().any(Stage::moves) || state.head().settledVersion() < state.version();
-        return busy && !hurry.hasPassed() ? poll.dividedBy(QUICK_POLLS) : poll;
+        boolean hasLeftTarget = state.head().target() != null && !state.map().any(Stage::routed);
+        if ((busy || hasLeftTarget)
+                && !Steps.advance(Gates.of(shared, state), id()).head().equals(state.head())) {
+            follow(shared.records().update(current -> Steps.advance(Gates.of(shared, current), id())));
+            return Duration.ZERO;
+        }
+        if (busy) {
+            return hurry.hasPassed() ? poll : poll.dividedBy(QUICK_POLLS);
+        }
+        // An earlier release changes the record without a word.
+        return members.stream().anyMatch(Member::isOutdated)
+                ? poll
+                : shared.plane().routine();
     }
 
     /** One round of a process that serves nothing, and so only reads the record. Gives the wait before the next. */
     public synchronized Duration observe() {
-        RouteRecord read = shared.records().read();
-        if (read.version() != state.version()) {
-            serve(read);
-        } else {
-            take(read);
-        }
+        take(shared.records().read());
         return poll;
-    }
-
-    public void evict(Registrations.Member member, String by, String reason) {
-        shared.records()
-                .update(current -> current.noting(
-                                by, AuditEntry.Action.EVICTION, "Instance " + member.id() + ": " + reason)
-                        .voiding(ResolvedScope.ROUTED, by, "the evicted instance may have left a write in one store"));
-        shared.members().remove(member.id());
     }
 
     /** Deregisters. The caller has stopped serving. */
@@ -178,58 +199,74 @@ public final class TableAgent {
         Standing was = standing;
         standing = Standing.CLOSED;
         routes.revoke("Dateline has been closed.");
+        String registered = lease.registeredAs();
         if (was != Standing.CLOSED && shared.tables().exist()) {
-            if (was == Standing.EVICTED
-                    || (was == Standing.REGISTERED
-                            && shared.members().list().stream()
-                                    .noneMatch(member -> member.id().equals(id)))) {
+            if (passedOver
+                    || (registered != null
+                            && !isListed(registered, shared.members().list()))) {
                 voidVerification();
             }
-            shared.members().remove(id);
+            Stream.of(id(), registered).filter(Objects::nonNull).distinct().forEach(shared.members()::remove);
         }
     }
 
-    /** Refuses new requests for good. The heartbeat goes on while those under way finish. */
+    /** Refuses new requests for good. Progress is still reported while those under way finish. */
     public synchronized void refuseRequests() {
-        closing = true;
+        if (standing == Standing.SERVING) {
+            standing = Standing.CLOSING;
+        }
         routes.refuse("Dateline has been closed.");
     }
 
     private void follow(RouteRecord read) {
         try {
             if (read.version() != state.version()) {
-                serve(read);
                 hurry = Deadline.in(poll.multipliedBy(5));
-            } else {
-                take(read);
             }
+            take(read);
         } catch (ConfigurationException misfit) {
             // It keeps to the routes that it has, which holds the next step up, and says why.
-            beat(misfit.getMessage());
+            report(misfit.getMessage());
             throw misfit;
         }
-        beat(target.problem());
-    }
-
-    private void serve(RouteRecord read) {
-        if (read.version() < state.version()) {
-            throw new ConfigurationException(
-                    shared.table().name(),
-                    "its record in %s went back from version %d to %d, as if it had been deleted. Restore it, or restart every instance."
-                            .formatted(ControlTables.ROUTES, state.version(), read.version()));
-        }
-        read.checkShape(shared.table());
-        take(read);
-        if (!closing) {
-            routes.serve(read.version(), read.map().routes(Stage::phase));
-        }
+        report(target.problem());
     }
 
     private void take(RouteRecord read) {
+        if (read.version() != state.version()) {
+            serve(read);
+        } else {
+            remember(read);
+        }
+    }
+
+    private void serve(RouteRecord read) {
+        String name = shared.table().name();
+        if (read.version() < state.version()) {
+            throw new ConfigurationException(
+                    name,
+                    "its record in %s went back from version %d to %d, as if it had been deleted. Restore it, or restart every instance."
+                            .formatted(ControlTables.ROUTES, state.version(), read.version()));
+        }
+        if (shared.stays() && read.map().any(stage -> stage.phase() != Phase.LEGACY)) {
+            throw new ConfigurationException(
+                    name,
+                    "its next migration has begun, and this instance has the settings from before. Give it those of the other instances.");
+        }
+        read.checkShape(shared.table());
+        remember(read);
+        if (standing == Standing.SERVING) {
+            routes.serve(read.version(), shared.served(read).routes(Stage::phase));
+        }
+    }
+
+    private void remember(RouteRecord read) {
         RecordHead.Target named = read.head().target();
         boolean news = read.version() != state.version()
                 || !Objects.equals(named, state.head().target());
-        shared.catalogs().target().expect(named == null ? null : named.catalog());
+        if (!shared.stays()) {
+            shared.catalogs().target().expect(named == null ? null : named.catalog());
+        }
         syncRoutes.follow(read.map());
         state = read;
         if (news) {
@@ -237,58 +274,27 @@ public final class TableAgent {
         }
     }
 
-    private void beat(@Nullable String problem) {
+    private void report(@Nullable String problem) {
         TargetView view = target;
-        Registrations.Beat beat =
-                new Registrations.Beat(routes.oldestVersion(), view.prepared(), view.floor(), problem, shared.now());
-        if (nextBeat.hasPassed() || !beat.timeless().equals(lastBeat)) {
-            shared.members().beat(id, beat);
-            lastBeat = beat.timeless();
-            nextBeat = Deadline.in(poll.dividedBy(2));
+        long version = Math.min(
+                routes.oldestVersion(),
+                state.head().retired() == null || succeeded ? Long.MAX_VALUE : state.version() - 1);
+        Member.Progress progress =
+                new Member.Progress(version, view.prepared(), view.floor(), earlierFloor, problem, 0);
+        if (nextReport.hasPassed() || !progress.equals(reported)) {
+            shared.members().report(id(), progress.at(shared.now()));
+            reported = progress;
+            nextReport = Deadline.in(LONGEST_BETWEEN_REPORTS);
         }
-    }
-
-    private void rejoin() {
-        routes.revoke("this instance was evicted, and is registering again. Repeat the request.");
-        standing = Standing.EVICTED;
-        LOG.error(
-                "Table {}: instance {} was evicted while it ran, so its writes may have missed a store. Verify the table again.",
-                shared.table().name(),
-                id);
-        id = Registrations.newId();
-        lastBeat = null;
-        join();
     }
 
     private RouteRecord voidVerification() {
         return shared.records()
                 .update(current ->
-                        current.voiding(ResolvedScope.ROUTED, id, "an instance was evicted while it still served"));
+                        current.voiding(ResolvedScope.ROUTED, id(), "an instance was evicted while it still served"));
     }
 
-    /**
-     * An instance that is not registered is not waited for, so it must know that there is still no record. Polling keeps
-     * that knowledge fresh. Only after a stall does a write wait for one more look.
-     */
-    private CompletableFuture<Void> vouch() {
-        if (standing != Standing.UNREGISTERED || !lease.hasPassed()) {
-            return Futures.done();
-        }
-        // Writes share a look that has yet to begin. One already under way may have been made too early for them.
-        synchronized (looking) {
-            if (nextLook == null) {
-                nextLook = CompletableFuture.runAsync(this::look, workers.blocking());
-            }
-            return nextLook.copy();
-        }
-    }
-
-    private synchronized void look() {
-        synchronized (looking) {
-            nextLook = null;
-        }
-        if (lease.hasPassed()) {
-            join();
-        }
+    private static boolean isListed(String id, List<Member> members) {
+        return members.stream().anyMatch(member -> member.id().equals(id));
     }
 }

@@ -3,10 +3,12 @@ package io.dateline.internal.control.gates;
 import io.dateline.DatelineException;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.PeriodicTasks;
-import io.dateline.internal.control.membership.Registrations;
+import io.dateline.internal.control.membership.Membership;
+import io.dateline.internal.control.record.ControlList;
 import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.ResolvedScope;
+import io.dateline.internal.store.Replicas;
 import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
 import java.util.Collections;
@@ -21,9 +23,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * once the row has expired nothing of a dead job can still land.
  */
 public final class CopyJobs {
-    private static final String LIST = "copies";
 
-    private final ControlTables tables;
+    private final ControlList list;
+    private final Replicas replicas;
     private final MigrationSettings settings;
     private final PeriodicTasks tasks;
 
@@ -38,16 +40,15 @@ public final class CopyJobs {
         }
     }
 
-    CopyJobs(ControlTables tables, MigrationSettings settings, PeriodicTasks tasks) {
-        this.tables = tables;
+    CopyJobs(ControlTables tables, String owner, MigrationSettings settings, PeriodicTasks tasks) {
+        this.list = tables.list(owner, "copies");
+        this.replicas = tables.store().replicas();
         this.settings = settings;
         this.tasks = tasks;
     }
 
     public List<Job> list() {
-        return tables.read(LIST).stream()
-                .map(row -> tables.fromJson(row.getString("body"), Job.class))
-                .toList();
+        return List.copyOf(list.bodies(Job.class).values());
     }
 
     public SyncGates.CopyJob begin(ResolvedScope rows, String name) {
@@ -56,7 +57,7 @@ public final class CopyJobs {
     }
 
     private final class Running implements SyncGates.CopyJob {
-        private final String id = Objects.requireNonNullElseGet(freeIds.poll(), Registrations::newId);
+        private final String id = Objects.requireNonNullElseGet(freeIds.poll(), Membership::newId);
         private final Duration lease =
                 settings.writeDeadline().plus(settings.poll().multipliedBy(5));
         private final Job job;
@@ -87,7 +88,7 @@ public final class CopyJobs {
             }
             closed = true;
             renewal.stop();
-            tables.delete(LIST, id);
+            list.delete(id);
             freeIds.add(id);
         }
 
@@ -102,12 +103,8 @@ public final class CopyJobs {
 
         private void announce(Job running) {
             // A TTL runs from the start of the server's current second.
-            tables.write(
-                    LIST,
-                    id,
-                    "body",
-                    ControlTables.toJson(running),
-                    lease.plus(settings.grace()).plusSeconds(1));
+            list.at(replicas.capabilities().quorum())
+                    .put(id, "body", running, lease.plus(settings.grace()).plusSeconds(1));
         }
     }
 }

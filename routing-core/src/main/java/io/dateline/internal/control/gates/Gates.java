@@ -1,9 +1,7 @@
 package io.dateline.internal.control.gates;
 
-import static java.util.stream.Collectors.joining;
-
 import io.dateline.Phase;
-import io.dateline.internal.control.membership.Registrations;
+import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.Stage;
@@ -15,9 +13,9 @@ import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.JournalDepth;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +25,33 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gates {
     private final SharedState shared;
-    private final List<Registrations.Member> members;
+    private final boolean binding;
+    private final InstanceHolds instances;
     private final RouteRecord state;
     private @Nullable JournalDepth journal;
 
-    public Gates(SharedState shared, RouteRecord read) {
+    private Gates(SharedState shared, RouteRecord read, List<Member> members, boolean binding) {
         this.shared = shared;
-        this.members = shared.members().list();
-        long everywhere = members.stream()
-                .mapToLong(member -> member.beat().version())
-                .min()
-                .orElse(0);
-        this.state = read.with(head -> head.settling(Math.min(everywhere, read.version()), shared.now()));
+        this.binding = binding;
+        this.instances = new InstanceHolds(shared, members);
+        this.state = read.with(head -> head.settling(Math.min(instances.everywhere(), read.version()), shared.now()));
+    }
+
+    /** The gates for a decision. They need a quorum in every datacenter, since an instance may register in its own alone. */
+    public static Gates of(SharedState shared, RouteRecord read) {
+        shared.records().spread();
+        return new Gates(shared, read, shared.members().listAll(), true);
+    }
+
+    /** The gates as far as they can be seen, for a status. */
+    public static Gates view(SharedState shared, RouteRecord read) {
+        return new Gates(shared, read, shared.members().list(), false);
+    }
+
+    /** Whether a forced move skips a hold. The others pass by themselves, or need a decision of their own. */
+    public static boolean yieldsToForce(Hold hold) {
+        return EnumSet.of(Gate.GRACE, Gate.COPY_JOBS, Gate.PARKED, Gate.VERIFICATION)
+                .contains(hold.gate());
     }
 
     /** The record, settled as far as the instances allow. */
@@ -46,15 +59,24 @@ public final class Gates {
         return state;
     }
 
-    public List<Registrations.Member> members() {
-        return members;
+    public List<Member> members() {
+        return instances.members();
     }
 
     /** What keeps rows that are on the move from their next step. */
     public Optional<Hold> beforeStep(Stage stage) {
-        Optional<Hold> hold = settling(List.of(stage));
+        String group = stage.group();
+        return beforeStepAlone(stage)
+                .or(() -> group == null
+                        ? Optional.empty()
+                        : shared.plane().groups().hold(group, stage, binding));
+    }
+
+    /** As {@link #beforeStep}, whatever the other tables of their move are doing. */
+    Optional<Hold> beforeStepAlone(Stage stage) {
+        Optional<Hold> hold = settling(List.of(stage), !stage.advances());
         if (stage.advances()) {
-            hold = hold.or(this::discovery).or(this::silence).or(this::upgrade);
+            hold = hold.or(this::discovery).or(instances::silent).or(instances::unfit);
         }
         if (stage.atGate() && !stage.forced()) {
             hold = hold.or(() -> verification(List.of(stage)));
@@ -63,14 +85,14 @@ public final class Gates {
             return hold;
         }
         // The journal is looked at before HANDOVER, to keep that short, and again before each later step.
-        return hold.or(() -> stage.awaitsPreparation() ? target() : Optional.empty())
+        return hold.or(() -> stage.awaitsPreparation() ? instances.unprepared(state.version()) : Optional.empty())
                 .or(this::journal)
                 .or(() -> stage.forced() ? Optional.empty() : parked());
     }
 
     /** What keeps a comparison of these rows from proving anything, in the order in which it must be cleared. */
     public List<Hold> beforeVerifying(ResolvedScope rows, List<Stage> stages) {
-        return Stream.of(settling(stages), grace(stages), copyJobs(rows), journal(), parked())
+        return Stream.of(settling(stages).or(instances::silent), grace(stages), copyJobs(rows), journal(), parked())
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -97,26 +119,27 @@ public final class Gates {
     }
 
     public Optional<Hold> settling(List<Stage> stages) {
+        return settling(stages, false);
+    }
+
+    /** Takes whether the rows are going back, which need not wait for a silent instance until it has been passed. */
+    public Optional<Hold> settling(List<Stage> stages, boolean goingBack) {
         long awaited = stages.stream().mapToLong(Stage::since).max().orElse(0);
         if (awaited <= state.head().settledVersion()) {
             return Optional.empty();
         }
-        return hold(
-                Gate.SETTLING,
-                "Version %d has yet to settle on %s."
-                        .formatted(awaited, names(member -> member.beat().version() < awaited)));
+        return members().isEmpty()
+                ? hold(Gate.SETTLING, "No instance is running to take the step.")
+                : instances.behind(awaited, goingBack);
     }
 
-    /** The first release verifies less than this one, and drops from the record what it does not know. */
-    public Optional<Hold> upgrade() {
-        String outdated = names(Registrations.Member::isOutdated);
-        return outdated.isEmpty()
-                ? Optional.empty()
-                : hold(
-                        Gate.UPGRADE,
-                        ("An earlier release of Dateline runs in %s. Rows move forward once every instance has been "
-                                        + "upgraded. A rollback is possible meanwhile.")
-                                .formatted(outdated));
+    /** What keeps rows from any move forward until an operator has changed an instance. */
+    public Optional<Hold> unfitInstances() {
+        return instances.unfit();
+    }
+
+    public Optional<Hold> silence() {
+        return instances.silent();
     }
 
     /** What a sampled read has found, if no verification has begun since. */
@@ -136,19 +159,6 @@ public final class Gates {
                         Gate.SETTLING,
                         "The record is new, and running instances have until %s to find it."
                                 .formatted(Instant.ofEpochMilli(state.head().quietUntil())));
-    }
-
-    /** A step forward that could not settle would leave rows between two phases, for no gain. */
-    private Optional<Hold> silence() {
-        String silent = names(Registrations.Member::isSilent);
-        return silent.isEmpty() ? Optional.empty() : hold(Gate.SETTLING, "The next step awaits %s.".formatted(silent));
-    }
-
-    private Optional<Hold> target() {
-        String behind = names(member -> member.beat().prepared() < state.version());
-        return behind.isEmpty()
-                ? Optional.empty()
-                : hold(Gate.TARGET, "The target has yet to be reached by %s.".formatted(behind));
     }
 
     private Optional<Hold> grace(List<Stage> stages) {
@@ -249,22 +259,6 @@ public final class Gates {
             journal = shared.tables().exist() ? shared.journal().certainDepth() : JournalDepth.EMPTY;
         }
         return journal;
-    }
-
-    private String names(Predicate<Registrations.Member> which) {
-        return members.stream().filter(which).map(Gates::describe).collect(joining("; "));
-    }
-
-    private static String describe(Registrations.Member member) {
-        String name = "instance " + member.id();
-        if (member.isSilent()) {
-            return name
-                    + " (silent since %s: evict it if it is dead)"
-                            .formatted(Instant.ofEpochMilli(member.beat().at()));
-        }
-        return member.beat().problem() == null
-                ? name
-                : name + " (" + member.beat().problem() + ")";
     }
 
     private static Optional<Hold> hold(Gate gate, String reason) {

@@ -1,82 +1,123 @@
 package io.dateline.internal.control.gates;
 
-import io.dateline.TableSpec;
+import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.catalog.LegacyCatalog;
-import io.dateline.internal.concurrent.PeriodicTasks;
+import io.dateline.internal.catalog.Generation;
+import io.dateline.internal.catalog.SourceCatalog;
+import io.dateline.internal.control.membership.Membership;
 import io.dateline.internal.control.membership.Registrations;
 import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.control.record.RecordHead;
+import io.dateline.internal.control.record.RouteMap;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.RouteStore;
 import io.dateline.internal.control.record.Stage;
+import io.dateline.internal.control.record.Track;
 import io.dateline.internal.mirror.Journal;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.model.TableConfig;
+import io.dateline.migration.AuditEntry;
 import io.dateline.migration.MigrationSettings;
 import java.time.Clock;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** What all instances of one table share, and the settings that they go by. */
+/**
+ * What all instances of one table share, and the settings that they go by.
+ *
+ * @param owner the name under which the table's rows are kept in the control tables, and its news is announced
+ * @param stays whether this instance's settings describe no other place for the rows than the one that they are in
+ */
 public record SharedState(
         Catalogs catalogs,
-        MigrationSettings settings,
-        Clock clock,
-        ControlTables tables,
+        ControlPlane plane,
+        String owner,
+        boolean stays,
         RouteStore records,
         Registrations members,
         CopyJobs copyJobs,
         Journal journal) {
 
-    public static SharedState in(
-            StoreClient store, Catalogs catalogs, MigrationSettings settings, Clock clock, PeriodicTasks tasks) {
-        ControlTables tables = new ControlTables(catalogs.table(), store);
+    private static final RouteMap ONLY_TARGET = RouteMap.of(Track.of(Stage.atRestIn(Phase.TARGET)));
+
+    public static SharedState of(Catalogs catalogs, ControlPlane plane, boolean stays) {
+        String name = catalogs.table().name();
+        String owner = Generation.key(name, catalogs.migration());
+        // Earlier releases served a retired table under a name of its own.
+        List<String> owners = catalogs.migration() == 2 ? List.of(owner, name + "/retired") : List.of(owner);
+        ControlTables tables = plane.tables();
         return new SharedState(
                 catalogs,
-                settings,
-                clock,
-                tables,
-                new RouteStore(tables, clock),
-                new Registrations(tables, clock),
-                new CopyJobs(tables, settings, tasks),
-                new Journal(catalogs::table, store, settings.writeDeadline(), clock));
+                plane,
+                owner,
+                stays,
+                new RouteStore(
+                        tables, owner, plane.clock(), () -> plane.membership().announce(owner)),
+                new Registrations(tables, owners, plane.membership(), plane.clock()),
+                new CopyJobs(tables, owner, plane.settings(), plane.tasks()),
+                new Journal(
+                        catalogs::table, owner, tables.store(), plane.settings().writeDeadline(), plane.clock()));
     }
 
     public Table table() {
         return catalogs.table();
     }
 
+    public MigrationSettings settings() {
+        return plane.settings();
+    }
+
+    public ControlTables tables() {
+        return plane.tables();
+    }
+
+    public Membership membership() {
+        return plane.membership();
+    }
+
+    public Clock clock() {
+        return plane.clock();
+    }
+
     public long now() {
-        return clock.millis();
+        return clock().millis();
+    }
+
+    /** The topic of news about the journal. */
+    public String journalTopic() {
+        return owner + "/journal";
+    }
+
+    public void createTables() {
+        tables().create(table().spec());
+    }
+
+    /** The routes that this instance serves a record by. To a retired table, the next migration's legacy is the target. */
+    public RouteMap served(RouteRecord record) {
+        return table().legacyKind().hasRows() ? record.map() : ONLY_TARGET;
     }
 
     /** The stage without a verification that is too old to open a gate. */
     public Stage aged(Stage stage) {
         return stage.lapsedIf(
-                proof -> now() - proof.at() > settings.verificationAge().toMillis());
-    }
-
-    /** How long an instance that found no control tables may acknowledge writes without looking again. */
-    public Duration unregisteredLease() {
-        return unregisteredPoll().multipliedBy(2);
-    }
-
-    /** How often such an instance looks. It is kept short, since a first start-up may have to wait out the lease. */
-    public Duration unregisteredPoll() {
-        return Collections.min(List.of(settings.poll(), Duration.ofSeconds(1)));
+                proof -> now() - proof.at() > settings().verificationAge().toMillis());
     }
 
     /** Gives the table a record if it has none. The first step waits until the leases of unregistered instances end. */
-    public RouteRecord recorded(RouteRecord state) {
-        long quietUntil = now() + settings.poll().multipliedBy(3).toMillis();
-        return state.head().shape().isEmpty()
-                ? state.shapedBy(table()).with(head -> head.withQuietUntil(quietUntil))
-                : state;
+    public RouteRecord recorded(RouteRecord record) {
+        long quietUntil = now() + settings().poll().multipliedBy(3).toMillis();
+        return record.head().shape().isEmpty()
+                ? record.shapedBy(table()).with(head -> head.withQuietUntil(quietUntil))
+                : record;
+    }
+
+    /** Adds an entry to the audit log. */
+    public void audit(String by, AuditEntry.Action action, String detail) {
+        records.update(current -> current.hasJustNoted(action, detail)
+                ? current
+                : recorded(current).noting(by, action, detail));
     }
 
     /** Gives the target its tables from a row time on. */
@@ -87,8 +128,8 @@ public record SharedState(
 
     /** Names what would go stale unnoticed past LEGACY, if there is any. */
     public Optional<String> unacknowledged() {
-        TableSpec spec = table().spec();
-        LegacyCatalog legacy = catalogs.legacy();
+        TableConfig spec = table().spec();
+        SourceCatalog legacy = catalogs.legacy();
         Set<String> names = new TreeSet<>(spec.bypasses());
         if (legacy != null) {
             if (!legacy.store().session().isSchemaMetadataEnabled()) {

@@ -1,6 +1,5 @@
 package io.dateline.internal.control.gates;
 
-import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.store.SharedDocuments;
@@ -14,7 +13,6 @@ import java.util.function.UnaryOperator;
  * @param lifetime as {@link Lifetime#parse} reads it
  */
 public record StatedLifetime(String lifetime) {
-    private static final int FORMAT = 1;
 
     /** Blocks. */
     public static Lifetime read(SharedState shared) {
@@ -35,7 +33,7 @@ public record StatedLifetime(String lifetime) {
         UnaryOperator<RouteRecord> voiding = state -> earlier.equals(Lifetime.UNKNOWN)
                 ? state
                 : state.voiding(ResolvedScope.ROUTED, by, "another lifetime is stated");
-        shared.tables().create();
+        shared.createTables();
         shared.records()
                 .update(state -> voiding.apply(shared.recorded(state))
                         .noting(
@@ -47,10 +45,10 @@ public record StatedLifetime(String lifetime) {
     }
 
     private static SharedDocuments<StatedLifetime> documents(SharedState shared) {
-        return new SharedDocuments<>(shared.catalogs().home(), ControlTables.ROUTES, StatedLifetime.class, FORMAT);
+        return shared.tables().documents(StatedLifetime.class);
     }
 
     private static String key(SharedState shared) {
-        return shared.tables().owner() + "/lifetime";
+        return shared.owner() + "/lifetime";
     }
 }

@@ -25,7 +25,7 @@ public final class Steps {
             if (hold == null) {
                 next.put(stage, stage.stepped(state.version() + 1));
                 steps.add(stage.phase() + " to " + stage.next());
-            } else if (hold.gate().yieldsToForce()) {
+            } else if (Gates.yieldsToForce(hold) || hold.gate() == Hold.Gate.CONFLICT) {
                 // Waiting will not open this gate, and HANDOVER is no place to stay: it needs both stores.
                 Phase rest = stage.phase() == Phase.HANDOVER ? Phase.SHADOW_READ : stage.phase();
                 next.put(stage, stage.headingFor(rest, false));

@@ -1,12 +1,10 @@
 package io.dateline.internal.control.gates;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dateline.Phase;
-import io.dateline.internal.catalog.LegacyCatalog;
 import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.SourceCatalog;
 import io.dateline.internal.concurrent.Futures;
-import io.dateline.internal.control.record.ControlTables;
+import io.dateline.internal.control.record.ControlList;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.layout.PhysicalTable;
@@ -29,13 +27,14 @@ import org.jspecify.annotations.Nullable;
  * made again, and changes of schema. Methods block.
  */
 public final class StoreReview {
-    private static final String LIST = "tables";
+
     private static final String GONE = "";
 
     /** Nodes date one truncation differently. One from this long before the last look is not a new one. */
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(10);
 
     private final SharedState shared;
+    private final ControlList list;
     private final Map<String, Seen> news = new HashMap<>();
     private final List<Loss> losses = new ArrayList<>();
     private @Nullable Map<String, Seen> known;
@@ -59,12 +58,13 @@ public final class StoreReview {
 
     private StoreReview(SharedState shared) {
         this.shared = shared;
+        this.list = shared.tables().list(shared.owner(), "tables");
     }
 
     /** Does not touch the target, so it is fit for a rollback. */
     public static StoreReview ofLegacy(SharedState shared) {
         StoreReview review = new StoreReview(shared);
-        LegacyCatalog legacy = shared.catalogs().legacy();
+        SourceCatalog legacy = shared.catalogs().legacy();
         if (legacy != null && shared.tables().exist()) {
             // Asking for no time never reloads the catalog.
             review.look(Futures.await(legacy.covering(new TimeRange(0, 0))));
@@ -128,7 +128,7 @@ public final class StoreReview {
         if (applyTo(state, by).version() != state.version()) {
             state = shared.records().update(current -> applyTo(current, by));
         }
-        news.forEach((id, seen) -> shared.tables().write(LIST, id, "body", ControlTables.toJson(seen), Duration.ZERO));
+        news.forEach((id, seen) -> list.put(id, "body", seen, Duration.ZERO));
         return state;
     }
 
@@ -183,13 +183,7 @@ public final class StoreReview {
 
     private Map<String, Seen> known() {
         if (known == null) {
-            Map<String, Seen> read = new HashMap<>();
-            shared.tables()
-                    .read(LIST)
-                    .forEach(row -> read.put(
-                            requireNonNull(row.getString("id")),
-                            shared.tables().fromJson(row.getString("body"), Seen.class)));
-            known = read;
+            known = list.bodies(Seen.class);
         }
         return known;
     }

@@ -7,6 +7,7 @@ import io.dateline.migration.Hold;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Lifetime;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.OptionalLong;
 
 /**
@@ -33,6 +34,12 @@ public interface SyncGates {
     Routes readServedRoutes();
 
     MigrationSettings settings();
+
+    /** From an instance's death until steps forward pass it. */
+    Duration timeToPassAnInstance();
+
+    /** The routes with TARGET for the rows that were forced there unverified, and LEGACY for all others. */
+    Routes readUnverifiedInTarget();
 
     /** By which the routes and their gates are timed. */
     Clock clock();

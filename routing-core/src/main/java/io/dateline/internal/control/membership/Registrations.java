@@ -1,159 +1,123 @@
 package io.dateline.internal.control.membership;
 
-import static java.util.Objects.requireNonNull;
-
 import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.internal.control.record.ControlList;
 import io.dateline.internal.control.record.ControlTables;
-import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.dateline.internal.store.Replicas;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
- * The instances that serve a table. Registration and heartbeat are separate cells, so that the heartbeat of one that was
- * evicted does not make it a member again. Methods block.
+ * The instances that serve one table, and how far each has come. A row is written only when it changes, and the
+ * {@link Membership} says whether its instance is alive. Registration and progress are separate cells, so that a late
+ * report does not make an instance that was removed a member again. Methods block.
  */
 public final class Registrations {
-    /** The host, from the JVM's "pid@host". */
-    static final String HOST = ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
-
-    private static final String PID_SPACE = pidSpace();
-    private static final int PROTOCOL = 2;
     private static final String LIST = "instances";
-    private static final Duration BEAT_LIFE = Duration.ofDays(7);
-    private static final long SHORTEST_SILENCE_MILLIS = 2000;
-    private static final long START_TIME_ERROR_MILLIS = 2000;
+    private static final Duration LIFE = Duration.ofDays(7);
 
-    private final ControlTables tables;
+    private final Membership membership;
+    private final Replicas replicas;
     private final Clock clock;
+    private final ControlList own;
+    private final List<ControlList> lists;
+    private final ControlList figures;
 
-    /**
-     * What an instance says of itself once. Stored as JSON.
-     *
-     * @param space within which the pid means something; empty if that is not known
-     * @param started when its process did; 0 if that is not known
-     * @param silence how long a gap in its heartbeat makes it silent
-     * @param protocol the rules that it keeps; 0 for the first release, which does not write it
-     */
-    public record Registration(
-            String host, String space, long pid, long started, boolean fixed, long silence, long at, int protocol) {}
-
-    /**
-     * What an instance says of itself again and again. Stored as JSON.
-     *
-     * @param version the oldest routes under which it may still acknowledge a write
-     * @param prepared the latest version since which it has read the target's catalog
-     * @param floor the retention floor that it keeps to
-     */
-    public record Beat(
-            long version,
-            long prepared,
-            long floor,
-            @Nullable String problem,
-            long at) {
-        public Beat timeless() {
-            return new Beat(version, prepared, floor, problem, 0);
-        }
-    }
-
-    /** An instance as it was seen at one millisecond. */
-    public record Member(String id, Registration registration, Beat beat, long seenAt) {
-        public boolean isSilent() {
-            return seenAt - beat.at() > registration.silence();
-        }
-
-        public boolean isOutdated() {
-            return registration.protocol() < PROTOCOL;
-        }
-
-        /** Whether it ran on this host, in a process that is no more: what kill -9 and a restart leave behind. */
-        public boolean isDeadNeighbour() {
-            return isSilent()
-                    && registration.host().equals(HOST)
-                    && (isVisible() || isReplaced())
-                    && ProcessHandle.of(registration.pid())
-                            .map(Registrations::startOf)
-                            .filter(start -> start == 0
-                                    || registration.started() == 0
-                                    || Math.abs(start - registration.started()) < START_TIME_ERROR_MILLIS)
-                            .isEmpty();
-        }
-
-        /** Containers that share a host name cannot see each other's processes. */
-        private boolean isVisible() {
-            return !PID_SPACE.isEmpty() && PID_SPACE.equals(registration.space());
-        }
-
-        /** As in a restarted container. "localhost" names no machine: it is what a JVM says when it cannot tell. */
-        private boolean isReplaced() {
-            return !HOST.startsWith("localhost")
-                    && beat.at() < ManagementFactory.getRuntimeMXBean().getStartTime();
-        }
-    }
-
-    public Registrations(ControlTables tables, Clock clock) {
+    /** Takes the owners of the lists that have this table's instances, beginning with the one that this release joins. */
+    public Registrations(ControlTables tables, List<String> owners, Membership membership, Clock clock) {
+        this.membership = membership;
+        this.replicas = tables.store().replicas();
         this.clock = clock;
-        this.tables = tables;
+        this.lists = owners.stream().map(owner -> tables.list(owner, LIST)).toList();
+        this.own = lists.get(0);
+        this.figures = tables.list(owners.get(0), "figures");
     }
 
-    public static String newId() {
-        return HOST + "-" + UUID.randomUUID().toString().substring(0, 8);
+    public void register(String id, boolean fixed, boolean stays) {
+        LeaseTerms terms = membership.terms();
+        own.put(
+                id,
+                "body",
+                new Member.Registration("", fixed, terms.silence(), clock.millis(), terms, stays),
+                Duration.ZERO);
     }
 
-    public void register(String id, boolean fixed, Duration poll) {
-        ProcessHandle process = ProcessHandle.current();
-        Registration registration = new Registration(
-                HOST,
-                PID_SPACE,
-                process.pid(),
-                startOf(process),
-                fixed,
-                Math.max(5 * poll.toMillis(), SHORTEST_SILENCE_MILLIS),
-                clock.millis(),
-                PROTOCOL);
-        tables.write(LIST, id, "body", ControlTables.toJson(registration), Duration.ZERO);
+    public void report(String id, Member.Progress progress) {
+        own.put(id, "beat", progress, LIFE);
     }
 
-    public void beat(String id, Beat beat) {
-        tables.write(LIST, id, "beat", ControlTables.toJson(beat), BEAT_LIFE);
+    public void report(String id, InstanceFigures latest) {
+        figures.put(id, "body", latest, LIFE);
     }
 
+    public void remove(Member member) {
+        lists.forEach(list -> list.delete(member.id(), member.written()));
+        figures.delete(member.id());
+    }
+
+    /** Removes a registration that this process wrote. */
     public void remove(String id) {
-        tables.delete(LIST, id);
+        own.delete(id);
+        figures.delete(id);
     }
 
+    /** May miss an instance that has registered in another datacenter alone. */
     public List<Member> list() {
-        return tables.read(LIST).stream()
+        return read(UnaryOperator.identity());
+    }
+
+    /** Misses none, and needs a quorum in every datacenter. */
+    public List<Member> listAll() {
+        return read(list -> list.at(replicas.inEveryDatacenter()));
+    }
+
+    /** What these instances, other than this one, last reported. */
+    public List<InstanceFigures> figuresOf(List<Member> members) {
+        Map<String, InstanceFigures> reported = figures.bodies(InstanceFigures.class);
+        return members.stream()
+                .filter(member -> !member.id().equals(membership.id()))
+                .flatMap(member -> Stream.ofNullable(reported.get(member.id())))
+                .toList();
+    }
+
+    private List<Member> read(UnaryOperator<ControlList> level) {
+        return lists.stream()
+                .flatMap(
+                        list -> level
+                                .apply(list)
+                                .select("body, beat, writetime(body) AS registered, writetime(beat) AS reported")
+                                .stream())
                 .filter(row -> !row.isNull("body"))
                 .map(this::member)
                 .toList();
     }
 
     private Member member(Row row) {
-        Registration registration = tables.fromJson(row.getString("body"), Registration.class);
-        Beat beat = row.isNull("beat")
-                ? new Beat(0, 0, Long.MIN_VALUE, null, registration.at())
-                : tables.fromJson(row.getString("beat"), Beat.class);
-        return new Member(requireNonNull(row.getString("id")), registration, beat, clock.millis());
-    }
-
-    /** The kernel's boot and this process's pid namespace, which only Linux tells. */
-    private static String pidSpace() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip() + " "
-                    + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
-        } catch (IOException notLinux) {
-            return "";
+        String id = ControlList.idOf(row);
+        Member.Registration registration = own.parse(row.getString("body"), Member.Registration.class);
+        Member.Progress progress = row.isNull("beat")
+                ? new Member.Progress(0, 0, Long.MIN_VALUE, null, null, registration.at())
+                : own.parse(row.getString("beat"), Member.Progress.class);
+        long written = Math.max(row.getLong("registered"), row.getLong("reported"));
+        if (registration.terms() == null) {
+            boolean silent = clock.millis() - progress.at() > registration.silence();
+            return new Member(id, registration, progress, silent, progress.at(), 0, written);
+        } else if (id.equals(membership.id())) {
+            return new Member(id, registration, progress, false, clock.millis(), membership.skew(), written);
         }
-    }
-
-    private static long startOf(ProcessHandle process) {
-        return process.info().startInstant().map(Instant::toEpochMilli).orElse(0L);
+        Optional<Heartbeat> beat = membership.peers().heartbeat(id);
+        return new Member(
+                id,
+                registration,
+                progress,
+                membership.peers().isSilent(id),
+                beat.map(Heartbeat::at).orElse(progress.at()),
+                beat.map(Heartbeat::skew).orElse(0L),
+                written);
     }
 }

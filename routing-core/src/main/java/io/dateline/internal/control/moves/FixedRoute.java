@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.dateline.ConfigurationException;
 import io.dateline.Phase;
 import io.dateline.StoreException;
-import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.control.gates.SharedState;
@@ -16,6 +15,7 @@ import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.control.record.Track;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.StoreClient;
@@ -41,7 +41,7 @@ public final class FixedRoute {
     private final Routes routes;
     private final String confirm;
 
-    public FixedRoute(SharedState shared, TableSpec.FixedRoutes settings) {
+    public FixedRoute(SharedState shared, TableConfig.FixedRoutes settings) {
         this.shared = shared;
         this.table = shared.table();
         this.routes = Routes.fixed(table, settings);
@@ -166,7 +166,7 @@ public final class FixedRoute {
     }
 
     private boolean mayHaveRows(Role role, TimeRange times) {
-        if (role == Role.LEGACY && table.spec().supplied() != null) {
+        if (role == Role.LEGACY && table.legacyKind().hasOwnWriters()) {
             return true;
         }
         try {
@@ -200,6 +200,11 @@ public final class FixedRoute {
                 .map(map -> map.routes(Stage::goal))
                 .map(goals -> goals.cohorts() + " " + new TreeMap<>(goals.overrides()))
                 .collect(joining("\n", table.name() + "\n", ""));
+        return token(change);
+    }
+
+    /** What an operator sets {@code confirm} to, in order to accept this change and no other. */
+    public static String token(String change) {
         // The letters keep YAML from reading it as a number.
         return "ok-" + UUID.nameUUIDFromBytes(change.getBytes(UTF_8)).toString().substring(24);
     }

@@ -3,6 +3,7 @@ package io.dateline.internal.control.moves;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Route;
+import io.dateline.internal.control.gates.Gates;
 import io.dateline.internal.control.record.RouteMap;
 import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.control.record.Track;
@@ -26,6 +27,7 @@ final class Proposal {
     private final Table table;
     private final Move move;
     private final ResolvedScope rows;
+    private final @Nullable String group;
     private final RouteMap map;
     private final Set<Stage> changed = new LinkedHashSet<>();
     private @Nullable Stage conflict;
@@ -33,6 +35,12 @@ final class Proposal {
 
     /** Works the move out, or refuses one that does not suit the table. */
     Proposal(Table table, Move move, ResolvedScope rows, RouteMap before) {
+        this(table, move, rows, before, null);
+    }
+
+    /** Takes the id of the move of several tables that this is part of. */
+    Proposal(Table table, Move move, ResolvedScope rows, RouteMap before, @Nullable String group) {
+        this.group = group;
         this.table = table;
         this.move = move;
         this.rows = rows;
@@ -74,9 +82,8 @@ final class Proposal {
         Hold hold = refusal.or(
                         () -> move.force() ? Optional.empty() : holds.stream().findFirst())
                 .orElse(null);
-        List<Hold> skipped = move.force()
-                ? holds.stream().filter(each -> each.gate().yieldsToForce()).toList()
-                : List.of();
+        List<Hold> skipped =
+                move.force() ? holds.stream().filter(Gates::yieldsToForce).toList() : List.of();
         String summary;
         if (hold != null) {
             summary = "Cannot %s. %s".formatted(move, hold.reason());
@@ -148,9 +155,9 @@ final class Proposal {
     }
 
     private Stage heading(Stage stage, Phase goal) {
-        // Rows that a rollback only stops short keep the leave that their move had.
+        // A rollback to a phase that the rows have yet to reach only shortens their move, which stays forced if it was.
         boolean stoppedShort = move.kind() == Move.Kind.ROLLBACK && goal.compareTo(stage.phase()) > 0;
-        Stage aimed = stage.headingFor(goal, stoppedShort ? stage.forced() : move.force());
+        Stage aimed = stage.headingFor(goal, stoppedShort ? stage.forced() : move.force(), group);
         if (!stoppedShort) {
             changed.add(aimed);
         }

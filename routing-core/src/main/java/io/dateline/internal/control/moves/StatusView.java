@@ -1,10 +1,11 @@
 package io.dateline.internal.control.moves;
 
-import io.dateline.internal.control.membership.Registrations;
+import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.RouteMap;
 import io.dateline.internal.control.record.Track;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.migration.MigrationStatus;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
@@ -14,15 +15,16 @@ final class StatusView {
 
     private StatusView() {}
 
-    static List<MigrationStatus.Instance> instances(List<Registrations.Member> members, String self) {
+    static List<MigrationStatus.Instance> instances(List<Member> members, String self) {
         return members.stream()
                 .map(member -> new MigrationStatus.Instance(
                         member.id(),
-                        member.beat().version(),
-                        Instant.ofEpochMilli(member.beat().at()),
-                        member.isSilent(),
+                        member.progress().version(),
+                        Instant.ofEpochMilli(member.lastHeard()),
+                        member.silent(),
                         member.id().equals(self),
-                        member.beat().problem()))
+                        member.progress().problem(),
+                        Duration.ofMillis(member.skew())))
                 .toList();
     }
 

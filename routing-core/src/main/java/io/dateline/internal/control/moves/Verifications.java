@@ -18,6 +18,7 @@ import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.sync.Lifetime;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -51,14 +52,27 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
     }
 
     @Override
+    public Duration timeToPassAnInstance() {
+        return shared.membership().terms().timeToPass();
+    }
+
+    @Override
+    public Routes readUnverifiedInTarget() {
+        return shared.records()
+                .read()
+                .map()
+                .routes(stage -> stage.unchecked() && stage.phase() == Phase.TARGET ? Phase.TARGET : Phase.LEGACY);
+    }
+
+    @Override
     public Readiness settled(ResolvedScope rows) {
-        Gates gates = new Gates(shared, shared.records().read());
+        Gates gates = Gates.of(shared, shared.records().read());
         return readiness(gates, rows, underWay(gates, rows));
     }
 
     @Override
     public Readiness readyToVerify(ResolvedScope rows) {
-        Gates gates = new Gates(shared, shared.records().read());
+        Gates gates = Gates.of(shared, shared.records().read());
         List<Stage> all = gates.state().map().stages(rows).stream()
                 .filter(stage -> stage.routed() || !rows.routedOnly())
                 .toList();
@@ -131,7 +145,7 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
     public void recordMismatch(ResolvedScope rows, String description) {
         // A supplied legacy is ahead of the target between any two loads. And before a backfill nearly every read
         // differs, of which only the first is worth a request.
-        if (shared.table().spec().supplied() == null
+        if (!shared.table().legacyKind().hasOwnWriters()
                 && !undisputed(agent.state(), rows).isEmpty()) {
             shared.records().update(current -> {
                 List<Stage> atFault = undisputed(current, rows);
@@ -153,12 +167,12 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
 
     @Override
     public boolean accountsForEveryWrite() {
-        return new Gates(shared, shared.records().read()).accountsForEveryWrite();
+        return Gates.of(shared, shared.records().read()).accountsForEveryWrite();
     }
 
     @Override
     public OptionalLong mirroredSince(ResolvedScope rows) {
-        RouteRecord state = new Gates(shared, shared.records().read()).state();
+        RouteRecord state = Gates.of(shared, shared.records().read()).state();
         OptionalLong since = state.map().stages(rows).stream()
                 .filter(Verifications::isCompared)
                 .mapToLong(Stage::since)
@@ -185,7 +199,7 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
 
     @Override
     public CopyJob beginCopy(ResolvedScope rows, String name) {
-        shared.tables().create();
+        shared.createTables();
         return shared.copyJobs().begin(rows, name);
     }
 
@@ -244,7 +258,7 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
         if (hold.isPresent()) {
             return new Held(hold.get());
         }
-        if (shared.table().spec().supplied() != null
+        if (shared.table().legacyKind().hasOwnWriters()
                 && state.map().stages(rows).stream().anyMatch(stage -> stage.syncPhase() == Phase.READ_TARGET)) {
             return new Held(new Hold(
                     Gate.PHASE,

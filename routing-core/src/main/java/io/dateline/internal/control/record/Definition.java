@@ -5,6 +5,7 @@ import io.dateline.Layout;
 import io.dateline.Limits;
 import io.dateline.TableSpec;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.migration.MigrationSettings;
@@ -38,7 +39,6 @@ public record Definition(
         long poll,
         long writeDeadline,
         long grace) {
-    private static final int FORMAT = 1;
 
     /**
      * Code cannot be stored, only named.
@@ -75,7 +75,7 @@ public record Definition(
         if (catalogs.legacy() == null) {
             return;
         }
-        TableSpec spec = catalogs.table().spec();
+        TableConfig spec = catalogs.table().spec();
         Definition definition = new Definition(
                 spec.name(),
                 spec.time(),
@@ -125,7 +125,7 @@ public record Definition(
     }
 
     private static SharedDocuments<Definition> documents(StoreClient store) {
-        return new SharedDocuments<>(store, ControlTables.ROUTES, Definition.class, FORMAT);
+        return new ControlTables(store).documents(Definition.class);
     }
 
     private static String key(String table) {

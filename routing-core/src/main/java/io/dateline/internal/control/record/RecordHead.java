@@ -1,5 +1,6 @@
 package io.dateline.internal.control.record;
 
+import io.dateline.internal.catalog.Generation;
 import io.dateline.internal.model.Lists;
 import io.dateline.migration.AuditEntry;
 import java.time.Instant;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param target null until the target has been given tables, and again once every row is back in LEGACY
  * @param shape the settings that decide which route a row has
  * @param notes the latest audit entries, which reach the log itself before the next ones replace them
+ * @param retired what the target has become, once legacy is retired. The routes then never change again
  */
 public record RecordHead(
         long version,
@@ -25,8 +27,10 @@ public record RecordHead(
         long quietUntil,
         @Nullable Target target,
         Map<String, String> shape,
-        List<Note> notes) {
-    static final RecordHead NONE = new RecordHead(0, List.of(), 0, null, Map.of(), List.of());
+        List<Note> notes,
+        @Nullable Generation retired) {
+
+    static final RecordHead NONE = new RecordHead(0, List.of(), 0, null, Map.of(), List.of(), null);
 
     private static final int SETTLINGS_KEPT = 32;
 
@@ -87,7 +91,7 @@ public record RecordHead(
     }
 
     RecordHead nextVersion() {
-        return new RecordHead(version + 1, settlings, quietUntil, target, shape, notes);
+        return new RecordHead(version + 1, settlings, quietUntil, target, shape, notes, retired);
     }
 
     public RecordHead settling(long settled, long now) {
@@ -96,22 +100,26 @@ public record RecordHead(
         }
         List<Settling> kept = settlings.subList(Math.max(0, settlings.size() + 1 - SETTLINGS_KEPT), settlings.size());
         List<Settling> all = Lists.concat(kept, List.of(new Settling(settled, now)));
-        return new RecordHead(version, all, quietUntil, target, shape, notes);
+        return new RecordHead(version, all, quietUntil, target, shape, notes, retired);
     }
 
     public RecordHead withQuietUntil(long millis) {
-        return new RecordHead(version, settlings, millis, target, shape, notes);
+        return new RecordHead(version, settlings, millis, target, shape, notes, retired);
     }
 
     public RecordHead withTarget(@Nullable Target newTarget) {
-        return new RecordHead(version, settlings, quietUntil, newTarget, shape, notes);
+        return new RecordHead(version, settlings, quietUntil, newTarget, shape, notes, retired);
     }
 
     RecordHead withShape(Map<String, String> newShape) {
-        return new RecordHead(version, settlings, quietUntil, target, newShape, notes);
+        return new RecordHead(version, settlings, quietUntil, target, newShape, notes, retired);
+    }
+
+    public RecordHead retiredTo(Generation generation) {
+        return new RecordHead(version + 1, settlings, quietUntil, target, shape, notes, generation);
     }
 
     RecordHead withNotes(List<Note> newNotes) {
-        return new RecordHead(version, settlings, quietUntil, target, shape, newNotes);
+        return new RecordHead(version, settlings, quietUntil, target, shape, newNotes, retired);
     }
 }

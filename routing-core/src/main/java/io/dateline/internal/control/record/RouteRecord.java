@@ -1,9 +1,9 @@
 package io.dateline.internal.control.record;
 
 import io.dateline.ConfigurationException;
-import io.dateline.TableSpec;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeAxis;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
@@ -48,6 +48,14 @@ public record RouteRecord(RecordHead head, RouteMap map) {
         String name = by.substring(0, Math.min(by.length(), LONGEST_NAME));
         RecordHead.Note note = RecordHead.Note.of(number, version(), name, action, detail);
         return new RouteRecord(head.withNotes(Lists.concat(notes, List.of(note))), map);
+    }
+
+    /** Whether this is the latest audit entry, as it is after a compare-and-set that was applied but timed out. */
+    public boolean hasJustNoted(AuditEntry.Action action, String detail) {
+        return head.notes().stream()
+                .skip(Math.max(0, head.notes().size() - 1))
+                .map(RecordHead.Note::entry)
+                .anyMatch(latest -> latest.action() == action && latest.detail().equals(detail));
     }
 
     /** Takes new routes and says why in the audit log, if they differ. */
@@ -101,7 +109,7 @@ public record RouteRecord(RecordHead head, RouteMap map) {
     }
 
     private static Map<String, String> shapeOf(Table table) {
-        TableSpec spec = table.spec();
+        TableConfig spec = table.spec();
         TimeAxis time = table.time();
         String account = spec.accountFunction() == null ? "(none)" : "(a function)";
         return Map.of(

@@ -1,25 +1,22 @@
 package io.dateline.internal.control.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import com.datastax.oss.driver.api.core.cql.Row;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dateline.StoreException;
-import io.dateline.internal.layout.Compression;
-import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.store.Replicas;
+import io.dateline.internal.store.SharedDocuments;
+import io.dateline.internal.store.StoredJson;
 import io.dateline.migration.AuditEntry;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -33,12 +30,15 @@ import org.slf4j.LoggerFactory;
  */
 public final class RouteStore {
     private static final Logger LOG = LoggerFactory.getLogger(RouteStore.class);
-    private static final String AUDIT = "audit";
     private static final int INLINE_CHARACTERS = 32_000;
-    private static final int PART_BYTES = 256 << 10;
+    private static final int READ_ATTEMPTS = 10;
 
     private final ControlTables tables;
+    private final String owner;
+    private final SharedDocuments<Document> documents;
+    private final ControlList audit;
     private final Clock clock;
+    private final Runnable onChange;
     private final Cache<Stored, RouteMap> parsed =
             Caffeine.newBuilder().maximumSize(2).executor(Runnable::run).build();
 
@@ -55,52 +55,78 @@ public final class RouteStore {
         private static final long serialVersionUID = 1;
     }
 
-    public RouteStore(ControlTables tables, Clock clock) {
-        this.clock = clock;
+    /**
+     * @param owner the name under which the table's rows are kept
+     * @param onChange run after each attempt to change the record, since one that fails may have been applied
+     */
+    public RouteStore(ControlTables tables, String owner, Clock clock, Runnable onChange) {
         this.tables = tables;
+        this.owner = owner;
+        this.documents = tables.documents(Document.class);
+        this.audit = tables.list(owner, "audit");
+        this.clock = clock;
+        this.onChange = onChange;
+    }
+
+    /** Reads a record that belongs to no open table. */
+    public static RouteRecord read(ControlTables tables, String owner) {
+        return new RouteStore(tables, owner, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), () -> {}).read();
     }
 
     public RouteRecord read() {
         return !tables.exist()
                 ? RouteRecord.NONE
-                : untilWhole(() -> tables.documents()
-                        .read(tables.owner())
+                : untilWhole(() -> documents
+                        .read(owner)
                         .map(document -> load(document.value()))
                         .orElse(RouteRecord.NONE));
+    }
+
+    /** Makes sure that an instance which reads the record in its own datacenter alone gets the present one. */
+    public void spread() {
+        Replicas replicas = tables.store().replicas();
+        if (replicas.spanDatacenters() && tables.exist()) {
+            documents.read(owner, replicas.inEveryDatacenter());
+        }
     }
 
     /** Changes the record. {@code change} may be run again, even on its own result. */
     public RouteRecord update(UnaryOperator<RouteRecord> change) {
         Set<Parts> seen = new HashSet<>();
-        return untilWhole(() -> {
-            Document result = tables.documents()
-                    .update(tables.owner(), current -> {
-                        Document before =
-                                current.orElseGet(() -> new Document(RecordHead.NONE, store(RouteRecord.NONE)));
-                        RouteRecord state = load(before);
-                        Document after = save(before, change.apply(state));
-                        Stream.of(before, after)
-                                .flatMap(each -> Stream.ofNullable(each.routes().parts()))
-                                .forEach(seen::add);
-                        return after;
-                    })
-                    .value();
-            // Parts for a later version may belong to a compare-and-set that timed out, and can still be applied.
-            seen.stream()
-                    .filter(parts -> parts.version() <= result.head().version()
-                            && !parts.equals(result.routes().parts()))
-                    .forEach(this::delete);
-            return load(result);
-        });
+        AtomicBoolean changed = new AtomicBoolean();
+        try {
+            return untilWhole(() -> {
+                Document result = documents
+                        .update(owner, current -> {
+                            Document before =
+                                    current.orElseGet(() -> new Document(RecordHead.NONE, store(RouteRecord.NONE)));
+                            Document after = save(before, change.apply(load(before)));
+                            changed.compareAndSet(false, !after.equals(before));
+                            Stream.of(before, after)
+                                    .flatMap(each ->
+                                            Stream.ofNullable(each.routes().parts()))
+                                    .forEach(seen::add);
+                            return after;
+                        })
+                        .value();
+                // Parts for a later version may belong to a compare-and-set that timed out, and can still be applied.
+                seen.stream()
+                        .filter(parts -> parts.version() <= result.head().version()
+                                && !parts.equals(result.routes().parts()))
+                        .forEach(this::delete);
+                return load(result);
+            });
+        } finally {
+            if (changed.get()) {
+                onChange.run();
+            }
+        }
     }
 
     /** The latest entries, newest first. */
     public List<AuditEntry> audit(int limit) {
-        List<RecordHead.Note> latest = read().head().notes();
         return Stream.concat(
-                        latest.stream(),
-                        tables.read(AUDIT, limit).stream()
-                                .map(row -> tables.fromJson(row.getString("body"), RecordHead.Note.class)))
+                        read().head().notes().stream(), audit.bodies(RecordHead.Note.class, limit).values().stream())
                 .distinct()
                 .sorted(Comparator.comparingLong(RecordHead.Note::number).reversed())
                 .limit(limit)
@@ -114,7 +140,7 @@ public final class RouteStore {
         if (head.notes().size() > earlier.size()) {
             for (RecordHead.Note note : earlier) {
                 String newestFirst = String.valueOf(Long.MAX_VALUE - note.number());
-                tables.write(AUDIT, newestFirst, "body", ControlTables.toJson(note), Duration.ZERO);
+                audit.at(tables.store().capabilities().quorum()).put(newestFirst, "body", note, Duration.ZERO);
             }
             head = head.withNotes(head.notes().stream()
                     .skip(earlier.size())
@@ -124,20 +150,16 @@ public final class RouteStore {
         return new Document(head, head.version() == before.head().version() ? before.routes() : store(after));
     }
 
-    private Stored store(RouteRecord state) {
-        Stored stored = new Stored(state.map().groups(), null);
-        String json = ControlTables.toJson(stored);
-        if (json.length() > INLINE_CHARACTERS) {
-            ByteBuffer bytes = Compression.compress(UTF_8.encode(json));
-            Parts parts =
-                    new Parts("routes-" + UUID.randomUUID(), (bytes.remaining() - 1) / PART_BYTES + 1, state.version());
-            for (int i = 0; i < parts.count(); i++) {
-                ByteBuffer part = bytes.slice(i * PART_BYTES, Math.min(PART_BYTES, bytes.remaining() - i * PART_BYTES));
-                tables.write(parts.list(), String.format(Locale.ROOT, "%05d", i), "data", part, Duration.ZERO);
-            }
-            stored = new Stored(List.of(), parts);
+    private Stored store(RouteRecord record) {
+        Stored stored = new Stored(record.map().groups(), null);
+        if (StoredJson.write(stored).length() > INLINE_CHARACTERS) {
+            String list = "routes-" + UUID.randomUUID();
+            int count = tables.list(owner, list)
+                    .at(tables.store().capabilities().quorum())
+                    .putWhole(stored, Duration.ZERO);
+            stored = new Stored(List.of(), new Parts(list, count, record.version()));
         }
-        parsed.put(stored, state.map());
+        parsed.put(stored, record.map());
         return stored;
     }
 
@@ -145,29 +167,18 @@ public final class RouteStore {
         Parts parts = document.routes().parts();
         RouteMap map = parsed.getIfPresent(document.routes());
         if (map == null) {
-            map = RouteMap.of((parts == null ? document.routes() : join(parts)).groups());
+            Stored whole = parts == null
+                    ? document.routes()
+                    : tables.list(owner, parts.list()).whole(Stored.class).orElseThrow(PartsGone::new);
+            map = RouteMap.of(whole.groups());
             parsed.put(document.routes(), map);
         }
         return new RouteRecord(document.head(), map);
     }
 
-    private Stored join(Parts parts) {
-        List<Row> rows = tables.read(parts.list());
-        if (rows.size() != parts.count()) {
-            throw new PartsGone();
-        }
-        ByteBuffer whole = ByteBuffer.allocate(parts.count() * PART_BYTES);
-        rows.forEach(row -> whole.put(requireNonNull(row.getByteBuffer("data"))));
-        try {
-            return tables.fromJson(CqlValues.text(Compression.expand(whole.flip(), Integer.MAX_VALUE)), Stored.class);
-        } catch (IOException e) {
-            throw tables.unreadable(e);
-        }
-    }
-
     private void delete(Parts parts) {
         try {
-            tables.delete(parts.list());
+            tables.list(owner, parts.list()).clear();
         } catch (StoreException e) {
             LOG.warn("The list {} in {} is no longer used, but was not deleted", parts.list(), ControlTables.LISTS, e);
         }
@@ -178,8 +189,8 @@ public final class RouteStore {
             try {
                 return attempt.get();
             } catch (PartsGone e) {
-                if (attempts == 10) {
-                    throw tables.unreadable(e);
+                if (attempts == READ_ATTEMPTS) {
+                    throw tables.list(owner, "routes").unreadable(e);
                 }
             }
         }

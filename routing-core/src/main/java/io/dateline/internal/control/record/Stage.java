@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where some rows are in their migration. A move is nothing more than a goal that differs from the phase, so any
- * instance can carry it on. Stored as JSON. The first release drops the last two fields, so null must prove nothing.
+ * instance can carry it on. Stored as JSON. The first release drops the last three fields, so null must prove nothing.
  *
  * @param forced whether the way to the goal skips the gates that can be skipped
  * @param since the version that brought the rows to this phase, changed their source, or voided their verification
@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param wasTarget whether the target may have writes that legacy lacks, which ends when they are verified equal
  * @param unchecked whether the target may lack rows that legacy has, as after a forced move, until they are verified
  * @param mismatch the latest sampled read on which the stores disagreed, since the rows were last verified
+ * @param group the move of several tables that these rows are part of, until they have switched with the others
  */
 public record Stage(
         Phase phase,
@@ -27,9 +28,10 @@ public record Stage(
         boolean wasTarget,
         boolean unchecked,
         @Nullable Proof proof,
-        @Nullable Mismatch mismatch) {
-    static final Stage LEGACY = new Stage(Phase.LEGACY, Phase.LEGACY, false, 0, false, false, false, null, null);
-    public static final Stage RETIRED = new Stage(Phase.TARGET, Phase.TARGET, false, 0, false, true, false, null, null);
+        @Nullable Mismatch mismatch,
+        @Nullable String group) {
+
+    public static final Stage LEGACY = atRestIn(Phase.LEGACY);
 
     /** The millisecond at which a clean verification ended, and the fingerprint of the schema that it saw. */
     public record Proof(long at, String schema) {}
@@ -41,6 +43,11 @@ public record Stage(
      * @param refutes whether the stores were relied on to be equal, as they are not after a forced move
      */
     public record Mismatch(long version, boolean standing, boolean refutes) {}
+
+    /** Rows of which nothing is known but their phase. */
+    public static Stage atRestIn(Phase phase) {
+        return new Stage(phase, phase, false, 0, false, phase == Phase.TARGET, false, null, null, null);
+    }
 
     public boolean moves() {
         return phase != goal;
@@ -56,7 +63,7 @@ public record Stage(
 
     /** Whether every acknowledged write reaches both stores, so that a comparison of them can last. */
     public boolean verifiable() {
-        return phase.isAtLeast(Phase.SHADOW_READ) && phase != Phase.TARGET;
+        return isInBoth(phase);
     }
 
     /**
@@ -74,7 +81,7 @@ public record Stage(
                 : wasTarget && !goal.isAtLeast(Phase.READ_TARGET);
     }
 
-    @SuppressWarnings("EnumOrdinal") // phases are declared in the order of a migration
+    @SuppressWarnings("EnumOrdinal") // Phases are declared in the order of a migration.
     public Phase next() {
         return Phase.values()[phase.ordinal() + Integer.signum(goal.compareTo(phase))];
     }
@@ -82,6 +89,11 @@ public record Stage(
     /** Whether the next step needs what {@link #crossesGate} does. */
     public boolean atGate() {
         return headingFor(next(), forced).crossesGate();
+    }
+
+    /** Whether the next step takes reads or writes off legacy, which the tables of a group do together. */
+    public boolean switches() {
+        return advances() && next().isAtLeast(Phase.READ_TARGET);
     }
 
     /** Whether the next step waits until every instance has just read the target's catalog and reviewed the stores. */
@@ -94,13 +106,27 @@ public record Stage(
     }
 
     public Stage headingFor(Phase newGoal, boolean force) {
+        return headingFor(newGoal, force, null);
+    }
+
+    public Stage headingFor(Phase newGoal, boolean force, @Nullable String newGroup) {
+        boolean willSwitch = newGoal.compareTo(phase) > 0 && newGoal.isAtLeast(Phase.READ_TARGET);
         return new Stage(
-                phase, newGoal, force && newGoal != phase, since, verified, wasTarget, unchecked, proof, mismatch);
+                phase,
+                newGoal,
+                force && newGoal != phase,
+                since,
+                verified,
+                wasTarget,
+                unchecked,
+                proof,
+                mismatch,
+                willSwitch ? newGroup : null);
     }
 
     public Stage stepped(long version) {
         Phase next = next();
-        boolean inBoth = next.isAtLeast(Phase.SHADOW_READ) && next != Phase.TARGET;
+        boolean inBoth = isInBoth(next);
         return new Stage(
                 next,
                 goal,
@@ -110,26 +136,25 @@ public record Stage(
                 next == Phase.TARGET || (wasTarget && next == Phase.READ_TARGET),
                 next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)),
                 inBoth ? proof : null,
-                inBoth ? mismatch : null);
+                inBoth ? mismatch : null,
+                switches() ? null : group);
     }
 
     /** Stores that are equal both hold every write, so legacy is the source again. */
     public Stage proven(long version, Proof found) {
         return verifiable()
-                ? new Stage(phase, goal, forced, wasTarget ? version : since, true, false, false, found, null)
+                ? withEvidence(wasTarget ? version : since, found, null).withGaps(false, false)
                 : this;
     }
 
     /** Without its verification. The jobs under way on these rows come to nothing too. */
-    Stage voided(long version) {
-        return verifiable()
-                ? new Stage(phase, goal, forced, version, false, wasTarget, unchecked, null, mismatch)
-                : this;
+    public Stage voided(long version) {
+        return verifiable() ? withEvidence(version, null, mismatch) : this;
     }
 
     /** Without a proof that has gone stale. Jobs go on, since one of them may be bringing a fresh one. */
     public Stage lapsedIf(Predicate<Proof> stale) {
-        return proof != null && stale.test(proof) ? unproven(mismatch) : this;
+        return proof != null && stale.test(proof) ? withEvidence(since, null, mismatch) : this;
     }
 
     /** Whether the stores have been found to differ after the rows had passed the gate. */
@@ -138,35 +163,28 @@ public record Stage(
     }
 
     public Stage disputedAt(long version) {
-        return unproven(new Mismatch(version, true, refuted() || (!unchecked && phase.isAtLeast(Phase.HANDOVER))));
+        return withEvidence(
+                since, null, new Mismatch(version, true, refuted() || (!unchecked && phase.isAtLeast(Phase.HANDOVER))));
     }
 
     /** As a verification begins, so that the next mismatch is recorded again. */
     public Stage underVerification() {
         return mismatch == null || !mismatch.standing()
                 ? this
-                : unproven(new Mismatch(mismatch.version(), false, mismatch.refutes()));
+                : withEvidence(since, null, new Mismatch(mismatch.version(), false, mismatch.refutes()));
     }
 
     /** After a store has lost these rows. The other may now have their only copy, and is no longer made equal to it. */
     public Stage emptiedIn(Role store, long version) {
-        return new Stage(
-                        phase,
-                        goal,
-                        forced,
-                        since,
-                        verified,
+        return withGaps(
                         wasTarget || (store == Role.LEGACY && phase == Phase.READ_TARGET),
-                        unchecked || (store == Role.TARGET && phase.isAtLeast(Phase.HANDOVER)),
-                        proof,
-                        mismatch)
+                        unchecked || (store == Role.TARGET && phase.isAtLeast(Phase.HANDOVER)))
                 .voided(version);
     }
 
     /** Without what an operator does not see. */
     Stage visible() {
-        Proof any = proof == null ? null : new Proof(0, "");
-        return new Stage(phase, goal, false, 0, any != null, false, false, any, null);
+        return atRestIn(phase).headingFor(goal, false).withEvidence(0, proof == null ? null : new Proof(0, ""), null);
     }
 
     /** Every phase from this one to the goal. */
@@ -174,7 +192,15 @@ public record Stage(
         return moves() ? Lists.concat(List.of(phase), stepped(since).path()) : List.of(phase);
     }
 
-    private Stage unproven(@Nullable Mismatch latest) {
-        return new Stage(phase, goal, forced, since, false, wasTarget, unchecked, null, latest);
+    private Stage withEvidence(long version, @Nullable Proof found, @Nullable Mismatch latest) {
+        return new Stage(phase, goal, forced, version, found != null, wasTarget, unchecked, found, latest, group);
+    }
+
+    private Stage withGaps(boolean inLegacy, boolean inTarget) {
+        return new Stage(phase, goal, forced, since, verified, inLegacy, inTarget, proof, mismatch, group);
+    }
+
+    private static boolean isInBoth(Phase phase) {
+        return phase.isAtLeast(Phase.SHADOW_READ) && phase != Phase.TARGET;
     }
 }

@@ -14,6 +14,7 @@ import io.dateline.migration.MigrationSettings;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +29,7 @@ public final class JournalUpkeep {
     private final Marker marker;
     private final JournalReplayer replayer;
     private final MigrationSettings settings;
+    private final AtomicBoolean news = new AtomicBoolean(true);
 
     public JournalUpkeep(SharedState shared, TableAgent agent, Marker marker, JournalReplayer replayer) {
         this.marker = marker;
@@ -37,13 +39,35 @@ public final class JournalUpkeep {
         this.settings = shared.settings();
     }
 
-    /** One round. Gives the wait before the next. */
+    /** Has the next round look at the journal, which another instance may have written to. */
+    public void noteNews() {
+        news.set(true);
+    }
+
+    /** One round, which makes no request while the journal is known to be empty. Gives the wait before the next. */
     public Duration turn() {
-        if (!agent.isRegistered()) {
-            return settings.upkeep();
+        if (!agent.isRegistered() || (!news.getAndSet(false) && replayer.isIdle())) {
+            return settings.poll();
         }
+        JournalDepth before = replayer.lastDepth();
+        try {
+            return replay(before);
+        } catch (RuntimeException e) {
+            noteNews();
+            throw e;
+        } finally {
+            if (replayer.lastDepth().parked() != before.parked()) {
+                shared.membership().announce(shared.journalTopic());
+            }
+        }
+    }
+
+    private Duration replay(JournalDepth before) {
         marker.mendDue(this::voidForLostMarks);
         JournalDepth depth = replayer.survey();
+        if (before.entries() == 0 && depth.entries() > 0) {
+            shared.membership().announce(shared.journalTopic());
+        }
         Optional<Side> target = shared.catalogs().target().loaded();
         Duration oldest = target.map(this::oldest).orElse(settings.journalAge());
         String tooOld = "the journal has writes older than " + oldest;
@@ -69,7 +93,7 @@ public final class JournalUpkeep {
         if (!finished || (depth.entries() > 0 && replayer.survey().entries() > 0)) {
             return finished ? settings.poll().dividedBy(10) : Duration.ZERO;
         }
-        return replayer.isIdle() && !agent.state().map().any(Stage::verifiable) ? settings.upkeep() : settings.poll();
+        return settings.poll();
     }
 
     /** Leaves the marks that wait in this process to the other instances. */

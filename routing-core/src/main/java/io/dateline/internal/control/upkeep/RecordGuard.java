@@ -4,7 +4,7 @@ import io.dateline.Phase;
 import io.dateline.internal.catalog.TargetGuard;
 import io.dateline.internal.control.agent.TableAgent;
 import io.dateline.internal.control.gates.SharedState;
-import io.dateline.internal.control.membership.Registrations;
+import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.model.TimeRange;
@@ -26,8 +26,8 @@ public record RecordGuard(SharedState shared, TableAgent agent) implements Targe
     @Override
     public Optional<String> outdatedInstance() {
         return shared.members().list().stream()
-                .filter(Registrations.Member::isOutdated)
-                .map(Registrations.Member::id)
+                .filter(Member::isOutdated)
+                .map(Member::id)
                 .findFirst();
     }
 

@@ -3,8 +3,7 @@ package io.dateline.internal.control.upkeep;
 import io.dateline.Phase;
 import io.dateline.internal.control.agent.TableAgent;
 import io.dateline.internal.control.gates.SharedState;
-import io.dateline.internal.control.membership.Registrations;
-import io.dateline.internal.control.record.ControlTables;
+import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.Stage;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.SharedDocuments;
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * #isOwed} block, and are for one thread.
  */
 public final class SchemaRepairs {
-    private static final int FORMAT = 1;
 
     private final SharedState shared;
     private final TableAgent agent;
@@ -38,7 +36,7 @@ public final class SchemaRepairs {
     public SchemaRepairs(SharedState shared, TableAgent agent) {
         this.shared = shared;
         this.agent = agent;
-        this.documents = new SharedDocuments<>(shared.catalogs().home(), ControlTables.ROUTES, Changes.class, FORMAT);
+        this.documents = shared.tables().documents(Changes.class);
         if (shared.tables().exist()) {
             read();
         }
@@ -101,14 +99,14 @@ public final class SchemaRepairs {
 
     private boolean isFirstInstance() {
         return shared.members().list().stream()
-                .filter(member -> !member.isSilent())
-                .map(Registrations.Member::id)
+                .filter(member -> !member.silent())
+                .map(Member::id)
                 .min(Comparator.naturalOrder())
                 .filter(agent.id()::equals)
                 .isPresent();
     }
 
     private String key() {
-        return shared.tables().owner() + "/drops";
+        return shared.owner() + "/drops";
     }
 }

@@ -8,26 +8,23 @@ import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.control.agent.TableAgent;
 import io.dateline.internal.control.gates.SharedState;
 import io.dateline.internal.control.gates.StoreReview;
-import io.dateline.internal.control.membership.Registrations;
+import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.internal.control.record.RouteRecord;
 import io.dateline.internal.control.record.Stage;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps the catalog fresh, creates tables ahead, applies retention and reviews the stores, off the request path. */
 public final class TargetUpkeep {
-    private static final Logger LOG = LoggerFactory.getLogger(TargetUpkeep.class);
 
     private final SharedState shared;
     private final TableAgent agent;
     private final TargetCatalog target;
-    private Deadline due;
+    private Deadline nextCheck;
+    private Deadline routine;
     private RecordHead.@Nullable Target loaded;
 
     /** Takes what start-up gave the target, if it reached it. */
@@ -37,14 +34,17 @@ public final class TargetUpkeep {
         this.target = shared.catalogs().target();
         this.loaded = provided;
         boolean retains = shared.table().spec().upkeep().retention() != null;
-        this.due = Deadline.in(retains ? Duration.ZERO : shared.settings().upkeep());
+        this.nextCheck = Deadline.in(retains ? Duration.ZERO : shared.settings().upkeep());
+        this.routine = Deadline.in(shared.plane().routine());
     }
 
     /** One round, which does only what is due or what new routes need. Gives the wait before the next. */
     public Duration turn() {
         RouteRecord state = agent.state();
-        OptionalLong routedFrom = state.map().routedFrom();
-        boolean isDue = due.hasPassed();
+        OptionalLong routedFrom =
+                shared.stays() ? OptionalLong.empty() : state.map().routedFrom();
+        boolean checks = nextCheck.hasPassed();
+        boolean isDue = checks && (routine.hasPassed() || (routedFrom.isPresent() && target.hasWorkDue()));
         TableAgent.TargetView view = agent.target();
         if (routedFrom.isEmpty()) {
             agent.report(new TableAgent.TargetView(view.prepared(), view.floor(), null));
@@ -56,13 +56,16 @@ public final class TargetUpkeep {
                 throw e;
             }
         }
+        if (checks) {
+            nextCheck = Deadline.in(shared.settings().upkeep());
+        }
         if (isDue) {
-            due = Deadline.in(shared.settings().upkeep());
-            if (state.head().target() != null && !shared.table().spec().legacyRetired()) {
+            routine = Deadline.in(shared.plane().routine());
+            if (state.head().target() != null && !shared.stays()) {
                 StoreReview.ofEverything(shared, state).record(agent.id());
             }
         }
-        return Duration.ofNanos(Math.max(0, due.remainingNanos()));
+        return Duration.ofNanos(Math.max(0, nextCheck.remainingNanos()));
     }
 
     /** Rows enter HANDOVER only once every instance has just read the catalog, and so has every table they need. */
@@ -95,22 +98,7 @@ public final class TargetUpkeep {
         loaded = state.head().target();
         agent.report(new TableAgent.TargetView(state.version(), side.tables().floor(), null));
         if (expiring) {
-            dropBelow(side.tables().floor());
+            Retention.dropBelow(side.tables().floor(), target, shared, Member.Progress::floor);
         }
-    }
-
-    private void dropBelow(long floor) {
-        List<Registrations.Member> behind = shared.members().list().stream()
-                .filter(member -> member.beat().floor() < floor)
-                .toList();
-        if (behind.isEmpty()) {
-            target.dropExpired(floor);
-        }
-        behind.stream()
-                .filter(Registrations.Member::isSilent)
-                .forEach(member -> LOG.warn(
-                        "Table {}: retention waits for instance {}, which is silent. Evict it if it is dead.",
-                        shared.table().name(),
-                        member.id()));
     }
 }

@@ -4,6 +4,7 @@ import io.dateline.sync.Counts;
 import io.dateline.sync.JobStatus;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ public final class Progress {
         return carriedUpTo;
     }
 
-    synchronized void beginPass(int toRun, int resumed) {
+    public synchronized void beginPass(int toRun, int resumed) {
         units = toRun + resumed;
         unitsDone = resumed;
         unitsResumed = resumed;
@@ -61,6 +62,13 @@ public final class Progress {
         rows += more;
     }
 
+    /** Counts a unit that another instance ran. */
+    public synchronized void unitEndedElsewhere(long rowsScanned) {
+        sample();
+        rows += rowsScanned;
+        unitsDone++;
+    }
+
     synchronized void setPaused(boolean paused) {
         if (paused) {
             pausedAt = clock();
@@ -70,7 +78,8 @@ public final class Progress {
         }
     }
 
-    synchronized JobStatus status(Instant instant, RunningJob.Label label, JobStatus.State state, boolean slowed) {
+    public synchronized JobStatus status(
+            Instant instant, JobLabel label, JobStatus.State state, boolean slowed, List<String> instances) {
         boolean running = state == JobStatus.State.RUNNING;
         long now = sample();
         int ran = unitsDone - unitsResumed;
@@ -79,9 +88,9 @@ public final class Progress {
                 : Duration.ofMillis(TimeUnit.NANOSECONDS.toMillis(clock() - passStart) * (units - unitsDone) / ran);
         return new JobStatus(
                 label.id(),
-                label.table(),
+                String.join(", ", label.tables()),
                 label.kind(),
-                label.scope().toString(),
+                label.scope(),
                 state,
                 activity,
                 label.startedAt(),
@@ -92,7 +101,8 @@ public final class Progress {
                 timeLeft,
                 running && slowed,
                 counts,
-                carriedUpTo == null ? null : Duration.between(carriedUpTo, instant));
+                carriedUpTo == null ? null : Duration.between(carriedUpTo, instant),
+                instances);
     }
 
     private long sample() {

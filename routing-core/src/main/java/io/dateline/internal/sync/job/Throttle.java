@@ -17,6 +17,8 @@ public final class Throttle implements Pace {
     private final LatencyFeedback feedback;
     private final Progress progress;
     private final Semaphore turns;
+    private long jobRate;
+    private int shares = 1;
     private long rowsPerSecond;
     private long paidUntil = System.nanoTime();
     private boolean paused;
@@ -27,7 +29,8 @@ public final class Throttle implements Pace {
         this.feedback = feedback;
         this.progress = progress;
         this.turns = new Semaphore(options.parallelism(), true);
-        this.rowsPerSecond = options.rowsPerSecond();
+        this.jobRate = options.rowsPerSecond();
+        this.rowsPerSecond = jobRate;
     }
 
     /** The pace of a unit that runs apart from its job, with an even share of the job's rate. */
@@ -87,28 +90,40 @@ public final class Throttle implements Pace {
         return turns;
     }
 
-    double share() {
+    public double share() {
         return options.yielding() ? feedback.share() : 1;
     }
 
-    synchronized void setRate(long rows) {
-        rowsPerSecond = options.withRowsPerSecond(rows).rowsPerSecond();
-        paidUntil = System.nanoTime();
-        notifyAll();
+    /** Sets the rate of the whole job. */
+    public synchronized void setRate(long rows) {
+        if (rows != jobRate) {
+            jobRate = rows;
+            paidUntil = System.nanoTime();
+            setShares(shares);
+            notifyAll();
+        }
     }
 
-    synchronized void setPaused(boolean pause) {
-        paused = pause;
-        progress.setPaused(pause);
-        notifyAll();
+    /** Takes the number of instances that work on the job, each of which gets an even share of its rate. */
+    public synchronized void setShares(int instances) {
+        shares = instances;
+        rowsPerSecond = jobRate == 0 ? 0 : Math.max(1, jobRate / instances);
     }
 
-    synchronized void stop() {
+    public synchronized void setPaused(boolean pause) {
+        if (pause != paused) {
+            paused = pause;
+            progress.setPaused(pause);
+            notifyAll();
+        }
+    }
+
+    public synchronized void stop() {
         stopped = true;
         notifyAll();
     }
 
-    synchronized boolean isPaused() {
+    public synchronized boolean isPaused() {
         return paused;
     }
 

@@ -1,6 +1,7 @@
 package io.dateline.internal.sync.survey;
 
 import io.dateline.StoreException;
+import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.sync.job.JobContext;
@@ -22,6 +23,13 @@ import java.util.function.Supplier;
 public record LegacyScan(CqlStores stores, JobContext context) {
     private static final int MOST_PAGE_ROWS = 2_500;
 
+    /** Reads legacy's present schema, which blocks. */
+    public static LegacyScan of(Catalogs catalogs, JobContext context) {
+        context.feedback().watch(catalogs.home().latency());
+        catalogs.refreshLegacy();
+        return new LegacyScan(new CqlStores(catalogs), context);
+    }
+
     /** Sees the rows of one part in order, on one thread. */
     interface Reader {
         void accept(List<StoredRow> page);
@@ -37,7 +45,7 @@ public record LegacyScan(CqlStores stores, JobContext context) {
         try {
             List<Part> parts = stores.source(Role.LEGACY, Task.COPY)
                     .parts(TimeRange.ALL, context.options().splits());
-            context.forEach(parts, 0, part -> {
+            context.forEach(parts, part -> {
                 try (RowSource.Scan scan = stores.source(Role.LEGACY, Task.COPY).scan(part, detail)) {
                     read(scan, readers.get(), skipped);
                 }

@@ -42,7 +42,10 @@ public record CqlStores(Catalogs catalogs, Table table, RowSizes rowSizes) imple
 
     @Override
     public long floor() {
-        return side(Role.TARGET).tables().floor();
+        long inTarget = side(Role.TARGET).tables().floor();
+        return catalogs.legacy() == null
+                ? inTarget
+                : Math.max(inTarget, side(Role.LEGACY).tables().floor());
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.dateline.internal.sync.unit;
 
+import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Counts;
 import io.dateline.sync.Difference;
-import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ public record UnitResult(
         @Nullable Difference echo,
         @Nullable MissedWrite latestMissed,
         @Nullable String failure)
-        implements Serializable {
+        implements SyncWorker.Outcome {
 
     /** Whether a resumed job may skip the unit. */
     public boolean isFinal() {

@@ -90,9 +90,7 @@ public record UnitRunner(
         } catch (RuntimeException e) {
             LOG.warn("Table {}: unit {} of a sync failed", table.name(), unit.id(), e);
             String reason = e instanceof DatelineException ? e.getMessage() : e.toString();
-            return tally.result(
-                    unit,
-                    "%s table %s: %s".formatted(unit.scanned(), unit.part().table(), reason));
+            return tally.result(unit, unit.describe(String.valueOf(reason)));
         }
     }
 

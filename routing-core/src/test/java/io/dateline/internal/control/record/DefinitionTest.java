@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dateline.Layout;
 import io.dateline.Split;
-import io.dateline.TableSpec;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.store.StoredJson;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -19,7 +19,8 @@ class DefinitionTest {
 
     @Test
     void anotherProcessGetsTheApplicationsLayoutAndItsBanOnDdl() throws IOException {
-        TableSpec spec = StoredJson.read(FORMAT_1, Definition.class).spec().build();
+        TableConfig spec = TableConfig.of(
+                StoredJson.read(FORMAT_1, Definition.class).spec().build());
 
         assertThat(spec.target()).isEqualTo(Layout.of(Split.MONTH).withBuckets(4));
         assertThat(spec.upkeep().createTables()).isFalse();

@@ -19,6 +19,7 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.StoreClient;
@@ -57,7 +58,7 @@ class LaterReadTest {
             RecordingSession recording = RecordingSession.of(session);
             StoreClient store = new Connector(Role.LEGACY, Store.of(recording), null).connect();
             TableSpec spec = TableSpec.builder("t").build();
-            Schema schema = Schemas.inLegacy(spec, store);
+            Schema schema = Schemas.inLegacy(TableConfig.of(spec), store);
             PhysicalTable physical = new PhysicalTable(
                     new Table(spec, schema, CodecRegistry.DEFAULT),
                     new PhysicalTable.Address(Role.LEGACY, store.keyspace(), "t", TimeRange.ALL),

@@ -10,6 +10,7 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
@@ -44,13 +45,12 @@ final class Bench {
         Workers workers = new Workers(Clock.systemUTC());
         Connector connector = new Connector(Role.LEGACY, Store.of(legacySession), null);
         StoreClient legacy = connector.connect();
-        Catalogs catalogs = Catalogs.withLegacy(
-                spec,
+        Catalogs catalogs = Catalogs.ofOwnTables(
+                TableConfig.of(spec),
                 legacy,
+                null,
                 new Connector(Role.TARGET, Store.of(targetSession), connector),
-                calendar,
-                Limits.DEFAULT,
-                workers);
+                new Catalogs.Environment(calendar, Limits.DEFAULT, workers));
         catalogs.target().provide(cutover.toEpochMilli());
         table = catalogs.table();
         stores = new CqlStores(catalogs);

@@ -1,20 +1,25 @@
 package io.dateline.internal.control.upkeep;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.dateline.Phase;
 import io.dateline.internal.control.agent.TableAgent;
 import io.dateline.internal.control.record.RouteMap;
 import io.dateline.internal.control.record.Stage;
+import io.dateline.internal.route.ReadRoutes;
 import io.dateline.internal.route.Routes;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The routes that reads go by. Rows in READ_TARGET are read from legacy while the target is known to differ from it, or
  * awaits the repair after a change of schema. That is HANDOVER, which is safe beside READ_TARGET.
  */
-public final class ReadRoutes implements Supplier<Routes> {
+public final class DetouredRoutes implements ReadRoutes {
     private final TableAgent agent;
     private final SchemaRepairs repairs;
     private volatile Detour detour = new Detour(RouteMap.LEGACY, false, null);
@@ -23,14 +28,14 @@ public final class ReadRoutes implements Supplier<Routes> {
     private record Detour(
             RouteMap map, boolean repairOwed, @Nullable Routes routes) {}
 
-    public ReadRoutes(TableAgent agent, SchemaRepairs repairs) {
+    public DetouredRoutes(TableAgent agent, SchemaRepairs repairs) {
         this.agent = agent;
         this.repairs = repairs;
     }
 
     @Override
     @SuppressWarnings("ReferenceEquality") // A map is replaced only when the routes change.
-    public Routes get() {
+    public Routes current() {
         Routes served = agent.routes().current();
         RouteMap map = agent.state().map();
         boolean owed = repairs.isOwed();
@@ -44,6 +49,18 @@ public final class ReadRoutes implements Supplier<Routes> {
             detour = known;
         }
         return Objects.requireNonNullElse(known.routes(), served);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Routes are replaced only when they change.
+    public CompletableFuture<Routes> confirmed(Function<Routes, Set<Phase>> phases) {
+        // The lease is looked at first, since one that is renewed later says nothing of routes that were taken before.
+        if (agent.hasFreshLease()) {
+            return completedFuture(current());
+        }
+        Routes seen = current();
+        return agent.leaseToRead(phases.apply(seen))
+                .thenCompose(leased -> current() == seen ? completedFuture(seen) : confirmed(phases));
     }
 
     /** Another instance may already have rows in TARGET that are heading there. */

@@ -15,14 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Finds out whether one fixed route to TARGET would serve every row that the present routes do. */
-public record Retirement(Table table, SyncGates gates, LegacyScan scan) {
+/** Finds out whether the target alone would serve every row that the present routes do. */
+public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
 
     public RetirementReport check() {
         KeyExamples served = new KeyExamples(scan.context().options().examples());
         SyncGates.Readiness readiness = gates.settled(ResolvedScope.ROUTED);
         if (readiness instanceof SyncGates.Held held) {
-            return new RetirementReport(List.of(held.hold().reason()), served.found(), null);
+            return new RetirementReport(List.of(held.hold().reason()), served.found(), null, false);
         }
         SyncGates.Settled settled = (SyncGates.Settled) readiness;
         Routes routes = gates.readServedRoutes();
@@ -34,13 +34,27 @@ public record Retirement(Table table, SyncGates gates, LegacyScan scan) {
                 .map(timeline -> "Some accounts are routed %s. Move every account to TARGET, from one cutover."
                         .formatted(timeline))
                 .collect(Collectors.toCollection(ArrayList::new));
-        if (problems.isEmpty() && cutover != Long.MIN_VALUE) {
+        Routes unverified = gates.readUnverifiedInTarget();
+        KeyExamples unproven = new KeyExamples(1);
+        if (problems.isEmpty() && (cutover != Long.MIN_VALUE || !unverified.equals(Routes.LEGACY))) {
             scan.run(
                             RowSource.Detail.KEYS,
-                            () -> page -> page.stream()
-                                    .filter(row -> table.timeOf(row.key()) < cutover)
-                                    .forEach(row -> served.add(() -> table.describe(row.key()))))
+                            () -> page -> page.forEach(row -> {
+                                if (table.timeOf(row.key()) < cutover) {
+                                    served.add(() -> table.describe(row.key()));
+                                } else if (unverified.phaseOf(table, row.key()) == Phase.TARGET) {
+                                    unproven.add(() -> table.describe(row.key()));
+                                }
+                            }))
                     .forEach(problems::add);
+        }
+        if (unproven.found().rows() > 0) {
+            problems.add(
+                    ("Legacy has %d rows, such as %s, that were forced into TARGET with no verification, so the target may lack them. "
+                                    + "Roll them back to READ_TARGET, and run reverse, which deletes nothing from legacy and says how to go on.")
+                            .formatted(
+                                    unproven.found().rows(),
+                                    unproven.found().examples().get(0)));
         }
         if (served.found().rows() > 0) {
             problems.add("%d rows dated before the cutover, %s, are only in legacy. Migrate them, or let them expire."
@@ -50,6 +64,6 @@ public record Retirement(Table table, SyncGates gates, LegacyScan scan) {
             problems.add("The routes changed meanwhile. Check again.");
         }
         Route route = Route.of(Phase.TARGET, Instant.ofEpochMilli(cutover));
-        return new RetirementReport(problems, served.found(), problems.isEmpty() ? route : null);
+        return new RetirementReport(problems, served.found(), problems.isEmpty() ? route : null, false);
     }
 }

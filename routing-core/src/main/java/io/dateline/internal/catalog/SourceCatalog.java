@@ -1,0 +1,68 @@
+package io.dateline.internal.catalog;
+
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.StoreClient;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** The CQL tables that a migration takes its rows from. Methods block unless they say otherwise. */
+public sealed interface SourceCatalog extends Catalog permits LegacyCatalog, EarlierGeneration {
+
+    /** What the store's own schema says of the tables, by the row time that each holds, with the logical table. */
+    record Listing(Table table, Map<TimeRange, SchemaListing.Listed> tables) {
+
+        /** The tables that rows of a time are copied from; the newest if there are none. */
+        List<SchemaListing.Listed> sourcesOf(TimeRange times) {
+            List<TimeRange> periods = tables.keySet().stream()
+                    .sorted(Comparator.comparingLong(TimeRange::from))
+                    .toList();
+            List<TimeRange> sources = periods.stream().filter(times::overlaps).toList();
+            return (sources.isEmpty() ? periods.stream().skip(Math.max(0, periods.size() - 1)) : sources.stream())
+                    .map(tables::get)
+                    .toList();
+        }
+    }
+
+    StoreClient store();
+
+    /** The logical table as last seen. Does not block. */
+    Table table();
+
+    /** The tables as last seen. Does not block. */
+    Side side();
+
+    /** The tables with the drops that belong to their columns. */
+    Listing listing();
+
+    /** Reads the present schema, whether or not the session follows its changes. */
+    void refresh();
+
+    /** As {@link #refresh}, but costs one small query if nothing in the store's schema has changed. */
+    void follow();
+
+    /** As {@link #follow}, after a refusal. Another instance may have acknowledged a drop, which changes no schema. */
+    void recheck();
+
+    /** Refuses unless a job would copy and compare every column of every table. */
+    void checkForJobs();
+
+    /** This side's share of {@link Catalogs#schemaFingerprint}, as last refreshed. */
+    String fingerprint();
+
+    /** The materialized views of these tables. */
+    default Set<String> views() {
+        Set<String> bases =
+                side().tables().tables().stream().map(PhysicalTable::name).collect(Collectors.toSet());
+        return store().schema().cached().stream()
+                .flatMap(keyspace -> keyspace.getViews().values().stream())
+                .filter(view -> bases.contains(view.getBaseTable().asInternal()))
+                .map(view -> view.getName().asInternal())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+}

@@ -1,0 +1,101 @@
+package io.dateline.internal.sync;
+
+import io.dateline.InvalidRequestException;
+import io.dateline.internal.route.ResolvedScope;
+import io.dateline.internal.sync.job.JobContext;
+import io.dateline.internal.sync.survey.LegacyScan;
+import io.dateline.internal.sync.survey.Preflight;
+import io.dateline.internal.sync.unit.Timing;
+import io.dateline.sync.FollowReport;
+import io.dateline.sync.JobStatus;
+import io.dateline.sync.Lifetime;
+import io.dateline.sync.MigrateReport;
+import io.dateline.sync.PreflightReport;
+import io.dateline.sync.RetirementReport;
+import io.dateline.sync.SyncReport;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+
+/** The work of one job. It keeps no state of its own, so any instance can run it again from the start. */
+public record JobBody(JobRequest request, List<SyncTable> tables, JobContext context, UnitSharing sharing) {
+
+    /** Gives the report, or for a group the reports by table. A migration has one report either way. Blocks. */
+    public Object run() {
+        return switch (request.kind()) {
+            case PREFLIGHT -> each(this::preflight);
+            case BACKFILL -> each((table, rows) -> passes(table).backfill(rows));
+            case VERIFY -> each((table, rows) -> passes(table).verify(rows));
+            case REPAIR -> each((table, rows) -> passes(table).repair(rows));
+            case REPAIR_AFTER_ALTER -> each((table, rows) -> passes(table).repairAfterAlter(rows));
+            case REVERSE -> each((table, rows) -> passes(table).reverse(rows));
+            case FOLLOW -> each((table, rows) -> new FollowJob(passes(table), table.gates(), context).follow(rows));
+            case RETIREMENT -> each((table, rows) -> RetireJob.check(table, context));
+            case RETIRE -> shaped(new RetireJob(this).retire());
+            case MIGRATE ->
+                new Migrator(this)
+                        .migrate(
+                                tables.stream()
+                                        .collect(Collectors.toMap(
+                                                SyncTable::name, table -> request.scopeOf(table.table()))),
+                                request.percents());
+        };
+    }
+
+    /** The class of a job's report, or of each table's. */
+    public static Class<?> reportType(JobStatus.Kind kind) {
+        return switch (kind) {
+            case PREFLIGHT -> PreflightReport.class;
+            case BACKFILL, VERIFY, REPAIR, REPAIR_AFTER_ALTER, REVERSE -> SyncReport.class;
+            case FOLLOW -> FollowReport.class;
+            case RETIREMENT, RETIRE -> RetirementReport.class;
+            case MIGRATE -> MigrateReport.class;
+        };
+    }
+
+    /** Whether the table is still in the migration that the job was started for. */
+    boolean isCurrent(SyncTable table) {
+        return !table.shared().stays()
+                && table.catalogs().migration()
+                        == request.migrations().get(request.tables().indexOf(table.name()));
+    }
+
+    PassRunner passes(SyncTable table) {
+        if (!isCurrent(table)) {
+            throw new InvalidRequestException(table.name(), "its legacy has been retired since the job began.");
+        }
+        // A job that is taken over must not put back a statement that has been replaced since.
+        request.statement()
+                .filter(any ->
+                        !context.resumed() || table.gates().statedLifetime().equals(Lifetime.UNKNOWN))
+                .ifPresent(lifetime -> table.gates().stateLifetime(lifetime, request.by()));
+        return new PassRunner(table, context, sharing, request.by());
+    }
+
+    private PreflightReport preflight(SyncTable table, ResolvedScope rows) {
+        Lifetime lifetime = request.statement().orElseGet(table.gates()::statedLifetime);
+        return new Preflight(
+                        table.catalogs(),
+                        rows,
+                        LegacyScan.of(table.catalogs(), context),
+                        lifetime,
+                        Timing.of(table.gates().settings()))
+                .run();
+    }
+
+    private Object each(BiFunction<SyncTable, ResolvedScope, Object> work) {
+        Map<String, Object> reports = new LinkedHashMap<>();
+        tables.forEach(table -> reports.put(
+                table.name(), work.apply(table, ResolvedScope.of(table.table(), request.scopeOf(table.table())))));
+        return shaped(reports);
+    }
+
+    private Object shaped(Map<String, ?> reports) {
+        return request.group()
+                ? Collections.unmodifiableMap(reports)
+                : reports.values().iterator().next();
+    }
+}

@@ -1,0 +1,128 @@
+package io.dateline.spring.actuate;
+
+import io.dateline.Dateline;
+import io.dateline.Phase;
+import io.dateline.RoutedTable;
+import io.dateline.TableGroup;
+import io.dateline.TableSpec;
+import io.dateline.migration.Move;
+import io.dateline.migration.MovePlan;
+import io.dateline.migration.Scope;
+import io.dateline.sync.Job;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * The endpoint's operations on several tables at once. They take the same parameters as those on one.
+ *
+ * @param zones in which the tables' dates are read
+ */
+record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments) {
+
+    /** The tables that a path names by {@code all} or by a list; empty if it names one table. A table called all wins. */
+    static Optional<TableGroup> named(Dateline dateline, String typed) {
+        String name = typed.strip();
+        if (name.equals("*")
+                || (name.equalsIgnoreCase("all")
+                        && dateline.group().tables().stream().noneMatch(name::equalsIgnoreCase))) {
+            return Optional.of(dateline.group());
+        }
+        String[] listed = Scope.split(name).stream()
+                .map(table -> ManagedTable.named(dateline, table).name())
+                .toArray(String[]::new);
+        return name.contains(",") && listed.length > 0 ? Optional.of(dateline.group(listed)) : Optional.empty();
+    }
+
+    static GroupOperations of(Dateline dateline, TableGroup group, Arguments arguments) {
+        Set<ZoneId> zones = dateline.tables().stream()
+                .map(RoutedTable::spec)
+                .filter(spec -> spec.time() != null && group.tables().contains(spec.name()))
+                .map(TableSpec::zone)
+                .collect(Collectors.toSet());
+        return new GroupOperations(
+                group.by(arguments.operator()), zones.isEmpty() ? Set.of(ZoneOffset.UTC) : zones, arguments);
+    }
+
+    Map<String, ?> view(String operation) {
+        return switch (Arguments.plain(operation)) {
+            case "jobs" -> jobs().show();
+            case "move" -> move(Move.Kind.FORWARD, true);
+            case "rollback" -> move(Move.Kind.ROLLBACK, true);
+            case "cutover" -> move(Move.Kind.CUTOVER, true);
+            case "migrate" -> migrate(true);
+            default ->
+                throw new NotFound(
+                        "There is no '%s' to GET for several tables. Use jobs; or move, rollback, cutover or migrate for a dry run."
+                                .formatted(operation));
+        };
+    }
+
+    Map<String, ?> change(String operation) {
+        boolean dryRun = arguments.flag("dryRun");
+        return switch (Arguments.plain(operation)) {
+            case "move" -> move(Move.Kind.FORWARD, dryRun);
+            case "rollback" -> move(Move.Kind.ROLLBACK, dryRun);
+            case "cutover" -> move(Move.Kind.CUTOVER, dryRun);
+            case "migrate" -> migrate(dryRun);
+            case "preflight" -> start(TableGroup::preflight);
+            case "backfill" -> start(TableGroup::backfill);
+            case "verify" -> start(TableGroup::verify);
+            case "repair" -> start(TableGroup::repair);
+            case "reverse" -> start(TableGroup::reverse);
+            case "checkretirement" -> startOnAllRows(TableGroup::checkRetirement);
+            case "retire" -> startOnAllRows(TableGroup::retire);
+            case "pause" -> jobs().steer(Job::pause);
+            case "resume" -> jobs().steer(Job::resume);
+            case "stop" -> jobs().steer(Job::stop);
+            case "limitrate" -> jobs().limitRate();
+            default ->
+                throw new NotFound(
+                        ("There is no '%s' to POST for several tables. Use move, rollback, cutover, migrate, preflight, "
+                                        + "backfill, verify, repair, reverse, check-retirement, retire, pause, resume, stop or limit-rate.")
+                                .formatted(operation));
+        };
+    }
+
+    private Map<String, ?> move(Move.Kind kind, boolean dryRun) {
+        Move move = arguments.move(kind, zones);
+        return Map.of("dryRun", dryRun, "plans", dryRun ? group.plan(move) : group.move(move));
+    }
+
+    private Map<String, ?> migrate(boolean dryRun) {
+        arguments.only(Arguments.SCOPE, "batches dryRun", Arguments.OPTIONS);
+        Scope scope = arguments.scope(zones, false);
+        int[] batches = arguments.percents("batches");
+        TableGroup tables = withOptions();
+        if (!dryRun) {
+            return JobView.started(tables.migrate(scope, batches));
+        }
+        Map<String, MovePlan> plans = new LinkedHashMap<>(tables.plan(Move.to(Phase.READ_TARGET, scope)));
+        plans.replaceAll((table, move) -> SyncOperations.asMigration(move, scope, batches));
+        return Map.of("dryRun", true, "plans", plans);
+    }
+
+    private Map<String, ?> start(BiFunction<TableGroup, Scope, Job<?>> kind) {
+        arguments.only(Arguments.SCOPE, Arguments.OPTIONS);
+        return JobView.started(kind.apply(withOptions(), arguments.scope(zones, true)));
+    }
+
+    private Map<String, ?> startOnAllRows(Function<TableGroup, Job<?>> kind) {
+        arguments.only(Arguments.OPTIONS);
+        return JobView.started(kind.apply(withOptions()));
+    }
+
+    private TableGroup withOptions() {
+        return arguments.lifetime().map(group::stating).orElse(group).with(arguments.options(group.options()));
+    }
+
+    private JobOperations jobs() {
+        return new JobOperations("the tables " + group.tables(), group::jobs, arguments);
+    }
+}
