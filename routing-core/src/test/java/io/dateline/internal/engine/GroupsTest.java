@@ -8,8 +8,10 @@ import static io.dateline.internal.engine.Fleet.WAIT;
 import static io.dateline.internal.engine.Fleet.assertHeld;
 import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dateline.Phase;
+import io.dateline.StoreException;
 import io.dateline.TableGroup;
 import io.dateline.TableSpec;
 import io.dateline.internal.control.membership.LeaseTerms;
@@ -90,32 +92,63 @@ class GroupsTest extends FleetTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void neitherSwitchesItsReadsUntilBothHavePassedTheirGates(boolean passes) {
+    @ValueSource(strings = {"no account", "one account", "every account"})
+    void neitherSwitchesItsReadsUntilBothHavePassedTheirGates(String voided) {
+        boolean passes = voided.equals("no account");
         group.move(Move.to(Phase.SHADOW_READ, ALL), WAIT);
         group.backfill(ALL).await();
         assertThat(fleet.finish(group.verify(ALL)).values()).allMatch(SyncReport::gateOpened);
 
         // An instance that stands still keeps the second table from settling, for however long the first takes.
-        ManualTasks stalled = new ManualTasks();
-        timeless.tasks = executor -> stalled;
-        timeless.leases = settings -> new LeaseTerms(60_000, 60_000, 60_000);
-
-        timeless.start(TableSpec.builder(timeless.name).account("account"));
+        startOnTheSecondTable(new ManualTasks());
 
         group.move(TO_READ_TARGET);
-        soon().until(() -> Optional.ofNullable(dated.migration().status().hold())
-                .filter(hold -> hold.gate() == Gate.GROUP)
-                .isPresent());
+        soon().until(this::firstWaitsForSecond);
         assertThat(dated.phase(1, AFTER)).isEqualTo(Phase.HANDOVER);
         if (!passes) {
-            undated.gate().voidVerification(undated.rows(Scope.all()), "test", "a difference");
+            Scope scope = voided.equals("one account") ? Scope.accounts("1") : Scope.all();
+            undated.gate().voidVerification(undated.rows(scope), "test", "a difference");
         }
         timeless.close();
 
-        soon().until(() -> group.status().tables().stream().noneMatch(status -> status.moving() || !status.settled()));
+        soon().until(this::bothAreAtRest);
         assertThat(List.of(dated.phase(1, AFTER), undated.phase(1, AFTER)))
                 .containsOnly(passes ? Phase.READ_TARGET : Phase.SHADOW_READ);
+    }
+
+    @Test
+    void neitherLeavesLegacyUntilBothCanEvenIfTheMoveBeganFurtherBack() {
+        group.move(Move.to(Phase.SHADOW_READ, ALL), WAIT);
+        ManualTasks tasks = new ManualTasks();
+        Fleet.Instance slow = startOnTheSecondTable(tasks);
+
+        group.move(Move.to(Phase.TARGET, ALL).forced());
+        soon().until(() -> {
+            tasks.keepUp();
+            tasks.poll();
+            return slow.phase(1, AFTER) == Phase.READ_TARGET;
+        });
+
+        soon().until(() -> dated.phase(1, AFTER).isAtLeast(Phase.READ_TARGET)
+                && (firstWaitsForSecond() || dated.phase(1, AFTER) == Phase.TARGET));
+        assertThat(dated.phase(1, AFTER)).isEqualTo(Phase.READ_TARGET);
+        timeless.close();
+        soon().until(this::bothAreAtRest);
+        assertThat(List.of(dated.phase(1, AFTER), undated.phase(1, AFTER))).containsOnly(Phase.TARGET);
+    }
+
+    @Test
+    void aMoveWhoseRecordingFailedAtTheLastEndsAndCanBeMadeAgain() {
+        group.move(Move.to(Phase.SHADOW_READ, ALL), WAIT);
+        dated.legacy().cutStatementsWith("\"RECORDED\"");
+        assertThatThrownBy(() -> group.move(TO_READ_TARGET.forced())).isInstanceOf(StoreException.class);
+        dated.legacy().restore();
+
+        soon().until(this::bothAreAtRest);
+
+        assertThat(List.of(dated.phase(1, AFTER), undated.phase(1, AFTER))).containsOnly(Phase.SHADOW_READ);
+        group.move(TO_READ_TARGET.forced(), WAIT);
+        assertThat(List.of(dated.phase(1, AFTER), undated.phase(1, AFTER))).containsOnly(Phase.READ_TARGET);
     }
 
     @Test
@@ -130,5 +163,21 @@ class GroupsTest extends FleetTest {
         assertThat(List.of(dated.get(1, AFTER), undated.get(1, AFTER))).containsOnly(1);
         assertThat(undated.migration().audit(100))
                 .anyMatch(entry -> entry.action() == Action.MOVE && entry.by().equals("ann"));
+    }
+
+    private Fleet.Instance startOnTheSecondTable(ManualTasks tasks) {
+        timeless.tasks = executor -> tasks;
+        timeless.leases = settings -> new LeaseTerms(60_000, 60_000, 60_000);
+        return timeless.start(TableSpec.builder(timeless.name).account("account"));
+    }
+
+    private boolean firstWaitsForSecond() {
+        return Optional.ofNullable(dated.migration().status().hold())
+                .filter(hold -> hold.gate() == Gate.GROUP)
+                .isPresent();
+    }
+
+    private boolean bothAreAtRest() {
+        return group.status().tables().stream().noneMatch(status -> status.moving() || !status.settled());
     }
 }

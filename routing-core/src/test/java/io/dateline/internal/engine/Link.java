@@ -54,6 +54,13 @@ final class Link {
         fails = SimpleStatement.class::isInstance;
     }
 
+    /** Fails Dateline's own statements that carry this text in a value. */
+    void cutStatementsWith(String text) {
+        fails = statement -> statement instanceof SimpleStatement simple
+                && simple.getPositionalValues().stream()
+                        .anyMatch(value -> String.valueOf(value).contains(text));
+    }
+
     void restore() {
         fails = statement -> false;
     }

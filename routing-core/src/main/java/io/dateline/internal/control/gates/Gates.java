@@ -72,6 +72,14 @@ public final class Gates {
                         : shared.plane().groups().hold(group, stage, binding));
     }
 
+    /** Call when the move of these rows ends short of its goal, so that no other table of their group goes on without them. */
+    void leaveGroup(Stage stage) {
+        String group = stage.group();
+        if (group != null) {
+            shared.plane().groups().leave(group, shared);
+        }
+    }
+
     /** As {@link #beforeStep}, whatever the other tables of their move are doing. */
     Optional<Hold> beforeStepAlone(Stage stage) {
         Optional<Hold> hold = settling(List.of(stage), !stage.advances());

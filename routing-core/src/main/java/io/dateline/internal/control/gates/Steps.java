@@ -28,6 +28,7 @@ public final class Steps {
             } else if (Gates.yieldsToForce(hold) || hold.gate() == Hold.Gate.CONFLICT) {
                 // Waiting will not open this gate, and HANDOVER is no place to stay: it needs both stores.
                 Phase rest = stage.phase() == Phase.HANDOVER ? Phase.SHADOW_READ : stage.phase();
+                gates.leaveGroup(stage);
                 next.put(stage, stage.headingFor(rest, false));
                 endings.add("The move to %s ends in %s. %s".formatted(stage.goal(), rest, hold.reason()));
             }

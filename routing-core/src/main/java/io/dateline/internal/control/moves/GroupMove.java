@@ -4,19 +4,20 @@ import static java.util.stream.Collectors.joining;
 
 import io.dateline.Phase;
 import io.dateline.internal.concurrent.Deadline;
-import io.dateline.internal.control.gates.SharedState;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.MovePlan;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One move of one or more tables. It is recorded for all or refused for all, and none switches before the others can. */
 public record GroupMove(Map<Mover, Move> moves) {
@@ -34,27 +35,25 @@ public record GroupMove(Map<Mover, Move> moves) {
 
     public Map<String, MovePlan> record() {
         Map<String, MovePlan> plans = new LinkedHashMap<>();
-        List<SharedState> switching = new ArrayList<>();
+        Map<String, Phase> goals = new HashMap<>();
         moves.forEach((table, move) -> {
             MovePlan plan = table.rehearse(move, true);
             plans.put(nameOf(table), plan);
-            if (plan.paths().stream().anyMatch(GroupMove::switches)) {
-                switching.add(table.shared());
-            }
+            plan.paths().stream()
+                    .filter(GroupMove::switches)
+                    .map(path -> path.get(path.size() - 1))
+                    .max(Comparator.naturalOrder())
+                    .ifPresent(goal -> goals.put(table.shared().owner(), goal));
         });
         refuseIfHeld(plans);
         Map<Mover, RecordHead.Target> provided = new HashMap<>();
         moves.forEach((table, move) -> table.prepare(move).ifPresent(target -> provided.put(table, target)));
-        if (switching.size() > 1) {
-            switching
-                    .get(0)
-                    .plane()
-                    .groups()
-                    .record(
-                            switching,
-                            group -> moves.forEach((table, move) -> table.record(move, provided.get(table), group)));
+        Consumer<@Nullable String> recordAll =
+                group -> moves.forEach((table, move) -> table.record(move, provided.get(table), group));
+        if (goals.size() > 1) {
+            moves.keySet().iterator().next().shared().plane().groups().record(goals, recordAll);
         } else {
-            moves.forEach((table, move) -> table.record(move, provided.get(table), null));
+            recordAll.accept(null);
         }
         return plans;
     }

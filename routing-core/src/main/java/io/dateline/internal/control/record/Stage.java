@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param wasTarget whether the target may have writes that legacy lacks, which ends when they are verified equal
  * @param unchecked whether the target may lack rows that legacy has, as after a forced move, until they are verified
  * @param mismatch the latest sampled read on which the stores disagreed, since the rows were last verified
- * @param group the move of several tables that these rows are part of, until they have switched with the others
+ * @param group the move of several tables that these rows are part of, until they have reached their goal
  */
 public record Stage(
         Phase phase,
@@ -137,7 +137,7 @@ public record Stage(
                 next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)),
                 inBoth ? proof : null,
                 inBoth ? mismatch : null,
-                switches() ? null : group);
+                next == goal ? null : group);
     }
 
     /** Stores that are equal both hold every write, so legacy is the source again. */
