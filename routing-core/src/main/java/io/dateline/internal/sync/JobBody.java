@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** The work of one job. It keeps no state of its own, so any instance can run it again from the start. */
-public record JobBody(JobRequest request, List<SyncTable> tables, JobContext context, UnitSharing sharing) {
+public record JobBody(String id, JobRequest request, List<SyncTable> tables, JobContext context, UnitSharing sharing) {
 
     /** Gives the report, or for a group the reports by table. A migration has one report either way. Blocks. */
     public Object run() {

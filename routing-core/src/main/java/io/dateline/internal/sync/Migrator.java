@@ -17,10 +17,12 @@ import io.dateline.migration.Scope;
 import io.dateline.sync.MigrateReport;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Takes batches of rows to READ_TARGET, in several tables at once. The routes and the ledger say what is left to do. */
@@ -28,11 +30,14 @@ final class Migrator {
     /** A sampled read or a change of schema can void a verification before the move has used it. */
     private static final int ATTEMPTS = 3;
 
-    private static final int AUDIT_ENTRIES_SEARCHED = 100;
+    private static final int AUDIT_ENTRIES_SEARCHED = 1000;
 
     private final JobBody job;
     private final JobContext context;
     private final List<MigrateReport.Pass> done = new ArrayList<>();
+
+    /** For each table, the number of the last audit entry from before the job's work. */
+    private final Map<String, Long> began = new HashMap<>();
 
     Migrator(JobBody job) {
         this.job = job;
@@ -124,7 +129,7 @@ final class Migrator {
         }
     }
 
-    /** Waits for as long as what the move waits for keeps changing. */
+    /** Makes a move and waits for it. The wait begins afresh for each new reason to settle, such as another dead instance. */
     private void move(List<TableBatch> batch, Phase phase) {
         Map<Mover, Move> moves = new LinkedHashMap<>();
         batch.forEach(table -> moves.put(
@@ -133,6 +138,7 @@ final class Migrator {
         Set<Hold> awaited = new HashSet<>();
         while (!batch.isEmpty()) {
             context.throttle().sleep(Duration.ZERO);
+            batch.forEach(table -> stopIfRolledBack(table.source()));
             context.progress().describe("Moving " + batch.get(0).scope() + " to " + phase);
             try {
                 context.stoppably(() -> new GroupMove(moves).run(batch.get(0).patience()));
@@ -145,10 +151,49 @@ final class Migrator {
         }
     }
 
+    /** An operator's rollback outranks a job that began before it, whose next move would take the rows forward again. */
+    private void stopIfRolledBack(SyncTable table) {
+        List<AuditEntry> audit = auditOf(table);
+        long start = began.computeIfAbsent(table.name(), name -> startIn(audit));
+        Optional<AuditEntry> rollback = audit.stream()
+                .filter(entry -> entry.number() > start && isRollback(entry))
+                .findFirst();
+        if (rollback.isPresent()) {
+            throw new MoveHeldException(
+                    table.name(),
+                    "the migration has stopped",
+                    new Hold(
+                            Hold.Gate.CONFLICT,
+                            "Rows have been rolled back since the job began, by %s. Start the job again if they should go forward."
+                                    .formatted(rollback.get().by())));
+        }
+    }
+
+    /** A job that belongs to one process has no entry for its start. One that was taken over may have too old an entry. */
+    private long startIn(List<AuditEntry> audit) {
+        return audit.stream()
+                .filter(entry -> entry.action() == AuditEntry.Action.JOB_STARTED
+                        && entry.detail().contains(job.id()))
+                .findFirst()
+                .or(() -> context.resumed() ? Optional.empty() : audit.stream().findFirst())
+                .map(AuditEntry::number)
+                .orElse(-1L);
+    }
+
+    /** The entry of a move begins with the text of {@link Move#toString}. */
+    private static boolean isRollback(AuditEntry entry) {
+        return (entry.action() == AuditEntry.Action.MOVE || entry.action() == AuditEntry.Action.FORCED_MOVE)
+                && entry.detail().startsWith("roll ");
+    }
+
+    private static List<AuditEntry> auditOf(SyncTable table) {
+        return table.shared().records().audit(AUDIT_ENTRIES_SEARCHED);
+    }
+
     /** For each table, the number of the latest audit entry on an instance that was lost. */
     private static List<Long> lastLosses(List<TableBatch> batch) {
         return batch.stream()
-                .map(table -> table.source().shared().records().audit(AUDIT_ENTRIES_SEARCHED).stream()
+                .map(table -> auditOf(table.source()).stream()
                         .filter(entry -> entry.action() == AuditEntry.Action.EVICTION)
                         .map(AuditEntry::number)
                         .findFirst()

@@ -3,18 +3,26 @@ package io.dateline.internal.engine;
 import static io.dateline.internal.engine.Fleet.AFTER;
 import static io.dateline.internal.engine.Fleet.ALL;
 import static io.dateline.internal.engine.Fleet.SHORT_GRACE;
+import static io.dateline.internal.engine.Fleet.WAIT;
 import static io.dateline.internal.engine.Fleet.soon;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dateline.DatelineException;
+import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
+import io.dateline.StoreException;
 import io.dateline.internal.model.Role;
 import io.dateline.migration.AuditEntry.Action;
+import io.dateline.migration.Hold.Gate;
 import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
+import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowReport;
 import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
+import io.dateline.sync.MigrateReport;
 import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
@@ -95,6 +103,94 @@ class SharedJobsTest extends FleetTest {
         assertThat(report.verdict()).isEqualTo(Verdict.COPIED);
         assertThat(report.resumedUnits()).isPositive();
         assertThat(fleet.on(Role.TARGET, "SELECT account FROM %s").all()).hasSize(ROWS);
+    }
+
+    @Test
+    void anInstanceThatWasCutOffHelpsWithTheJobThatItLost() {
+        Job<SyncReport> first = a.sync().with(SLOW.withRowsPerSecond(20)).backfill(ALL);
+        Job<?> job = b.sync().job(first.id()).orElseThrow();
+        a.legacy().cut();
+        soon().until(() -> first.result().isDone() && b.actions().contains(Action.JOB_TAKEN_OVER));
+
+        a.legacy().restore();
+        soon().until(() -> job.status().instances().size() == 2);
+        job.limitRate(0);
+
+        assertThat(((SyncReport) fleet.finish(job)).verdict()).isEqualTo(Verdict.COPIED);
+        assertThat(fleet.finish(first)).isEqualTo(job.await());
+    }
+
+    @Test
+    void aReportThatCouldNotBeReadIsReadAgain() {
+        Job<SyncReport> started = a.sync().backfill(ALL);
+        SyncReport report = started.await();
+        Job<?> seen = b.sync().job(started.id()).orElseThrow();
+        b.legacy().cutStatementsWith("report/");
+        assertThatThrownBy(seen::await).isInstanceOf(StoreException.class);
+
+        b.legacy().restore();
+
+        assertThat(seen.await()).isEqualTo(report);
+    }
+
+    @Test
+    void askingAgainNeitherLiftsAJobsLimitNorPassesItOffAsAnother() {
+        Job<MigrateReport> started = a.sync().with(SLOW).migrate(ALL, 10);
+        started.pause();
+
+        assertThat(b.sync().migrate(ALL, 10).id()).isEqualTo(started.id());
+
+        assertThat(b.migration().audit(100)).noneMatch(entry -> entry.detail().contains("rate limit"));
+        assertThatThrownBy(() -> b.sync().migrate(ALL, 10, 100))
+                .isInstanceOf(InvalidRequestException.class)
+                .hasMessageContaining(started.id());
+        started.stop();
+        started.await();
+    }
+
+    @Test
+    void aMigrationThatChangesHandsDoesNotUndoARollback() {
+        String id = a.sync().with(SLOW).migrate(ALL).id();
+        Job<?> job = b.sync().job(id).orElseThrow();
+        soon().until(() -> job.status().rows() > 0);
+        a.kill();
+
+        b.migration().move(Move.rollback(Phase.LEGACY, Scope.all()));
+        job.limitRate(0);
+
+        MigrateReport report = (MigrateReport) fleet.finish(job);
+        assertThat(report.stoppedBecause()).contains("since the job began");
+        assertThat(report.gate()).isEqualTo(Gate.CONFLICT);
+        soon().until(() -> b.phase(1, AFTER) == Phase.LEGACY);
+    }
+
+    @Test
+    void aMigrationDoesNotUndoARollbackOfItsEarlierBatch() {
+        b.move(Move.to(Phase.SHADOW_READ, ALL));
+        b.sync().repair(ALL).await();
+        assertThat(fleet.finish(b.sync().migrate(ALL, 10)).complete()).isTrue();
+        Job<MigrateReport> job = a.sync().with(SLOW).migrate(ALL, 100);
+        soon().until(() -> job.status().rows() > 0);
+
+        b.migration().move(Move.rollback(Phase.SHADOW_READ, Scope.all()), WAIT);
+        job.limitRate(0);
+
+        assertThat(fleet.finish(job).stoppedBecause()).contains("since the job began");
+        assertThat(b.phase(1, AFTER)).isEqualTo(Phase.SHADOW_READ);
+    }
+
+    @Test
+    void aJobThatNoInstanceCanTakeOverCanBeStopped() {
+        Fleet second = new Fleet(stores);
+        a.serving(second, second.spec());
+        String id = a.engine().group().with(SLOW).preflight(ALL).id();
+        Job<?> job = b.sync().job(id).orElseThrow();
+        a.kill();
+
+        job.stop();
+
+        soon().until(() -> job.status().state().hasEnded());
+        assertThatThrownBy(job::await).isInstanceOf(DatelineException.class).hasMessageContaining(second.name);
     }
 
     @Test

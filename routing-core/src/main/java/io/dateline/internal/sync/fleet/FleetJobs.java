@@ -20,6 +20,7 @@ import io.dateline.sync.JobStatus;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -104,7 +105,11 @@ public final class FleetJobs implements AutoCloseable {
         KnownJob job = begin(entry, request, of, shared);
         Job<R> handle = new JobHandle<>(this, job, request.by());
         if (!job.entry().id().equals(entry.id())) {
-            handle.limitRate(request.options().rowsPerSecond());
+            checkSameWork(job, request);
+            // A request that states no limit must not lift one that an operator has set.
+            if (request.options().rowsPerSecond() > 0) {
+                handle.limitRate(request.options().rowsPerSecond());
+            }
         }
         return handle;
     }
@@ -121,6 +126,7 @@ public final class FleetJobs implements AutoCloseable {
         return jobs.stream()
                 .filter(job -> !Collections.disjoint(job.entry().label().tables(), names)
                         && (!onlyOwn || job.ownRun().isPresent()))
+                .sorted(Comparator.comparing(job -> job.entry().label().startedAt()))
                 .<Job<?>>map(job -> new JobHandle<>(this, job, by))
                 .toList();
     }
@@ -185,9 +191,9 @@ public final class FleetJobs implements AutoCloseable {
     }
 
     CompletableFuture<Object> resultOf(KnownJob job) {
-        job.markAwaited();
+        CompletableFuture<Object> result = job.awaitResult();
         deliver(job);
-        return job.result();
+        return result;
     }
 
     private synchronized KnownJob begin(JobEntry entry, JobRequest request, List<SyncTable> of, boolean shared) {
@@ -233,11 +239,23 @@ public final class FleetJobs implements AutoCloseable {
         return job;
     }
 
+    /** Refuses to give a running job to a caller who asked for something that it will not do. */
+    private void checkSameWork(KnownJob job, JobRequest asked) {
+        JobRequest running = board.request(job.entry().id()).orElse(asked);
+        if (!running.percents().equals(asked.percents())
+                || (asked.lifetime() != null && !asked.lifetime().equals(running.lifetime()))) {
+            throw new InvalidRequestException(
+                    String.join(", ", asked.tables()),
+                    "job %s is working on these rows already, with other batches or another stated lifetime. Wait for it, or stop it."
+                            .formatted(job.entry().id()));
+        }
+    }
+
     /** One round, which is due only when there is news. Gives the wait before the next. */
     private Duration turn() {
         refresh();
         for (KnownJob job : jobs) {
-            if (job.isShared() && job.entry().ended() == null) {
+            if (job.isShared()) {
                 lookAfter(job);
             }
         }
@@ -246,21 +264,40 @@ public final class FleetJobs implements AutoCloseable {
 
     private synchronized void lookAfter(KnownJob job) {
         JobEntry entry = job.entry();
+        if (entry.ended() != null) {
+            return;
+        }
         String self = membership.id();
         String owner = entry.owner();
         JobRun run = job.ownRun().orElse(null);
         if (run != null && run.outcome().isDone()) {
             recordEnd(run);
         } else if (run != null && !self.equals(owner)) {
-            // This instance has a new id.
+            // This instance was taken for dead and has a new id, but no other has taken the job over yet.
             take(board.change(
                     entry.id(), now -> now.attempt() == run.attempt() ? now.ownedBy(self, now.attempt()) : now));
         } else if (run == null
                 && !closed
-                && tables.keySet().containsAll(entry.label().tables())
                 && (owner == null || owner.equals(self) || membership.peers().isSilent(owner))) {
-            takeOver(job);
+            if (tables.keySet().containsAll(entry.label().tables())) {
+                takeOver(job);
+            } else if (entry.orders().stopped() && !served(entry).isEmpty()) {
+                endWithoutOwner(entry);
+            }
         }
+    }
+
+    /** Ends a job that has been stopped, since no instance may ever have all its tables open again. */
+    private void endWithoutOwner(JobEntry entry) {
+        String why =
+                "It was stopped after its instance had gone. It has no report, which needs an instance with all of these tables open: %s."
+                        .formatted(String.join(", ", entry.label().tables()));
+        audit(
+                served(entry),
+                membership.id(),
+                AuditEntry.Action.JOB_ENDED,
+                table -> "Job %s has failed: %s".formatted(entry.id(), why));
+        take(board.end(entry.id(), entry.attempt(), entry.label().status(JobStatus.State.FAILED, why), null));
     }
 
     private void takeOver(KnownJob job) {
@@ -294,7 +331,7 @@ public final class FleetJobs implements AutoCloseable {
                         (report, error) -> end(job, run), plane.workers().blocking());
     }
 
-    /** Whoever waits is answered even if the end cannot be recorded yet. */
+    /** Records the end of an attempt. Callers in this process get its outcome even if the store cannot take the record yet. */
     private synchronized void end(KnownJob job, JobRun run) {
         try {
             if (job.isShared() && !run.isAbandoned() && job.entry().ended() == null) {
@@ -374,19 +411,37 @@ public final class FleetJobs implements AutoCloseable {
             }
             deliver(job);
         }
-        jobs.removeIf(job -> job.isShared() && !listed.contains(job.entry().id()));
+        jobs.stream()
+                .filter(job -> job.isShared() && !listed.contains(job.entry().id()))
+                .forEach(this::forget);
+    }
+
+    /** Drops a job that has left the board. This instance may have been cut off for so long that it missed the job's end. */
+    private void forget(KnownJob job) {
+        jobs.remove(job);
+        if (!job.hasEnded()) {
+            job.ownRun().ifPresent(JobRun::abandon);
+            job.result()
+                    .completeExceptionally(new DatelineException(
+                            "Job %s has ended, and is no longer listed. The audit log has its result."
+                                    .formatted(job.entry().id())));
+        }
     }
 
     /** Reads the report of a job that has ended in another instance, once someone here wants it. */
     private void deliver(KnownJob job) {
         JobEntry entry = job.entry();
-        if (job.isAwaited()
-                && entry.ended() != null
-                && job.ownRun().isEmpty()
-                && !job.result().isDone()) {
-            CompletableFuture.supplyAsync(
+        CompletableFuture<Object> result = job.result();
+        if (job.isAwaited() && entry.ended() != null && job.ownRun().isEmpty() && !result.isDone()) {
+            var unused = CompletableFuture.supplyAsync(
                             () -> board.report(entry), plane.workers().blocking())
-                    .whenComplete(Futures.completing(job.result()));
+                    .whenComplete((report, error) -> {
+                        if (error == null) {
+                            result.complete(report);
+                        } else {
+                            job.failReading(result, Futures.unwrap(error));
+                        }
+                    });
         }
     }
 

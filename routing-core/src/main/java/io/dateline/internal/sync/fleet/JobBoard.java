@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The record of one keyspace's jobs: one document that lists them, and beside it their requests and reports. Methods block. */
@@ -29,7 +30,7 @@ final class JobBoard {
     private final Membership membership;
     private final SharedDocuments<Entries> documents;
 
-    /** Oldest first. Stored as JSON. */
+    /** A job moves to the end of the list when it ends, so those that ended first are dropped first. Stored as JSON. */
     record Entries(List<JobEntry> jobs) {}
 
     JobBoard(ControlTables tables, Membership membership) {
@@ -75,8 +76,12 @@ final class JobBoard {
         if (report != null) {
             reportOf(id, attempt).putWhole(JobReports.store(report), REPORT_LIFE);
         }
-        SharedDocuments.Versioned<Entries> after =
-                change(id, entry -> entry.attempt() == attempt ? entry.endedAs(status) : entry);
+        Predicate<JobEntry> ends =
+                entry -> entry.id().equals(id) && entry.ended() == null && entry.attempt() == attempt;
+        SharedDocuments.Versioned<Entries> after = update(jobs -> Stream.concat(
+                        jobs.stream().filter(ends.negate()),
+                        jobs.stream().filter(ends).map(entry -> entry.endedAs(status)))
+                .toList());
         if (after.value().jobs().stream().noneMatch(entry -> entry.id().equals(id) && entry.ended() == null)) {
             requestOf(id).clear();
         }

@@ -50,7 +50,8 @@ final class JobRun {
         LOG.info("Job {} starts on {}, for {}", label.id(), label.tables(), label.scope());
         publish();
         CompletableFuture.supplyAsync(
-                        new JobBody(request, tables, context, offers == null ? UnitSharing.NONE : offers)::run,
+                        new JobBody(label.id(), request, tables, context, offers == null ? UnitSharing.NONE : offers)
+                                ::run,
                         context.threads())
                 .whenCompleteAsync(this::end, context.threads());
     }

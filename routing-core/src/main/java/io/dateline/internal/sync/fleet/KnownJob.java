@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class KnownJob {
     private final Peers peers;
     private final boolean shared;
-    private final CompletableFuture<Object> result = new CompletableFuture<>();
+    private volatile CompletableFuture<Object> result = new CompletableFuture<>();
     private volatile JobEntry entry;
     private volatile @Nullable JobRun run;
     private volatile @Nullable JobStatus endedHere;
@@ -74,11 +74,18 @@ final class KnownJob {
         startedHere = true;
     }
 
-    void markAwaited() {
+    /** Gives the result, and notes that someone wants it. */
+    synchronized CompletableFuture<Object> awaitResult() {
         awaited = true;
+        return result;
     }
 
-    void update(JobEntry latest) {
+    /** What an attempt came to here stops counting once the job has been taken over, as after this instance was cut off. */
+    synchronized void update(JobEntry latest) {
+        if (endedHere != null && latest.attempt() != entry.attempt()) {
+            endedHere = null;
+            result = new CompletableFuture<>();
+        }
         entry = latest;
     }
 
@@ -88,9 +95,21 @@ final class KnownJob {
     }
 
     /** Gives those who wait the outcome of the attempt in this process. */
-    void endHere(JobRun attempt) {
+    synchronized void endHere(JobRun attempt) {
         endedHere = attempt.lastStatus();
         attempt.outcome().whenComplete(Futures.completing(result));
+    }
+
+    /** Fails those who wait for a report that could not be read. Whoever asks later has it read again. */
+    @SuppressWarnings("ReferenceEquality") // Each reading belongs to one future.
+    void failReading(CompletableFuture<Object> awaiting, Throwable error) {
+        synchronized (this) {
+            if (result == awaiting) {
+                result = new CompletableFuture<>();
+                awaited = false;
+            }
+        }
+        awaiting.completeExceptionally(error);
     }
 
     /** What the owner's last heartbeat said, if that is another instance and is alive. */
