@@ -95,7 +95,7 @@ final class RequestLease {
                 : inTarget.afterNow().thenCompose(renewed -> renewed ? Futures.done() : renew());
     }
 
-    /** A reading that began after the request did is enough for it, however long that takes. */
+    /** Renews the lease. A renewal that began after the request did covers that request, however long it takes to answer. */
     private CompletableFuture<Void> renew() {
         return Futures.all(List.of(membership
                 .renew()
@@ -115,7 +115,7 @@ final class RequestLease {
         return renewed;
     }
 
-    /** A lease under another id does not count until the instance has registered under it. The last one runs on. */
+    /** The latest lease under the id that is registered for this table. One under a new id counts once that is registered. */
     @SuppressWarnings("ReferenceEquality") // Each reading makes a new lease.
     private Membership.Lease latest() {
         Membership.Lease lease = membership.lease();

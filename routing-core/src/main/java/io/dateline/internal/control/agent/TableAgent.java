@@ -182,7 +182,7 @@ public final class TableAgent {
         if (busy) {
             return hurry.hasPassed() ? poll : poll.dividedBy(QUICK_POLLS);
         }
-        // An earlier release changes the record without a word.
+        // An instance of an earlier release does not announce its changes, so the record is read at every poll.
         return members.stream().anyMatch(Member::isOutdated)
                 ? poll
                 : shared.plane().routine();

@@ -220,7 +220,7 @@ public final class Membership implements AutoCloseable {
         long after = Timestamps.now() / 1000;
         Map<String, Heartbeat> beats = new HashMap<>();
         Set<String> evicted = new HashSet<>();
-        // A mark that was made so long ago may have expired unseen.
+        // After so long without a reading, a mark against this instance may have come and gone, so it assumes one.
         boolean expired = begun - lease.begunNanos() > MARK_LIFE.toNanos() / 2;
         for (Row row : rows) {
             String key = ControlList.idOf(row);
@@ -243,7 +243,7 @@ public final class Membership implements AutoCloseable {
         return granted;
     }
 
-    /** No one can have expired an id before it existed, so the reading that ended the old one is a lease for the new. */
+    /** Takes a new id. No instance can have marked an id that did not exist yet, so the present reading is a lease for it. */
     private synchronized String replace(String expired) {
         if (id.equals(expired)) {
             id = newId();

@@ -15,7 +15,7 @@ public final class Peers {
     private Set<String> evicted = Set.of();
     private long lastReading = System.nanoTime();
 
-    /** The time for which readings have shown the same heartbeat, or none. A gap between readings does not count. */
+    /** An instance's last heartbeat, and how long it has gone without a new one. Long gaps between readings count only in part. */
     private static final class Watched {
         @Nullable
         Heartbeat last;
@@ -30,7 +30,7 @@ public final class Peers {
         this.silenceNanos = TimeUnit.MILLISECONDS.toNanos(terms.silence());
     }
 
-    /** Begins to watch an instance that has no heartbeat, so that it turns silent in time. */
+    /** Whether the instance is silent. One that has no heartbeat is watched from this call on, and so turns silent in time. */
     public synchronized boolean isSilent(String id) {
         return watched.computeIfAbsent(id, absent -> new Watched()).quietNanos > silenceNanos;
     }
