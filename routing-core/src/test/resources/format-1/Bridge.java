@@ -26,12 +26,24 @@ public class Bridge implements OldInstance {
                         .withDeadlineAndGrace(Duration.ofSeconds(3), Duration.ofMillis(3100)))
                 .sync(SyncOptions.DEFAULT.withSplits(4).withYielding(false))
                 .build();
-        positions = dateline.open(TableSpec.builder("position")
+        positions = dateline.open(spec().build());
+    }
+
+    @Override
+    public void openRetired(CqlSession target, Instant calendar, Instant cutover) {
+        dateline = Dateline.builder()
+                .target(Store.of(target))
+                .calendar(Clock.fixed(calendar, ZoneOffset.UTC))
+                .build();
+        positions = dateline.open(spec().legacyRetired(true).route(Route.of(Phase.TARGET, cutover)).build());
+    }
+
+    private static TableSpec.Builder spec() {
+        return TableSpec.builder("position")
                 .time("at")
                 .account("account")
                 .compressed("doc")
-                .target(Layout.of(Split.MONTH).withBuckets(4))
-                .build());
+                .target(Layout.of(Split.MONTH).withBuckets(4));
     }
 
     @Override

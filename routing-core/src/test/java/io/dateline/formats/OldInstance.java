@@ -11,6 +11,9 @@ public interface OldInstance extends AutoCloseable {
 
     void open(CqlSession legacy, CqlSession target, Instant calendar);
 
+    /** Opens the table without legacy, with every row from a cutover on in TARGET. */
+    void openRetired(CqlSession target, Instant calendar, Instant cutover);
+
     void insert(Map<String, ?> row);
 
     void update(int account, Instant at, Map<String, ?> cells);

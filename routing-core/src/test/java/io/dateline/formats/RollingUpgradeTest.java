@@ -159,6 +159,24 @@ class RollingUpgradeTest {
         replaceTheOldInstanceAndFinish();
     }
 
+    @Test
+    void aTableThatTheOldReleaseRetiredIsMigratedAgain() throws Exception {
+        createTables("list<text>");
+        CqlSession target = cassandra.target().session();
+        startOld();
+        assertThat(old.migrate(List.of("0", "1", "2", "3", "4", "5"), JANUARY)).isTrue();
+        old.close();
+        old.openRetired(target, TODAY, JANUARY);
+
+        startNew(target, target, 16);
+        assertAllReadTheTwin();
+        old.close();
+        old = null;
+
+        writeDuring(() -> assertComplete(EVERYTHING));
+        assertThat(migration().status().generation()).isEqualTo(2);
+    }
+
     private void replaceTheOldInstanceAndFinish() {
         startNew();
         writeFor(Duration.ofSeconds(1));
@@ -279,9 +297,13 @@ class RollingUpgradeTest {
     }
 
     private void startNew() {
+        startNew(cassandra.legacy().session(), cassandra.target().session(), 4);
+    }
+
+    private void startNew(CqlSession legacy, CqlSession target, int buckets) {
         Dateline dateline = Dateline.builder()
-                .legacy(Store.of(cassandra.legacy().session()))
-                .target(Store.of(cassandra.target().session()))
+                .legacy(Store.of(legacy))
+                .target(Store.of(target))
                 .calendar(Clock.fixed(TODAY, ZoneOffset.UTC))
                 .migration(MigrationSettings.DEFAULT
                         .withPoll(Duration.ofMillis(100))
@@ -293,7 +315,7 @@ class RollingUpgradeTest {
                 .time("at")
                 .account("account")
                 .compressed("doc")
-                .target(Layout.of(Split.MONTH).withBuckets(4))
+                .target(Layout.of(Split.MONTH).withBuckets(buckets))
                 .build()));
     }
 

@@ -13,21 +13,25 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Dateline;
 import io.dateline.Layout;
+import io.dateline.LegacySource;
 import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.Route;
 import io.dateline.RoutedTable;
+import io.dateline.Schema;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.control.record.RecordedRoutes;
 import io.dateline.migration.Hold;
+import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.Move;
 import io.dateline.migration.NextStep;
 import io.dateline.migration.Scope;
+import io.dateline.spi.SyncWorker;
 import io.dateline.testkit.CassandraExtension;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.TestKeyspace;
@@ -44,6 +48,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -54,6 +60,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("side-by-side")
 class GenerationsTest {
     private static final int ROWS = 100;
+    private static final Instant STRAY = Instant.parse("2099-01-01T00:00:00Z");
     private static final Scope ALL_TIME = Scope.all().from(Route.BEGINNING);
     private static final MigrationSettings SETTINGS = Fleet.QUICK.withUpkeep(Duration.ofMillis(500));
 
@@ -237,6 +244,170 @@ class GenerationsTest {
         assertThat(rows(restart(null, target, buckets(2).legacyRetired(true).confirm(token))))
                 .hasSize(1);
         assertThat(rows(restart(null, target, buckets(2).legacyRetired(true)))).hasSize(1);
+    }
+
+    @Test
+    @Tag("slow")
+    void legacyRetiredNeedsItsProofInASecondMigrationToo() {
+        Dateline first = start(SETTINGS, legacy, target, buckets(2));
+        Schema columns = first.tables().get(0).schema();
+        finish(first, ALL_TIME);
+        try (TestKeyspace third = SharedNodes.legacy().newKeyspace()) {
+            CqlSession next = third.session();
+            TableSpec.Builder retired = buckets(2).schema(columns).legacyRetired(true);
+            assertThatThrownBy(() -> restart(target, next, retired), "with the setting left over from the first")
+                    .hasMessageContaining("no record that legacy was retired");
+
+            Dateline second = restart(target, next, buckets(2));
+            second.migration("position").move(Move.to(Phase.SHADOW_READ, ALL_TIME), Fleet.WAIT);
+            second.tables().get(0).write(Mutation.insert(Map.of("account", 1, "at", Fleet.JANUARY)));
+            second.tables().get(0).write(Mutation.insert(Map.of("account", 1, "at", STRAY)));
+            await().atMost(Fleet.WAIT)
+                    .until(() -> next.execute("SELECT * FROM position_overflow").one() != null);
+            Throwable withLegacyLost = catchThrowable(() -> restart(null, next, retired));
+            assertThat(withLegacyLost).hasMessageContaining("no record that legacy was retired");
+
+            String token = withLegacyLost.getMessage().replaceFirst(".*confirm: (\\S+)\\.", "$1");
+            assertThat(rows(restart(null, next, retired.confirm(token)))).hasSize(2);
+            assertThat(rows(restart(next, null, buckets(2)))).hasSize(2);
+            stop();
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void retiringCarriesOnAfterItWasStopped() {
+        Dateline dateline = start(SETTINGS, legacy, target, buckets(2));
+        Sync sync = dateline.sync("position");
+        assertThat(sync.migrate(Fleet.EVERYTHING).await().stoppedBecause()).isNull();
+        dateline.migration("position").move(Move.to(Phase.TARGET, Scope.all()), Fleet.WAIT);
+        Job<RetirementReport> stopped = sync.retire();
+        await().atMost(Fleet.WAIT)
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> dateline.migration("position").routeOf("1").get(0).phase() != Phase.LEGACY);
+        stopped.stop();
+        assertThat(stopped.await().retired()).isFalse();
+
+        assertThat(sync.retire().await().problems()).isEmpty();
+
+        assertThat(rows(restart(target, null, buckets(2)))).hasSize(ROWS);
+    }
+
+    @Test
+    void anInstanceThatTakesOverTheRetirementMakesTheCheckAgain() {
+        Dateline first = start(SETTINGS, legacy, target, buckets(2));
+        Dateline second = start(SETTINGS, legacy, target, buckets(2));
+        first.migration("position").move(Move.to(Phase.TARGET, ALL_TIME).forced(), Fleet.WAIT);
+        Job<RetirementReport> begun = first.sync("position")
+                .with(Fleet.OPTIONS.withRowsPerSecond(1).withParallelism(1))
+                .retire();
+        await().atMost(Fleet.WAIT).until(() -> begun.status().activity().contains("Reading legacy"));
+        Job<?> takenOver = second.sync("position").job(begun.id()).orElseThrow();
+
+        first.close();
+        takenOver.limitRate(0);
+
+        RetirementReport report = (RetirementReport) takenOver.await();
+        assertThat(report.retired()).isFalse();
+        assertThat(report.problems()).singleElement().asString().contains("100 rows", "forced into TARGET");
+    }
+
+    @Test
+    void theRouteOfTheMigrationThatHasEndedMovesNothingOnceTheTableIsHandedBack() {
+        TableSpec.Builder plain = TableSpec.builder("position").time("at").account("account");
+        finish(start(SETTINGS, legacy, target, plain), ALL_TIME);
+        plain.route(Route.of(Phase.TARGET, Route.BEGINNING));
+        restart(target, null, plain).migration("position").handBack("ann");
+
+        Dateline restarted = restart(target, null, plain);
+
+        assertThat(rows(restarted)).hasSize(ROWS);
+        assertThat(restarted.migration("position").status().next().advice()).contains("has been handed back");
+    }
+
+    @Test
+    @Tag("slow")
+    void strayRowsAndChangesOfSchemaSurviveASecondMigrationAndItsRollback() {
+        legacy.execute("ALTER TABLE position ADD tags set<text>");
+        legacy.execute("INSERT INTO position (account, at, tags) VALUES (1, ?, {'a'}) USING TTL 9000", STRAY);
+        finish(start(SETTINGS, legacy, null, buckets(2).compressed("doc")), ALL_TIME);
+        legacy.execute("DROP TABLE position");
+
+        Dateline second = restart(
+                legacy,
+                null,
+                TableSpec.builder("position").account("account").target(Layout.PLAIN.withPattern("{table}")));
+        RoutedTable table = second.tables().get(0);
+        Migration migration = second.migration("position");
+        Sync sync = second.sync("position");
+        table.write(Mutation.insert(Map.of("account", 2, "at", Instant.EPOCH)));
+        assertThat(sync.migrate(ALL_TIME).await().stoppedBecause()).isNull();
+        legacy.execute("ALTER TABLE position_2024_03 ADD email text");
+        await().atMost(Fleet.WAIT).until(() -> table.schema().column("email").isPresent());
+        assertThat(sync.migrate(ALL_TIME).await().stoppedBecause()).isNull();
+        migration.move(Move.to(Phase.TARGET, Scope.all()), Fleet.WAIT);
+        table.write(Mutation.insert(Map.of("account", 3, "at", STRAY.minus(Duration.ofDays(20_000)), "email", "e")));
+        table.write(Mutation.delete(eq("account", 0), eq("at", Fleet.at(0))));
+        List<String> rows = rows(second);
+        assertThat(rows).hasSize(ROWS + 2);
+
+        migration.move(Move.rollback(Phase.READ_TARGET, Scope.all()), Fleet.WAIT);
+        assertThat(sync.reverse(Scope.all()).await().gateOpened()).isTrue();
+        migration.move(Move.rollback(Phase.SHADOW_READ, Scope.all()), Fleet.WAIT);
+        assertThat(rows(second)).isEqualTo(rows);
+        try (SyncWorker worker = SyncWorker.open(Store.of(legacy), Store.of(legacy), "position")) {
+            SyncReport verified = worker.sync(worker::run)
+                    .with(Fleet.OPTIONS.withSplits(1))
+                    .verify(ALL_TIME)
+                    .await();
+            assertThat(verified.gateOpened()).as("%s", verified).isTrue();
+        }
+
+        finish(second, ALL_TIME);
+        migration.handBack("ann");
+        assertThat(text(legacy.execute("SELECT " + Fleet.COLUMNS + " FROM position")
+                        .all()))
+                .isEqualTo(rows);
+        Row stray = legacy.execute("SELECT tags FROM position WHERE account = 1 AND at = ?", STRAY)
+                .one();
+        assertThat(stray.getSet(0, String.class)).containsExactly("a");
+    }
+
+    @Test
+    @Tag("slow")
+    void aSuppliedLegacyIsRetiredAndItsTargetIsMigratedAgain() {
+        List<Row> source = legacy.execute("SELECT * FROM position").all();
+        Schema columns = start(SETTINGS, legacy, null, buckets(2)).tables().get(0).schema();
+        LegacySource<Row> supplied = new LegacySource<>() {
+            @Override
+            public List<Row> find(List<Row> partitions, Instant from, Instant to) {
+                return source.stream()
+                        .filter(row -> partitions.stream().anyMatch(key -> key.getInt(0) == row.getInt("account")))
+                        .filter(row -> !row.getInstant("at").isBefore(from)
+                                && row.getInstant("at").isBefore(to))
+                        .toList();
+            }
+
+            @Override
+            public Stream<Row> all() {
+                return source.stream();
+            }
+        };
+        TableSpec.Builder spec = buckets(2)
+                .schema(columns)
+                .legacy(
+                        supplied,
+                        row -> Stream.of(Fleet.COLUMNS.split(", "))
+                                .collect(Collectors.toMap(name -> name, row::getObject)));
+        Dateline first = restart(null, target, spec);
+        List<String> rows = rows(first);
+        finish(first, Fleet.EVERYTHING);
+        assertThat(rows(restart(null, target, spec))).hasSize(ROWS).isEqualTo(rows);
+
+        Dateline second = restart(target, null, buckets(4));
+        finish(second, ALL_TIME);
+
+        assertThat(rows(second)).isEqualTo(rows);
     }
 
     /** Does the same to the plain table, and reads the row back from both. */

@@ -14,13 +14,14 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.cassandra.core.mapping.Table;
+import org.springframework.data.cassandra.core.mapping.UserDefinedType;
 import org.springframework.data.cassandra.repository.CassandraRepository;
 
 /** Two tables, of which one has no time, in two instances that are asked in turn, as by a load balancer. */
 class SeveralTablesTest {
     private static final ActuatorTest.Trip TRIP =
             new ActuatorTest.Trip(1, Instant.parse("2024-02-02T00:00:00Z"), "ann");
-    private static final Licence LICENCE = new Licence(1, "B");
+    private static final Licence LICENCE = new Licence(1, "B", List.of(new Office("Oslo")));
 
     @RegisterExtension
     final CassandraExtension cassandra = new CassandraExtension();
@@ -29,7 +30,10 @@ class SeveralTablesTest {
     private int asked;
 
     @Table("licence")
-    public record Licence(@Id long account, String grade) {}
+    public record Licence(@Id long account, String grade, List<Office> offices) {}
+
+    @UserDefinedType("office")
+    public record Office(String city) {}
 
     @DateRouted(account = "account")
     interface Licences extends CassandraRepository<Licence, Long> {}
@@ -42,7 +46,8 @@ class SeveralTablesTest {
                 .legacy()
                 .session()
                 .execute("CREATE TABLE trip (account bigint, at timestamp, driver text, PRIMARY KEY (account, at))");
-        cassandra.legacy().session().execute("CREATE TABLE licence (account bigint PRIMARY KEY, grade text)");
+        cassandra.legacy().session().execute("CREATE TYPE office (city text)");
+        cassandra.legacy().session().execute("CREATE TABLE licence (account bigint PRIMARY KEY, grade text, offices list<frozen<office>>)");
         try (ConfigurableApplicationContext one = start();
                 ConfigurableApplicationContext other = start()) {
             one.getBean(ActuatorTest.Trips.class).save(TRIP);
@@ -65,6 +70,9 @@ class SeveralTablesTest {
                     .containsExactly(true, true);
 
             assertThat(other.getBean(ActuatorTest.Trips.class).findAll()).containsExactly(TRIP);
+            // The application's converter still makes values of legacy's UDT.
+            other.getBean(Licences.class).save(LICENCE);
+            assertThat(one.getBean(Licences.class).findAll()).containsExactly(LICENCE);
             assertThat(onTarget(PlainLicences.class).refusal()).contains("not handed back");
             any().post("dateline/trip/hand-back", "{}").isRefusal(400, "split into periods");
             assertThat(any().post("dateline/licence/hand-back", "{}").text("next.action"))

@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,18 +47,34 @@ public record Generation(
                 number, catalog, layout, spec.zone().normalized().getId(), spec.time(), spec.timeUnit(), true, false);
     }
 
-    /** A first generation that has no record of this kind, as the settings and any catalog in a store describe it. Blocks. */
-    public static Generation firstIn(StoreClient store, TableConfig spec) {
-        Optional<CatalogRecord> record = CatalogRecord.read(store, spec.name()).map(SharedDocuments.Versioned::value);
-        Layout beside = TableNames.beside(spec.target(), 1);
+    /** The number of the latest migration that has given a store a catalog of the table, or 0 if none has. Blocks. */
+    public static int lastCatalogIn(StoreClient store, String table) {
+        SharedDocuments<CatalogRecord> catalogs = CatalogRecord.documents(store);
+        if (!catalogs.tableExists()) {
+            return 0;
+        }
+        Pattern keys = Pattern.compile(Pattern.quote(table) + "(?:/(\\d+))?");
+        return catalogs.names().stream()
+                .map(keys::matcher)
+                .filter(Matcher::matches)
+                .mapToInt(key -> key.group(1) == null ? 1 : Integer.parseInt(key.group(1)))
+                .max()
+                .orElse(0);
+    }
+
+    /** Describes a generation whose retirement was never recorded, from the settings and its catalog, if it has one. Blocks. */
+    public static Generation unrecordedIn(StoreClient store, TableConfig spec, int number) {
+        Optional<CatalogRecord> record =
+                CatalogRecord.read(store, key(spec.name(), number)).map(SharedDocuments.Versioned::value);
+        Layout beside = TableNames.beside(spec.target(), number);
         String besideName = new TableNames(spec.name(), beside, spec.zone()).sample();
         boolean isBeside =
                 record.filter(found -> found.shape().containsValue(besideName)).isPresent();
-        return of(1, record.map(CatalogRecord::id).orElse(null), isBeside ? beside : spec.target(), spec);
+        return of(number, record.map(CatalogRecord::id).orElse(null), isBeside ? beside : spec.target(), spec);
     }
 
     /**
-     * The same, with the layout that the store's catalog shows, since the settings may already ask for the next. Blocks.
+     * This first generation with the layout that its catalog shows. The settings may already describe the next one. Blocks.
      *
      * @throws ConfigurationException if no pattern in the settings gives its tables' names
      */
@@ -99,7 +117,7 @@ public record Generation(
         return number == 1 ? table : table + "/" + number;
     }
 
-    /** The latest that a store knows of. Blocks. */
+    /** The table's latest retirement that a store has recorded. Blocks. */
     public static Optional<Generation> read(StoreClient store, String table) {
         SharedDocuments<Generation> documents = documents(store);
         return documents.tableExists()
@@ -117,7 +135,7 @@ public record Generation(
                                 .orElse(this));
     }
 
-    /** As the store that the rows have left records it. */
+    /** The record for the store that the rows have left. */
     public Generation elsewhere() {
         return new Generation(number, catalog, layout, zone, time, timeUnit, false, false);
     }
@@ -126,7 +144,7 @@ public record Generation(
         return new Generation(number, catalog, layout, zone, time, timeUnit, here, true);
     }
 
-    /** Whether some settings ask for no other layout than this. */
+    /** Whether the target layout in the settings is this generation's. A slot or pattern that they leave out matches any. */
     public boolean hasLayoutOf(TableConfig spec) {
         Layout wanted = spec.target();
         return wanted.split() == layout.split()

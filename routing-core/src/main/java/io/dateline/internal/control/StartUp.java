@@ -131,8 +131,8 @@ final class StartUp {
     }
 
     /**
-     * A token vouched for the rows as they were. Writes that now reach only the store which the route
-     * leaves would be hidden when it goes on, perhaps days later, so those rows must pass the gate after all.
+     * Makes a fixed route that is held up stop at the gate after all. Its {@code confirm} token vouched only for the rows
+     * as they were at start-up. Writes made since then reach one store, and would be hidden when the route goes on.
      */
     private RouteRecord gated(RouteRecord state) {
         RouteRecord gated = state.withMap(state.map()

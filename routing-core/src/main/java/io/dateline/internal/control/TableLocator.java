@@ -31,13 +31,17 @@ public record TableLocator(
     /**
      * Where a table is.
      *
-     * @param stays whether the settings describe no other place for the rows than the one that they are in */
+     * @param stays whether the settings describe no other place for the rows than the one that they are in
+     */
     public record Location(Catalogs catalogs, boolean stays) {}
 
     public Location locate(TableConfig spec) {
         if (spec.legacyRetired()) {
             checkRouteOfRetired(spec);
-            return Generation.read(target.connect(), spec.name())
+            StoreClient store = target.connect();
+            // The rows may have left this store once, and have been on their way back when legacy was lost.
+            return Generation.read(store, spec.name())
+                    .filter(found -> found.here() || Generation.lastCatalogIn(store, spec.name()) <= found.number())
                     .map(found -> retired(spec, found))
                     .orElseGet(() -> retiredWithoutRecord(spec));
         } else if (spec.supplied() != null) {
@@ -51,8 +55,8 @@ public record TableLocator(
         Generation last = Generation.read(store, spec.name())
                 .or(() -> retiredByAnEarlierRelease(store, spec))
                 .orElse(null);
-        if (last == null || last.handedBack()) {
-            return new Location(Catalogs.ofOwnTables(spec, store, last, target, environment), false);
+        if (last == null) {
+            return new Location(Catalogs.ofOwnTables(spec, store, null, target, environment), false);
         } else if (!last.here()) {
             return retired(
                     spec,
@@ -61,7 +65,9 @@ public record TableLocator(
                             .orElse(last));
         }
         return new Location(
-                Catalogs.ofGeneration(spec, legacy, last, target, environment),
+                last.handedBack()
+                        ? Catalogs.ofOwnTables(spec, store, last, target, environment)
+                        : Catalogs.ofGeneration(spec, legacy, last, target, environment),
                 last.hasLayoutOf(spec) && targetIs(store));
     }
 
@@ -76,14 +82,18 @@ public record TableLocator(
         return new Location(Catalogs.ofRetired(spec, target, generation, environment), true);
     }
 
-    /** Nothing shows that the rows have moved, so it needs to be plain that there are none, or the operator's word. */
+    /**
+     * Opens a table that is set to {@code legacy-retired} although no retirement is recorded. That could hide rows, so it
+     * is allowed only if the first release retired the table, if neither store has any of it, or with the operator's token.
+     */
     private Location retiredWithoutRecord(TableConfig spec) {
         StoreClient store = target.connect();
         ControlTables tables = new ControlTables(store);
-        Generation described = Generation.firstIn(store, spec);
+        Generation described =
+                Generation.unrecordedIn(store, spec, Math.max(1, Generation.lastCatalogIn(store, spec.name())));
         TableConfig.FixedRoutes fixed = requireNonNull(spec.fixedRoutes());
         String token = FixedRoute.token(spec.name() + " retired to " + described.catalog());
-        if (!hasEarlierRecord(tables, spec)
+        if (!(described.number() == 1 && hasEarlierRecord(tables, spec))
                 && !token.equalsIgnoreCase(Objects.toString(fixed.confirm(), "").strip())
                 && (described.catalog() != null || legacyMayHaveRows(spec))) {
             throw new ConfigurationException(
@@ -108,7 +118,7 @@ public record TableLocator(
         if (!hasEarlierRecord(tables, spec)) {
             return Optional.empty();
         }
-        Generation described = Generation.firstIn(store, spec);
+        Generation described = Generation.unrecordedIn(store, spec, 1);
         RecordHead.Target next = RouteStore.read(tables, spec.name()).head().target();
         if (next != null && !next.catalog().equals(described.catalog())) {
             // A second migration, from a layout that its settings describe, is under way.
@@ -130,6 +140,10 @@ public record TableLocator(
         try {
             TableNames names = new TableNames(spec.name(), spec.legacy(), spec.zone());
             StoreClient store = legacy.connect();
+            // After an earlier migration, the rows are no longer in the tables that the settings describe.
+            if (Generation.read(store, spec.name()).isPresent() || Generation.lastCatalogIn(store, spec.name()) > 0) {
+                return true;
+            }
             return Futures.await(store.schema().tableNames()).stream()
                     .filter(name -> names.periodOf(name).isPresent())
                     .anyMatch(name -> !Futures.await(store.control(
@@ -143,7 +157,7 @@ public record TableLocator(
         }
     }
 
-    /** A target that cannot be reached is another store than the one that just answered. */
+    /** Whether the target is this keyspace. The store has just answered, so a target that is down is another one. */
     private boolean targetIs(StoreClient store) {
         try {
             return !hasTarget || target.connect().schema().isSameKeyspaceAs(store);

@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /**
  * Takes one table from the migration that has ended to the retired table that follows it, with no restart. The old parts
- * stay until both stores have recorded the retirement, since passing a silent instance is their work.
+ * stay until both stores have recorded the retirement, since that waits for every instance, and only they can pass a silent one.
  */
 final class Succession {
     private final OpenTable table;
@@ -25,12 +25,12 @@ final class Succession {
         MIGRATING,
         /** Requests go to the retired table. */
         SUCCEEDED,
-        /** The old parts are closed. Their keyspace may still have the job that retired it. */
+        /** The old parts are closed. The process stays a member in their keyspace until the retiring job has ended. */
         CLOSED,
         DONE
     }
 
-    /** Takes what opens the retired table. */
+    /** Takes the function that opens the table again once its legacy is retired. */
     Succession(OpenTable table, Function<Generation, ServedTable> open, ControlStores stores) {
         this.table = table;
         this.ending = table.served();

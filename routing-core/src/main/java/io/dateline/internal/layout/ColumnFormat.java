@@ -2,15 +2,12 @@ package io.dateline.internal.layout;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
-import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import io.dateline.Limits;
+import io.dateline.internal.model.CompositeTypes;
 import io.dateline.internal.model.CqlValues;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How one physical column differs from the logical one. */
@@ -27,12 +24,12 @@ sealed interface ColumnFormat {
         if (CqlValues.isText(logical) && physical.equals(DataTypes.BLOB)) {
             return Optional.of(new Compressed(limits.maxDecompressedBytes()));
         }
-        if (!Composite.holds(physical, logical)
+        if (!CompositeTypes.holds(physical, logical)
                 || (CqlValues.isMultiCell(physical) && !CqlValues.isMultiCell(logical))) {
             return Optional.empty();
         }
         boolean frozen = CqlValues.isMultiCell(logical) && !CqlValues.isMultiCell(physical);
-        boolean rearranged = !Composite.sameFields(logical, physical);
+        boolean rearranged = !CompositeTypes.sameFields(logical, physical);
         return Optional.of(frozen || rearranged ? new Composite(logical, physical, rearranged) : Same.INSTANCE);
     }
 
@@ -76,63 +73,13 @@ sealed interface ColumnFormat {
             if (CqlValues.readsAsNull(logical, value)) {
                 return null;
             }
-            return rearranged ? convert(value, logical, physical) : value;
+            return rearranged ? CompositeTypes.convert(value, logical, physical) : value;
         }
 
         @Override
         public @Nullable ByteBuffer toLogical(ByteBuffer stored) {
-            ByteBuffer value = rearranged ? convert(stored, physical, logical) : stored;
+            ByteBuffer value = rearranged ? CompositeTypes.convert(stored, physical, logical) : stored;
             return CqlValues.readsAsNull(logical, value) ? null : value;
-        }
-
-        private static ByteBuffer convert(ByteBuffer value, DataType from, DataType to) {
-            List<DataType> fromTypes = CqlValues.partTypes(from);
-            List<DataType> toTypes = CqlValues.partTypes(to);
-            if (fromTypes.isEmpty()) {
-                return value;
-            }
-            List<@Nullable ByteBuffer> parts = CqlValues.split(from, value);
-            List<@Nullable ByteBuffer> converted = new ArrayList<>();
-            for (int i = 0; i < (CqlValues.isCollection(to) ? parts.size() : toTypes.size()); i++) {
-                int source = counterpart(to, i, from);
-                ByteBuffer part = source < 0 || source >= parts.size() ? null : parts.get(source);
-                converted.add(
-                        part == null
-                                ? null
-                                : convert(
-                                        part,
-                                        fromTypes.get(source % fromTypes.size()),
-                                        toTypes.get(i % toTypes.size())));
-            }
-            return CqlValues.join(to, converted);
-        }
-
-        static boolean holds(DataType physical, DataType logical) {
-            List<DataType> wanted = CqlValues.partTypes(logical);
-            List<DataType> held = CqlValues.partTypes(physical);
-            if (wanted.isEmpty() || physical.getProtocolCode() != logical.getProtocolCode()) {
-                return physical.equals(logical);
-            }
-            return IntStream.range(0, wanted.size()).allMatch(i -> {
-                int part = counterpart(logical, i, physical);
-                return part >= 0 && part < held.size() && holds(held.get(part), wanted.get(i));
-            });
-        }
-
-        static boolean sameFields(DataType logical, DataType physical) {
-            List<DataType> wanted = CqlValues.partTypes(logical);
-            List<DataType> held = CqlValues.partTypes(physical);
-            return wanted.size() == held.size()
-                    && IntStream.range(0, wanted.size())
-                            .allMatch(i ->
-                                    counterpart(logical, i, physical) == i && sameFields(wanted.get(i), held.get(i)));
-        }
-
-        /** UDT fields correspond by name, and all other parts by position. */
-        private static int counterpart(DataType type, int part, DataType other) {
-            return type instanceof UserDefinedType udt && other instanceof UserDefinedType otherUdt
-                    ? otherUdt.getFieldNames().indexOf(udt.getFieldNames().get(part))
-                    : part;
         }
     }
 }

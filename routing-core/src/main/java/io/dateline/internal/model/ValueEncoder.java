@@ -1,5 +1,6 @@
 package io.dateline.internal.model;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Serializes the Java values given for one column. Numbers of another width are taken where nothing is lost. */
@@ -33,6 +35,7 @@ public final class ValueEncoder {
     private final DataType type;
     private final CodecRegistry codecs;
     private final TypeCodec<Object> usual;
+    private final List<CqlIdentifier> udtNames;
 
     /** The class that the usual codec is for, which is quicker to test than to ask it; null for a type with parts. */
     private final @Nullable Class<?> usualClass;
@@ -42,6 +45,7 @@ public final class ValueEncoder {
         this.column = column;
         this.type = type;
         this.codecs = codecs;
+        this.udtNames = udtNames(type).toList();
         this.usual = codecs.codecFor(type);
         this.usualClass = usual.getJavaType().getType() instanceof Class<?> plain
                         && CqlValues.partTypes(type).isEmpty()
@@ -54,13 +58,13 @@ public final class ValueEncoder {
             if (value.getClass() == usualClass || usual.accepts(value)) {
                 return CqlValues.encode(usual, value);
             }
+            ByteBuffer converted = udtNames.isEmpty() ? null : fromOtherType(value);
+            if (converted != null) {
+                return converted;
+            }
             Object adapted = adapt(value);
             return CqlValues.encode(codecs.codecFor(type, adapted), adapted);
         } catch (RuntimeException e) {
-            ByteBuffer earlier = inEarlierType(value);
-            if (earlier != null) {
-                return earlier;
-            }
             // The cause is left out because codecs quote the value.
             String problem = "Table %s: %s is %s, which cannot hold the %s given for it (%s)."
                     .formatted(
@@ -75,14 +79,29 @@ public final class ValueEncoder {
         }
     }
 
-    /** Serializes a value whose UDTs were made before they gained or renamed a field; null if it is no such value. */
-    private @Nullable ByteBuffer inEarlierType(Object value) {
+    /**
+     * Serializes a value whose UDTs are another version of the column's; null if it is no such value. They may have been
+     * made before a field was added or renamed. Or they are legacy's, which the application still uses once that is retired.
+     */
+    private @Nullable ByteBuffer fromOtherType(Object value) {
         try {
             TypeCodec<Object> own = codecs.codecFor(value);
-            return grewInto(own.getCqlType(), type) ? CqlValues.encode(own, value) : null;
+            DataType given = own.getCqlType();
+            if (grewInto(given, type)) {
+                return CqlValues.encode(own, value);
+            }
+            return CompositeTypes.holds(type, given) && udtNames(given).allMatch(udtNames::contains)
+                    ? CompositeTypes.convert(CqlValues.encode(own, value), given, type)
+                    : null;
         } catch (RuntimeException e) {
             return null;
         }
+    }
+
+    private static Stream<CqlIdentifier> udtNames(DataType type) {
+        return Stream.concat(
+                Stream.ofNullable(type instanceof UserDefinedType udt ? udt.getName() : null),
+                CqlValues.partTypes(type).stream().flatMap(ValueEncoder::udtNames));
     }
 
     private static boolean grewInto(DataType earlier, DataType type) {

@@ -1,5 +1,7 @@
 package io.dateline.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
@@ -84,6 +86,15 @@ public final class SharedDocuments<T> {
 
     public Optional<Versioned<T>> read(String name, ConsistencyLevel level) {
         return parse(name, store.control(table, select(name).setConsistencyLevel(level)));
+    }
+
+    /** The names of all the documents. It scans the table. */
+    public List<String> names() {
+        SimpleStatement select =
+                store.controlStatement("SELECT name FROM " + tableCql).setIdempotent(true);
+        return Futures.await(store.controlEvenLocally(table, select)).stream()
+                .map(row -> requireNonNull(row.getString(0)))
+                .toList();
     }
 
     /** Writes a document that is never changed, and so needs no compare-and-set. */

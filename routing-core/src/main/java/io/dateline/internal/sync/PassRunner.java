@@ -299,7 +299,7 @@ final class PassRunner {
         return result;
     }
 
-    private SyncGates.Settled awaitSettled(ResolvedScope rows) {
+    SyncGates.Settled awaitSettled(ResolvedScope rows) {
         SyncGates.Readiness readiness = await(() -> gates.settled(rows));
         if (readiness instanceof SyncGates.Held held) {
             throw new JobHaltedException("The job cannot begin. " + held.hold().reason());

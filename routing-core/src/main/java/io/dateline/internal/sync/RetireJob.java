@@ -5,6 +5,7 @@ import io.dateline.Route;
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.control.moves.Retirement;
+import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.survey.LegacyScan;
 import io.dateline.internal.sync.survey.RetirementCheck;
@@ -21,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Retires the legacy of some tables, or of none if any cannot do without it. Methods block. */
+/** Retires the legacy of all the job's tables. If any of them still needs its legacy, it retires none. Methods block. */
 final class RetireJob {
     private static final PreflightReport.Found NO_ROWS = new PreflightReport.Found(0, List.of());
     private static final Route EVERYTHING = Route.of(Phase.TARGET, Route.BEGINNING);
@@ -47,17 +48,12 @@ final class RetireJob {
         Map<String, RetirementReport> refusals = new LinkedHashMap<>();
         try {
             for (SyncTable table : undecided) {
-                // The instance that began the job has made the check, and begun to move the rows before the cutover.
-                boolean checked = context.resumed()
-                        && !table.gates()
-                                .readServedRoutes()
-                                .span(Phase.LEGACY::equals)
-                                .isPresent();
-                Optional.of(table)
-                        .filter(unchecked -> !checked)
-                        .map(unchecked -> check(unchecked, context))
-                        .filter(report -> !report.problems().isEmpty())
-                        .ifPresent(report -> refusals.put(table.name(), report));
+                // A move may be under way, as when an earlier attempt had begun on the time before the cutover.
+                job.passes(table).awaitSettled(ResolvedScope.ROUTED);
+                RetirementReport report = check(table, context);
+                if (!report.problems().isEmpty()) {
+                    refusals.put(table.name(), report);
+                }
             }
             if (refusals.isEmpty()) {
                 moveEarlierRows(undecided);

@@ -7,7 +7,6 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.route.Timeline;
 import io.dateline.internal.sync.rows.RowSource;
 import io.dateline.sync.RetirementReport;
 import java.time.Instant;
@@ -28,9 +27,10 @@ public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
         Routes routes = gates.readServedRoutes();
         long cutover =
                 routes.span(phase -> phase == Phase.TARGET).map(TimeRange::from).orElse(Long.MIN_VALUE);
-        Timeline wanted = Timeline.LEGACY.with(TimeRange.since(cutover), phase -> Phase.TARGET);
+        // The time before the cutover may be in any other phase, since a retirement that was stopped leaves it so.
         List<String> problems = routes.distinct().stream()
-                .filter(timeline -> !timeline.equals(wanted))
+                .filter(timeline -> timeline.during(TimeRange.since(cutover)).stream()
+                        .anyMatch(segment -> segment.phase() != Phase.TARGET))
                 .map(timeline -> "Some accounts are routed %s. Move every account to TARGET, from one cutover."
                         .formatted(timeline))
                 .collect(Collectors.toCollection(ArrayList::new));
@@ -57,8 +57,15 @@ public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
                                     unproven.found().examples().get(0)));
         }
         if (served.found().rows() > 0) {
-            problems.add("%d rows dated before the cutover, %s, are only in legacy. Migrate them, or let them expire."
-                    .formatted(served.found().rows(), Instant.ofEpochMilli(cutover)));
+            boolean begun = routes.span(phase -> phase != Phase.LEGACY && phase != Phase.TARGET)
+                    .isPresent();
+            problems.add("%d rows dated before the cutover, %s, %s"
+                    .formatted(
+                            served.found().rows(),
+                            Instant.ofEpochMilli(cutover),
+                            begun
+                                    ? "have not reached TARGET. Migrate them from the beginning, and move them there."
+                                    : "are only in legacy. Migrate them, or let them expire."));
         }
         if (!gates.isUnchanged(settled)) {
             problems.add("The routes changed meanwhile. Check again.");
