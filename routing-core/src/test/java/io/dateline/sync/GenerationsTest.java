@@ -11,6 +11,8 @@ import static org.awaitility.Awaitility.await;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.type.codec.ExtraTypeCodecs;
+import com.datastax.oss.driver.api.core.type.codec.registry.MutableCodecRegistry;
 import io.dateline.Dateline;
 import io.dateline.Layout;
 import io.dateline.LegacySource;
@@ -313,6 +315,20 @@ class GenerationsTest {
     }
 
     @Test
+    @Tag("slow")
+    void theApplicationsCodecsOutliveLegacy() {
+        ((MutableCodecRegistry) legacy.getContext().getCodecRegistry()).register(ExtraTypeCodecs.ZONED_TIMESTAMP_UTC);
+        Dateline dateline = start(SETTINGS, legacy, target, buckets(2));
+        finish(dateline, ALL_TIME);
+
+        dateline.tables()
+                .get(0)
+                .write(Mutation.insert(Map.of("account", 99, "at", Fleet.JANUARY.atZone(ZoneOffset.UTC))));
+
+        assertThat(rows(dateline)).hasSize(ROWS + 1);
+    }
+
+    @Test
     void theRouteOfTheMigrationThatHasEndedMovesNothingOnceTheTableIsHandedBack() {
         TableSpec.Builder plain = TableSpec.builder("position").time("at").account("account");
         finish(start(SETTINGS, legacy, target, plain), ALL_TIME);
@@ -377,7 +393,8 @@ class GenerationsTest {
     @Tag("slow")
     void aSuppliedLegacyIsRetiredAndItsTargetIsMigratedAgain() {
         List<Row> source = legacy.execute("SELECT * FROM position").all();
-        Schema columns = start(SETTINGS, legacy, null, buckets(2)).tables().get(0).schema();
+        Schema columns =
+                start(SETTINGS, legacy, null, buckets(2)).tables().get(0).schema();
         LegacySource<Row> supplied = new LegacySource<>() {
             @Override
             public List<Row> find(List<Row> partitions, Instant from, Instant to) {

@@ -47,7 +47,10 @@ class SeveralTablesTest {
                 .session()
                 .execute("CREATE TABLE trip (account bigint, at timestamp, driver text, PRIMARY KEY (account, at))");
         cassandra.legacy().session().execute("CREATE TYPE office (city text)");
-        cassandra.legacy().session().execute("CREATE TABLE licence (account bigint PRIMARY KEY, grade text, offices list<frozen<office>>)");
+        cassandra
+                .legacy()
+                .session()
+                .execute("CREATE TABLE licence (account bigint PRIMARY KEY, grade text, offices list<frozen<office>>)");
         try (ConfigurableApplicationContext one = start();
                 ConfigurableApplicationContext other = start()) {
             one.getBean(ActuatorTest.Trips.class).save(TRIP);

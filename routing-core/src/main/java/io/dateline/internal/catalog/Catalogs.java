@@ -89,21 +89,30 @@ public final class Catalogs {
         return withSource(columnsIn(spec, target.connect(), 1), null, null, target, environment);
     }
 
-    /** Legacy has been retired, and the target is served alone. A changed bucket count applies to its new tables. */
+    /**
+     * Legacy has been retired, and the target is served alone. A changed bucket count applies to its new tables.
+     *
+     * @param own the store whose session has the application's codecs
+     */
     public static Catalogs ofRetired(
-            TableConfig spec, Connector target, Generation generation, Environment environment) {
+            TableConfig spec, Connector own, Connector target, Generation generation, Environment environment) {
         Layout layout = spec.target().split() == generation.layout().split() ? spec.target() : generation.layout();
-        LiveTable live = columnsIn(generation.alone(spec, layout.buckets()), target.connect(), generation.number());
+        LiveTable live = columnsIn(
+                generation.alone(spec, layout.buckets()), target.connect(), generation.number(), own.connect());
         TargetCatalog tables = new TargetCatalog(live, target, null, generation.number(), environment);
         tables.expect(generation.catalog());
         return new Catalogs(live, null, tables, generation, environment.workers());
     }
 
     static LiveTable columnsIn(TableConfig spec, StoreClient store, int generation) {
+        return columnsIn(spec, store, generation, store);
+    }
+
+    private static LiveTable columnsIn(TableConfig spec, StoreClient store, int generation, StoreClient withCodecs) {
         return new LiveTable(new Table(
                 spec,
                 Schemas.inTarget(spec, store, Generation.key(spec.name(), generation)),
-                store.session().getContext().getCodecRegistry()));
+                withCodecs.session().getContext().getCodecRegistry()));
     }
 
     private static Catalogs withSource(

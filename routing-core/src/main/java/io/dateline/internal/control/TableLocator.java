@@ -79,7 +79,8 @@ public record TableLocator(
                     "it has been retired in this store, and its rows are in the one that it was migrated to. Connect the application to "
                             + "that store, or name it as the target.");
         }
-        return new Location(Catalogs.ofRetired(spec, target, generation, environment), true);
+        Connector own = legacy == null || spec.legacyRetired() || spec.supplied() != null ? target : legacy;
+        return new Location(Catalogs.ofRetired(spec, own, target, generation, environment), true);
     }
 
     /**

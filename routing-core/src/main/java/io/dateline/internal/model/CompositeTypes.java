@@ -27,10 +27,7 @@ public final class CompositeTypes {
             converted.add(
                     part == null
                             ? null
-                            : convert(
-                                    part,
-                                    fromTypes.get(source % fromTypes.size()),
-                                    toTypes.get(i % toTypes.size())));
+                            : convert(part, fromTypes.get(source % fromTypes.size()), toTypes.get(i % toTypes.size())));
         }
         return CqlValues.join(to, converted);
     }
@@ -54,8 +51,8 @@ public final class CompositeTypes {
         List<DataType> held = CqlValues.partTypes(physical);
         return wanted.size() == held.size()
                 && IntStream.range(0, wanted.size())
-                        .allMatch(i ->
-                                counterpart(logical, i, physical) == i && sameFields(wanted.get(i), held.get(i)));
+                        .allMatch(
+                                i -> counterpart(logical, i, physical) == i && sameFields(wanted.get(i), held.get(i)));
     }
 
     private static int counterpart(DataType type, int part, DataType other) {
