@@ -59,6 +59,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What follows a migration: retiring legacy, migrating again, and handing the table back. */
+@Tag("slow")
 @Tag("side-by-side")
 class GenerationsTest {
     private static final int ROWS = 100;
@@ -88,7 +89,6 @@ class GenerationsTest {
     }
 
     @Test
-    @Tag("slow")
     void aTableGoesFromPlainToFourBucketsToSixteenInOneKeyspaceAcrossTheEndsOfMonthsUnderLoad() {
         legacy.execute(
                 "CREATE TABLE plain (account int, at timestamp, speed int, note text, doc text, PRIMARY KEY (account, at))");
@@ -249,7 +249,6 @@ class GenerationsTest {
     }
 
     @Test
-    @Tag("slow")
     void legacyRetiredNeedsItsProofInASecondMigrationToo() {
         Dateline first = start(SETTINGS, legacy, target, buckets(2));
         Schema columns = first.tables().get(0).schema();
@@ -277,7 +276,6 @@ class GenerationsTest {
     }
 
     @Test
-    @Tag("slow")
     void retiringCarriesOnAfterItWasStopped() {
         Dateline dateline = start(SETTINGS, legacy, target, buckets(2));
         Sync sync = dateline.sync("position");
@@ -315,7 +313,6 @@ class GenerationsTest {
     }
 
     @Test
-    @Tag("slow")
     void theApplicationsCodecsOutliveLegacy() {
         ((MutableCodecRegistry) legacy.getContext().getCodecRegistry()).register(ExtraTypeCodecs.ZONED_TIMESTAMP_UTC);
         Dateline dateline = start(SETTINGS, legacy, target, buckets(2));
@@ -342,7 +339,6 @@ class GenerationsTest {
     }
 
     @Test
-    @Tag("slow")
     void strayRowsAndChangesOfSchemaSurviveASecondMigrationAndItsRollback() {
         legacy.execute("ALTER TABLE position ADD tags set<text>");
         legacy.execute("INSERT INTO position (account, at, tags) VALUES (1, ?, {'a'}) USING TTL 9000", STRAY);
@@ -390,7 +386,6 @@ class GenerationsTest {
     }
 
     @Test
-    @Tag("slow")
     void aSuppliedLegacyIsRetiredAndItsTargetIsMigratedAgain() {
         List<Row> source = legacy.execute("SELECT * FROM position").all();
         Schema columns =
