@@ -1,5 +1,6 @@
 package io.dateline.internal.engine;
 
+import io.dateline.internal.control.membership.LeaseTerms;
 import static io.dateline.internal.engine.Fleet.AFTER;
 import static io.dateline.internal.engine.Fleet.ALL;
 import static io.dateline.internal.engine.Fleet.soon;
@@ -139,6 +140,8 @@ class UnnoticedChangesTest extends FleetTest {
     @Test
     void noKeyThatADropHasLeftInTheTargetAloneIsServed() {
         fleet.on(Role.LEGACY, "UPDATE %s SET doc = 'only' WHERE account = 1 AND at = ?", AFTER);
+        // The last read is made while legacy is cut off, so it cannot renew its lease.
+        fleet.leases = settings -> new LeaseTerms(60_000, 60_000, 60_000);
         Fleet.Instance a = migratedAndUnaware();
 
         fleet.on(Role.LEGACY, "ALTER TABLE %s DROP doc");
