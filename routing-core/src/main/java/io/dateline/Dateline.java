@@ -1,5 +1,6 @@
 package io.dateline;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.internal.control.membership.LeaseTerms;
 import io.dateline.internal.engine.Engine;
 import io.dateline.migration.Migration;
@@ -8,7 +9,9 @@ import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,12 @@ public interface Dateline extends AutoCloseable {
      */
     RoutedTable open(TableSpec spec);
 
+    /**
+     * The application's session, with the open tables routed. Statements on other tables go to the driver untouched. The
+     * first call connects, and blocks. Closing the session closes Dateline, and then legacy's session.
+     */
+    CqlSession session();
+
     /** The tables opened so far. */
     List<RoutedTable> tables();
 
@@ -47,8 +56,8 @@ public interface Dateline extends AutoCloseable {
     Sync sync(String table);
 
     /**
-     * Several open tables, to move as one. With no names it is all of them, and its moves and jobs leave out those that
-     * have finished their migration.
+     * Several open tables, to move as one. They must be in one keyspace. With no names it is all of them, and with {@code
+     * keyspace.*} all of that keyspace; its moves and jobs then leave out those that have finished their migration.
      *
      * @throws InvalidRequestException if no table has one of the names
      */
@@ -71,6 +80,7 @@ public interface Dateline extends AutoCloseable {
         private ShadowSettings shadowReads = ShadowSettings.DEFAULT;
         private SyncOptions sync = SyncOptions.DEFAULT;
         private Observer observer = Observer.NONE;
+        private final Map<String, String> targetKeyspaces = new HashMap<>();
 
         private Builder() {}
 
@@ -83,6 +93,15 @@ public interface Dateline extends AutoCloseable {
         /** The store that the data moves to. By default, new tables in legacy's own keyspace. */
         public Builder target(Store store) {
             target = store;
+            return this;
+        }
+
+        /**
+         * Where the tables of a {@linkplain TableSpec.Builder#keyspace further keyspace} move to. By default it is the target's
+         * keyspace of the same name. Both names are exact and unquoted.
+         */
+        public Builder targetKeyspace(String inLegacy, String inTarget) {
+            targetKeyspaces.put(inLegacy, inTarget);
             return this;
         }
 
@@ -133,7 +152,8 @@ public interface Dateline extends AutoCloseable {
                             LeaseTerms.of(migration),
                             shadowReads,
                             sync,
-                            observer));
+                            observer,
+                            Map.copyOf(targetKeyspaces)));
         }
     }
 }

@@ -1,11 +1,13 @@
 package io.dateline;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +97,17 @@ public final class Query {
         return with(next -> next.consistency = level);
     }
 
+    /** Fails a list or a page that takes longer, and a stream if one of its requests does. It replaces the sessions' time-outs. */
+    public Query timeout(Duration timeout) {
+        atLeast(1, timeout.toMillis(), "time-out in milliseconds");
+        return with(next -> next.timeout = timeout);
+    }
+
+    /** Asks a store for at most this many rows in each request. By default Dateline chooses. */
+    public Query pageSize(int rows) {
+        return with(next -> next.pageSize = (int) atLeast(1, rows, "page size"));
+    }
+
     public List<Condition> conditions() {
         return parts.conditions;
     }
@@ -133,6 +146,14 @@ public final class Query {
 
     public Optional<ConsistencyLevel> consistency() {
         return Optional.ofNullable(parts.consistency);
+    }
+
+    public Optional<Duration> timeout() {
+        return Optional.ofNullable(parts.timeout);
+    }
+
+    public OptionalInt pageSize() {
+        return parts.pageSize == 0 ? OptionalInt.empty() : OptionalInt.of(parts.pageSize);
     }
 
     /** Whether the result is a row per group. */
@@ -184,6 +205,11 @@ public final class Query {
 
         @Nullable
         ConsistencyLevel consistency;
+
+        @Nullable
+        Duration timeout;
+
+        int pageSize;
 
         @Override
         public Parts clone() {

@@ -22,8 +22,8 @@ import java.util.Map;
  * <p>One scope serves every table. A table with no time takes its accounts whole, unless the scope has an end or the
  * move is of the cutover, which leaves such a table alone. Results are by table name.
  *
- * @see Migration
- * @see Sync
+ * @see io.dateline.migration.Migration
+ * @see io.dateline.sync.Sync
  */
 public interface TableGroup {
 
@@ -35,7 +35,7 @@ public interface TableGroup {
     /** The same tables, naming this operator in their audit logs. */
     TableGroup by(String operator);
 
-    /** The same tables, {@linkplain Sync#stating stating a lifetime} for each. */
+    /** The same tables, {@linkplain io.dateline.sync.Sync#stating stating a lifetime} for each. */
     TableGroup stating(Lifetime lifetime);
 
     SyncOptions options();
@@ -48,7 +48,7 @@ public interface TableGroup {
     /**
      * Records a move or a rollback, and returns.
      *
-     * @throws MoveHeldException if a gate refuses it for any table, in which case no row has moved
+     * @throws io.dateline.migration.MoveHeldException if a gate refuses it for any table, in which case no row has moved
      */
     Map<String, MovePlan> move(Move move);
 

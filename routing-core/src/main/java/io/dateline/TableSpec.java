@@ -19,6 +19,15 @@ public interface TableSpec {
 
     String name();
 
+    /** Null for the legacy store's own. */
+    @Nullable
+    String keyspace();
+
+    /** What {@link Dateline} knows the table by: its name, after its keyspace and a dot if it was given one. */
+    default String qualifiedName() {
+        return keyspace() == null ? name() : keyspace() + "." + name();
+    }
+
     /** The column that dates a row; null if there is none. */
     @Nullable
     String time();
@@ -33,6 +42,7 @@ public interface TableSpec {
 
     final class Builder {
         private final String name;
+        private @Nullable String keyspace;
         private @Nullable String time;
         private @Nullable TimeUnit timeUnit;
         private ZoneId zone = ZoneOffset.UTC;
@@ -50,12 +60,19 @@ public interface TableSpec {
         private @Nullable String confirm;
         private final Set<String> acknowledged = new LinkedHashSet<>();
         private final Set<String> bypasses = new LinkedHashSet<>();
+        private final Map<String, String> statements = new LinkedHashMap<>();
         private boolean legacyRetired;
         private @Nullable Schema declaredSchema;
         private TableConfig.@Nullable Supplied<?> supplied;
 
         private Builder(String name) {
             this.name = name;
+        }
+
+        /** The exact, unquoted name of the table's keyspace, where that is not the legacy store's own. */
+        public Builder keyspace(String keyspace) {
+            this.keyspace = keyspace;
+            return this;
         }
 
         /** The primary-key column that dates a row: a timestamp, date or timeuuid, or a bigint with a unit. */
@@ -164,8 +181,18 @@ public interface TableSpec {
         }
 
         /**
-         * Accepts that the named materialized view or bypassing code goes stale past LEGACY, that the named period table
-         * of legacy was dropped, or that the table named after {@code target.} was restored by hand.
+         * Names a statement that the application will send to the {@linkplain Dateline#session session}. If it cannot be
+         * routed, it holds moves from the start, and not only once it has run.
+         */
+        public Builder statement(String name, String cql) {
+            statements.put(name, cql);
+            return this;
+        }
+
+        /**
+         * Accepts that the named materialized view or bypassing code goes stale past LEGACY, that the named statement is
+         * refused there, that the named period table of legacy was dropped, or that the table named after {@code target.}
+         * was restored by hand.
          */
         public Builder acknowledge(String name) {
             acknowledged.add(name);
@@ -197,6 +224,7 @@ public interface TableSpec {
             Route fixed = route == null && legacyRetired ? Route.of(Phase.TARGET, Route.BEGINNING) : route;
             return new TableConfig(
                     name,
+                    keyspace,
                     time,
                     timeUnit,
                     zone,
@@ -209,6 +237,7 @@ public interface TableSpec {
                     fixed == null ? null : new TableConfig.FixedRoutes(fixed, Map.copyOf(accountRoutes), confirm),
                     Set.copyOf(acknowledged),
                     Set.copyOf(bypasses),
+                    Map.copyOf(statements),
                     legacyRetired,
                     declaredSchema,
                     legacyRetired ? null : supplied);

@@ -20,6 +20,7 @@ class ArchitectureTest {
     /** Each package may use only those before it. */
     private static final List<String> PACKAGES = List.of(
             "model",
+            "cql",
             "concurrent",
             "route",
             "layout",
@@ -33,6 +34,8 @@ class ArchitectureTest {
             "control",
             "shadow",
             "sync",
+            "bind",
+            "session",
             "engine");
 
     private static final JavaClasses CORE = new ClassFileImporter()

@@ -26,6 +26,8 @@ public record AuditEntry(long number, Instant at, long version, String by, Actio
         EVICTION,
         PARKED_RETRIED,
         PARKED_DISCARDED,
+        /** An operator had the unroutable statements forgotten. */
+        STATEMENTS_DISMISSED,
         /** An operator stated the lifetime of keys and elements that a store cannot tell. */
         LIFETIME_STATED,
         JOB_STARTED,

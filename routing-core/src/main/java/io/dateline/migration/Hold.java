@@ -18,6 +18,8 @@ public record Hold(Gate gate, String reason) {
         CONFLICT,
         /** A materialized view or bypassing code would go stale, and is not acknowledged. */
         BYPASS,
+        /** The table has counters, or the application has a statement on it that cannot be routed. */
+        UNROUTABLE,
         /** An instance of an earlier release is registered, which does not keep the gates as this one does. */
         UPGRADE,
         /** An instance's clock is too far from the store's. */

@@ -72,6 +72,17 @@ public interface Migration {
     /** Gives up on the parked entries, which voids the table's verification, and gives their number. */
     long discardParked(String by);
 
+    /** The statements that hold moves because they cannot be routed: those that are declared, and those that have run in the last 30 days. */
+    List<UnroutableStatement> unroutable();
+
+    /**
+     * Forgets the unroutable statements that have run, once the application no longer sends them. One that runs again is
+     * recorded again.
+     *
+     * @return how many were forgotten
+     */
+    int dismissUnroutable(String by);
+
     /**
      * Records that a retired table is the application's own again, so that it may be used without Dateline.
      *

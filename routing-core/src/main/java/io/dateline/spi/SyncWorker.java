@@ -16,7 +16,7 @@ public interface SyncWorker extends AutoCloseable {
     /**
      * Takes the table's name as typed, and looks for its account function in the context class loader.
      *
-     * @throws ConfigurationException if legacy has no definition of the table
+     * @throws io.dateline.ConfigurationException if legacy has no definition of the table
      */
     static SyncWorker open(Store legacy, Store target, String table) {
         return new StandaloneTable(legacy, target, table);

@@ -182,6 +182,7 @@ public record Generation(
         }
         return new TableConfig(
                 spec.name(),
+                spec.keyspace(),
                 dated && spec.time() == null ? time : spec.time(),
                 spec.timeUnit() == null && (dated || Objects.equals(time, spec.time())) ? timeUnit : spec.timeUnit(),
                 dated ? ZoneId.of(zone) : spec.zone(),
@@ -194,6 +195,7 @@ public record Generation(
                 spec.fixedRoutes(),
                 spec.acknowledged(),
                 spec.bypasses(),
+                spec.statements(),
                 retired,
                 retired == spec.legacyRetired() ? spec.declaredSchema() : null,
                 null);

@@ -55,6 +55,11 @@ public final class SchemaRetries {
         return runAsync(request, 1);
     }
 
+    /** Reads the table's columns again, after a change that this process has made. */
+    public CompletableFuture<Boolean> lookAgain() {
+        return columns.afterNow();
+    }
+
     /** What to give {@link #explains} for a request that begins now. */
     public long known() {
         return live.changes();

@@ -33,7 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +50,7 @@ public final class SuppliedLegacy implements Topology {
         this.table = table;
         this.supplied = supplied;
         this.partitionShape = table.shape(
-                IntStream.range(0, table.partitionSize()).boxed().toList(),
+                table.schema().partitionKey().stream().map(Schema.Column::type).toList(),
                 table.schema().partitionKey().stream().map(Schema.Column::name).toList());
         PhysicalTable.Address address = new PhysicalTable.Address(Role.LEGACY, "supplied", table.name(), TimeRange.ALL);
         this.tables = new PhysicalTables(

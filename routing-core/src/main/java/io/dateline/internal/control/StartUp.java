@@ -106,7 +106,7 @@ final class StartUp {
         RouteRecord state = shared.records().read();
         long awaited = state.map()
                 .spans()
-                .mapToLong(span -> span.stage().since())
+                .mapToLong(span -> span.stage().awaitedVersion())
                 .max()
                 .orElse(0);
         return shared.members().listAll().stream()
@@ -153,6 +153,11 @@ final class StartUp {
         Optional<String> bypasses = staysRouted ? shared.unacknowledged() : Optional.empty();
         if (bypasses.isPresent()) {
             throw new ConfigurationException(table.name(), "its route is past LEGACY. " + bypasses.get());
+        }
+        if (intended.any(stage -> stage.phase() == Phase.LEGACY && stage.advances()) && !intended.equals(state.map())) {
+            shared.unroutable().against(intended).ifPresent(reason -> {
+                throw new ConfigurationException(table.name(), "its route would take rows out of LEGACY. " + reason);
+            });
         }
         boolean mustReach = !intended.equals(state.map())
                 && intended.any(stage -> stage.advances() && stage.goal().isAtLeast(Phase.HANDOVER));

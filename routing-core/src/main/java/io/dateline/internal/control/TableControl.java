@@ -241,6 +241,12 @@ public final class TableControl implements AutoCloseable {
         FiguresUpkeep figures =
                 new FiguresUpkeep(shared, agent, () -> new InstanceFigures(mirrorCounts(), shadowReads.get()));
         start("reporting the figures", poll, figures::turn, stopUpkeep);
+        keepUp("storing unroutable statements", poll, () -> {
+            if (agent.isRegistered()) {
+                shared.unroutable().store();
+            }
+            return poll;
+        });
         SchemaUpkeep schemas = new SchemaUpkeep(shared, agent);
         onNewRoutes.add(schemas::onNewRoutes);
         stopUpkeep.add(schemas::stop);

@@ -2,6 +2,7 @@ package io.dateline.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
@@ -12,16 +13,16 @@ import io.dateline.Store;
 import io.dateline.StoreHealth;
 import io.dateline.TableGroup;
 import io.dateline.TableSpec;
-import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.PeriodicTasks;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.control.TableLocator;
 import io.dateline.internal.control.membership.LeaseTerms;
+import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowShape;
 import io.dateline.internal.model.TableConfig;
-import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.sync.GroupSync;
 import io.dateline.internal.sync.JobSettings;
@@ -35,24 +36,33 @@ import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens tables over one pair of stores. */
 public final class Engine implements Dateline {
-    private final @Nullable Connector legacy;
-    private final Connector target;
+    private final @Nullable Store legacy;
+    private final @Nullable Store target;
     private final Options options;
     private final Workers workers;
-    private final TableLocator locator;
-    private final ControlStores stores;
+    private final PeriodicTasks tasks;
+    private final Keyspace usual;
+    private final Map<String, Keyspace> others = new ConcurrentHashMap<>();
     private final List<Succession> successions = new ArrayList<>();
+    private @Nullable SessionTables sessionTables;
 
     /** Replaced as a whole, so that looking a table up never waits for another to open. */
     private volatile Map<String, OpenTable> tables = Map.of();
@@ -63,6 +73,7 @@ public final class Engine implements Dateline {
      * What the builder was given, beside the stores.
      *
      * @param clock see {@link Workers#clock}
+     * @param targetKeyspaces by the exact name of a keyspace of legacy
      */
     public record Options(
             Clock clock,
@@ -72,7 +83,8 @@ public final class Engine implements Dateline {
             LeaseTerms lease,
             ShadowSettings shadowReads,
             SyncOptions sync,
-            Observer observer) {}
+            Observer observer,
+            Map<String, String> targetKeyspaces) {}
 
     public Engine(@Nullable Store legacy, @Nullable Store target, Options options) {
         this(legacy, target, options, PeriodicTasks::on);
@@ -80,23 +92,15 @@ public final class Engine implements Dateline {
 
     /** Takes what runs the background work, so that a simulation can decide when each instance acts. */
     Engine(@Nullable Store legacy, @Nullable Store target, Options options, Function<Executor, PeriodicTasks> tasks) {
-        this.legacy = legacy == null ? null : new Connector(Role.LEGACY, legacy, null);
-        if (target != null) {
-            this.target = new Connector(Role.TARGET, target, this.legacy);
-        } else if (legacy != null) {
-            this.target = new Connector(Role.TARGET, Store.connecting(legacy.session()), this.legacy);
-        } else {
+        if (legacy == null && target == null) {
             throw new ConfigurationException("Dateline has no store. Give it a legacy store, a target, or both.");
         }
+        this.legacy = legacy;
+        this.target = target;
         this.options = options;
         this.workers = new Workers(options.clock());
-        this.locator = new TableLocator(
-                this.legacy,
-                this.target,
-                target != null,
-                new Catalogs.Environment(options.calendar(), options.limits(), workers));
-        this.stores =
-                new ControlStores(options.migration(), options.lease(), workers, tasks.apply(workers.blocking()), true);
+        this.tasks = tasks.apply(workers.blocking());
+        this.usual = Keyspace.of(legacy, target, options, workers, this.tasks);
     }
 
     @Override
@@ -105,11 +109,16 @@ public final class Engine implements Dateline {
         if (closed) {
             throw new ConfigurationException(spec.name(), "it cannot be opened, since Dateline has been closed.");
         }
-        if (tables.containsKey(spec.name())) {
+        Keyspace keyspace = keyspaceOf(spec);
+        if (tables.values().stream()
+                .anyMatch(open ->
+                        open.keyspace().equals(keyspace) && open.spec().name().equals(spec.name()))) {
             throw new ConfigurationException(spec.name(), "it is open already. Open each table once, and share it.");
         }
-        OpenTable opened = new OpenTable(serve(locator.locate(spec)), workers);
-        Succession succession = new Succession(opened, generation -> serve(locator.retired(spec, generation)), stores);
+        OpenTable opened =
+                new OpenTable(keyspace, serve(keyspace, keyspace.locator().locate(spec)), workers);
+        Succession succession = new Succession(
+                opened, generation -> serve(keyspace, keyspace.locator().retired(spec, generation)), keyspace.stores());
         try {
             // A retirement may be under way, and the next migration must not begin without this instance.
             succession.turn();
@@ -119,10 +128,22 @@ public final class Engine implements Dateline {
         }
         successions.add(succession);
         Map<String, OpenTable> more = new LinkedHashMap<>(tables);
-        more.put(spec.name(), opened);
+        more.put(spec.qualifiedName(), opened);
         tables = more;
+        if (sessionTables != null) {
+            sessionTables.add(opened);
+        }
         Observation.tell(options.observer(), listener -> listener.opened(this, opened));
         return opened;
+    }
+
+    @Override
+    public synchronized CqlSession session() {
+        if (sessionTables == null) {
+            sessionTables = new SessionTables(
+                    usual.own(), tables.values(), () -> CompletableFuture.runAsync(this::close, workers.blocking()));
+        }
+        return sessionTables.session();
     }
 
     @Override
@@ -139,38 +160,75 @@ public final class Engine implements Dateline {
     @Override
     public Sync sync(String table) {
         OpenTable open = find(table);
-        return new TableSync(() -> open.served().sync(), JobSettings.of(stores, options.sync()));
+        return new TableSync(
+                () -> open.served().sync(), JobSettings.of(open.keyspace().stores(), options.sync()));
     }
 
     @Override
     public TableGroup group(String... names) {
-        List<OpenTable> named = Arrays.stream(names).map(this::find).distinct().toList();
+        boolean all =
+                names.length == 0 || (names.length == 1 && names[0].strip().endsWith(".*"));
+        List<OpenTable> named = all
+                ? inKeyspace(names)
+                : Arrays.stream(names).map(this::find).distinct().toList();
+        List<Keyspace> keyspaces =
+                named.stream().map(OpenTable::keyspace).distinct().toList();
+        if (keyspaces.size() > 1) {
+            throw new InvalidRequestException(
+                    "Tables can move as one only within a keyspace. Name the tables of one, or all of them as 'keyspace.*'. These are open: %s."
+                            .formatted(tables.keySet()));
+        }
+        Keyspace keyspace = keyspaces.isEmpty() ? usual : keyspaces.get(0);
+        Supplier<Stream<ServedTable>> members = () -> (all ? tables.values() : named)
+                .stream().filter(table -> table.keyspace().equals(keyspace)).map(OpenTable::served);
         return new GroupSync(
-                () -> (names.length == 0 ? tables.values() : named)
-                        .stream()
-                                .map(table -> table.served().sync())
-                                .sorted(Comparator.comparing(SyncTable::name))
-                                .toList(),
-                names.length == 0,
-                name -> served(name).migration().status(),
-                JobSettings.of(stores, options.sync()));
+                () -> members.get()
+                        .map(ServedTable::sync)
+                        .sorted(Comparator.comparing(SyncTable::name))
+                        .toList(),
+                all,
+                name -> members.get()
+                        .filter(table -> table.sync().name().equals(name))
+                        .findFirst()
+                        .orElseThrow()
+                        .migration()
+                        .status(),
+                JobSettings.of(keyspace.stores(), options.sync()));
     }
 
+    /** Where there are several keyspaces, a store is reported as it is for the one that it serves worst. */
     @Override
     public List<StoreHealth> health() {
-        return new StoreChecks(tables.values().stream().map(OpenTable::served).toList(), workers).run(legacy, target);
+        Comparator<StoreHealth> worse = Comparator.comparing(
+                        (StoreHealth store) -> store.problem() != null && store.need() == StoreHealth.Need.REQUIRED)
+                .thenComparing(store -> store.problem() != null)
+                .thenComparing(store -> store.need() == StoreHealth.Need.REQUIRED)
+                .thenComparing(store -> store.need() == StoreHealth.Need.OPTIONAL)
+                .thenComparing(store -> store.limitation() != null);
+        List<List<StoreHealth>> each = keyspaces()
+                .map(keyspace -> new StoreChecks(
+                                tables.values().stream()
+                                        .filter(table -> table.keyspace().equals(keyspace))
+                                        .map(OpenTable::served)
+                                        .toList(),
+                                workers)
+                        .run(keyspace.legacy(), keyspace.target()))
+                .toList();
+        return IntStream.range(0, Role.values().length)
+                .mapToObj(store -> Collections.max(Lists.lazily(each, stores -> stores.get(store)), worse))
+                .toList();
     }
 
     @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            stores.closeJobs();
+            keyspaces().forEach(keyspace -> keyspace.stores().closeJobs());
             Futures.all(successions.stream()
                             .map(table -> CompletableFuture.runAsync(table::close, workers.blocking()))
                             .toList())
                     .join();
-            stores.close();
+            keyspaces().forEach(keyspace -> keyspace.stores().close());
         }
     }
 
@@ -178,8 +236,50 @@ public final class Engine implements Dateline {
         return find(table).served();
     }
 
-    private ServedTable serve(TableLocator.Location location) {
-        return ServedTable.open(location, locator.hasTarget(), stores, options, workers);
+    private ServedTable serve(Keyspace keyspace, TableLocator.Location location) {
+        return ServedTable.open(location, keyspace.locator().hasTarget(), keyspace.stores(), options, workers);
+    }
+
+    private Stream<Keyspace> keyspaces() {
+        return Stream.concat(Stream.of(usual), others.values().stream());
+    }
+
+    private Keyspace keyspaceOf(TableConfig spec) {
+        String name = spec.keyspace();
+        if (name == null || usual.own().keyspace().equals(Optional.of(name))) {
+            return usual;
+        }
+        return others.computeIfAbsent(name, absent -> {
+            String renamed = options.targetKeyspaces().get(name);
+            Store inTarget = target != null || renamed == null
+                    ? target
+                    : Store.connecting(requireNonNull(legacy).session());
+            return Keyspace.of(
+                    legacy == null ? null : legacy.withKeyspace(Ddl.quote(name)),
+                    inTarget == null
+                            ? null
+                            : inTarget.withKeyspace(Ddl.quote(Objects.requireNonNullElse(renamed, name))),
+                    options,
+                    workers,
+                    tasks);
+        });
+    }
+
+    /** Takes no name for all the open tables, or one such as {@code keyspace.*}. */
+    private List<OpenTable> inKeyspace(String... pattern) {
+        List<OpenTable> found = tables.values().stream()
+                .filter(table -> pattern.length == 0
+                        || table.keyspace()
+                                .own()
+                                .keyspace()
+                                .filter(name -> pattern[0].strip().equalsIgnoreCase(name + ".*"))
+                                .isPresent())
+                .toList();
+        if (found.isEmpty() && pattern.length > 0) {
+            throw new InvalidRequestException(
+                    "No table of '%s' is routed. These are: %s.".formatted(pattern[0], tables.keySet()));
+        }
+        return found;
     }
 
     private OpenTable find(String table) {

@@ -19,14 +19,20 @@ import org.jspecify.annotations.Nullable;
 /** A table as its callers hold it. It stays the same when its legacy is retired, and the parts that serve it change. */
 final class OpenTable implements RoutedTable {
 
+    private final Keyspace keyspace;
     private final WriteOrder order;
     private final Workers workers;
     private volatile ServedTable served;
 
-    OpenTable(ServedTable served, Workers workers) {
+    OpenTable(Keyspace keyspace, ServedTable served, Workers workers) {
+        this.keyspace = keyspace;
         this.order = new WriteOrder(workers);
         this.workers = workers;
         this.served = served;
+    }
+
+    Keyspace keyspace() {
+        return keyspace;
     }
 
     ServedTable served() {

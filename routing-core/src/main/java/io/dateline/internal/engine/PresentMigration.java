@@ -8,6 +8,7 @@ import io.dateline.migration.Move;
 import io.dateline.migration.MovePlan;
 import io.dateline.migration.ParkedWrite;
 import io.dateline.migration.ShadowReport;
+import io.dateline.migration.UnroutableStatement;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -83,6 +84,16 @@ record PresentMigration(Supplier<Migration> present) implements Migration {
     @Override
     public long discardParked(String by) {
         return present.get().discardParked(by);
+    }
+
+    @Override
+    public List<UnroutableStatement> unroutable() {
+        return present.get().unroutable();
+    }
+
+    @Override
+    public int dismissUnroutable(String by) {
+        return present.get().dismissUnroutable(by);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.dateline.internal.engine;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
@@ -10,14 +12,19 @@ import io.dateline.internal.catalog.SchemaRetries;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Computed;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.ReadRoutes;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.session.Queries;
+import io.dateline.internal.shadow.Sample;
 import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.store.Observation;
+import io.dateline.internal.store.RequestOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,15 +32,23 @@ import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Delivers a read as a list, a stream or a page. */
-final class Results {
+final class Results implements Queries {
+    private static final Logger LOG = LoggerFactory.getLogger(Results.class);
+    private static final int SAMPLES_AT_ONCE = 8;
+
+    private final Semaphore samples = new Semaphore(SAMPLES_AT_ONCE);
     private final Reader reader;
     private final SchemaRetries retries;
     private final ReadRoutes routes;
@@ -70,6 +85,49 @@ final class Results {
 
     CompletableFuture<Page<Row>> pageAsync(Query query) {
         return readAsync(() -> withLookahead(query), Results::page);
+    }
+
+    @Override
+    public BoundQuery bind(Table table, Query query, List<Computed> computed) {
+        return reader.bind(table, query, computed);
+    }
+
+    @Override
+    public CompletableFuture<Page<Row>> page(
+            Table table, Query query, List<Computed> computed, RequestOptions options, Routes confirmed) {
+        BoundQuery bound = bind(table, withLookahead(query), computed);
+        Trace trace = trace(bound, confirmed, Observer.Operation.READ);
+        return finish(
+                new Begun(reader.open(bound, confirmed, options, UnaryOperator.identity()), trace),
+                Results::page,
+                new CompletableFuture<>());
+    }
+
+    /** The read is made again for the comparison, so a scan or an aggregate is left out. A read that is malformed has failed its caller already. */
+    @Override
+    public void sample(Supplier<Query> query) {
+        if (!shadow.draws() || !samples.tryAcquire()) {
+            return;
+        }
+        CompletableFuture.supplyAsync(() -> reader.bind(query.get()), workers.blocking())
+                .thenCompose(bound -> {
+                    Routes current = routes.current();
+                    Sample sample = bound.selection().isScan() || bound.grouping() != null
+                            ? null
+                            : shadow.sample(bound, current, true);
+                    return sample == null
+                            ? completedFuture(true)
+                            : finish(
+                                    new Begun(reader.open(bound, current), new Trace(Observation.NONE, sample)),
+                                    (reading, rows) -> true,
+                                    new CompletableFuture<>());
+                })
+                .whenComplete((done, error) -> {
+                    samples.release();
+                    if (error != null) {
+                        LOG.debug("A read was not sampled", error);
+                    }
+                });
     }
 
     String explain(Query query) {
@@ -175,17 +233,20 @@ final class Results {
 
     private Begun begin(Query query, Observer.Operation operation) {
         BoundQuery bound = reader.bind(query);
-        Routes current = routes.current();
-        Trace trace = new Trace(
-                Observation.begin(observer, bound.table().name(), operation, () -> new Router(bound, current).phases()),
-                shadow.sample(bound, current));
+        Trace trace = trace(bound, routes.current(), operation);
         CompletableFuture<Routes> confirmed = routes.confirmed(seen -> new Router(bound, seen).phases());
         return new Begun(workers.then(confirmed, seen -> reader.open(bound, seen)), trace);
     }
 
+    private Trace trace(BoundQuery bound, Routes current, Observer.Operation operation) {
+        return new Trace(
+                Observation.begin(observer, bound.table().name(), operation, () -> new Router(bound, current).phases()),
+                shadow.sample(bound, current, false));
+    }
+
     private <T> T read(Query query, BiFunction<Reading, List<Cells>, T> deliver) {
         Begun read = begin(query, Observer.Operation.READ);
-        try (Reading reading = read.await()) {
+        try (Reading reading = read.await().withinTimeout()) {
             List<Cells> rows = new ArrayList<>();
             for (Cells row = reading.next(); row != null; row = reading.next()) {
                 rows.add(row);
@@ -198,19 +259,23 @@ final class Results {
 
     private <T> CompletableFuture<T> readAsync(Supplier<Query> query, BiFunction<Reading, List<Cells>, T> deliver) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        retries.runAsync(() -> {
-                    Begun read = begin(query.get(), Observer.Operation.READ);
-                    return read.opening()
-                            .thenCompose(reading -> {
-                                result.whenComplete((value, error) -> reading.close());
-                                return reading.nextAsync(Integer.MAX_VALUE)
-                                        .thenApplyAsync(
-                                                rows -> read.deliver(reading, rows, deliver), workers.compute());
-                            })
-                            .whenComplete((value, error) -> read.trace().end(error));
-                })
+        retries.runAsync(() -> finish(begin(query.get(), Observer.Operation.READ), deliver, result))
                 .whenCompleteAsync(Futures.completing(result), workers.compute());
         return result;
+    }
+
+    /** The read is closed when it ends, or earlier if the caller's future does. */
+    private <T> CompletableFuture<T> finish(
+            Begun read, BiFunction<Reading, List<Cells>, T> deliver, CompletableFuture<?> callers) {
+        return read.opening()
+                .thenCompose(reading -> {
+                    callers.whenComplete((value, error) -> reading.close());
+                    return reading.withinTimeout()
+                            .nextAsync(Integer.MAX_VALUE)
+                            .whenComplete((rows, error) -> reading.close())
+                            .thenApplyAsync(rows -> read.deliver(reading, rows, deliver), workers.compute());
+                })
+                .whenComplete((value, error) -> read.trace().end(error));
     }
 
     private static List<Row> rows(Reading reading, List<Cells> rows) {

@@ -5,9 +5,12 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.control.TableControl;
 import io.dateline.internal.control.TableLocator;
+import io.dateline.internal.control.gates.SharedState;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.route.ReadRoutes;
+import io.dateline.internal.session.Analyzer;
+import io.dateline.internal.session.SessionTable;
 import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.shadow.ShadowStatistics;
 import io.dateline.internal.sync.JobSettings;
@@ -16,6 +19,7 @@ import io.dateline.internal.sync.SchemaRepair;
 import io.dateline.internal.sync.SyncTable;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.sync.unit.RowMender;
+import io.dateline.internal.write.LeasedWriter;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +35,7 @@ record ServedTable(
         ShadowReads shadow,
         SyncTable sync,
         Migration migration,
+        SessionTable session,
         LongAdder writes) {
 
     /** Checks the table against its record, and begins to follow that. Blocks. */
@@ -44,8 +49,11 @@ record ServedTable(
         String name = catalogs.table().name();
         Observer observer = options.observer();
         ShadowStatistics statistics = new ShadowStatistics(name, observer, options.clock());
+        SharedState shared = stores.join(location);
+        Analyzer analyzer = new Analyzer(catalogs, options.limits());
+        shared.unroutable().declare(analyzer::declared);
         TableControl control = TableControl.start(
-                stores.join(location),
+                shared,
                 hasTarget || catalogs.legacy() == null,
                 statistics::figures,
                 gates -> new RowMender(catalogs, gates));
@@ -58,29 +66,35 @@ record ServedTable(
         SchemaRepair repair = new SchemaRepair(
                 new TableSync(() -> sync, JobSettings.of(stores, options.sync())), control.schemaRepairs());
         control.keepUp("repairing after changes of schema", options.migration().poll(), repair::turn);
+        Results results = new Results(reader, catalogs.retries(), readRoutes, shadow, observer, workers);
+        Function<Table, LeasedWriter> leased = table -> new LeasedWriter(
+                catalogs,
+                table,
+                control.routes(),
+                control.mirror(),
+                options.migration().writeDeadline(),
+                observer,
+                workers);
+        LongAdder writes = new LongAdder();
         return new ServedTable(
                 catalogs,
                 control,
-                new Results(reader, catalogs.retries(), readRoutes, shadow, observer, workers),
-                table -> new Writer(
-                        catalogs,
-                        table,
-                        control.routes(),
-                        readRoutes,
-                        control.mirror(),
-                        reader,
-                        options.limits(),
-                        options.migration().writeDeadline(),
-                        observer,
-                        workers),
+                results,
+                table -> new Writer(leased.apply(table), readRoutes, reader, options.limits()),
                 shadow,
                 sync,
                 control.migration(new Sampler(catalogs, control.syncGates()), () -> stores.running(name)),
-                new LongAdder());
+                new SessionTable(
+                        analyzer, readRoutes, results, leased, shared.unroutable(), write -> track(writes, write)),
+                writes);
     }
 
     /** Counts a write until it ends. One that has several steps needs these parts for all of them. */
     void track(CompletableFuture<?> write) {
+        track(writes, write);
+    }
+
+    private static void track(LongAdder writes, CompletableFuture<?> write) {
         writes.increment();
         write.whenComplete((done, error) -> writes.decrement());
     }

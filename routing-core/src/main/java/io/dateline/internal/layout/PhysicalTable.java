@@ -296,6 +296,19 @@ public final class PhysicalTable implements Cells.Decoder {
         return partitionCql;
     }
 
+    /** The columns that the layout adds to the partition key, quoted for CQL. */
+    public List<String> layoutCql() {
+        return partitionCql.subList(logical.partitionSize(), partitionCql.size());
+    }
+
+    /** Whether it holds every row, under the logical key and in the logical form, so that any CQL means the same here. */
+    public boolean isPlain() {
+        return !convertsAny
+                && !isOverflow()
+                && period().equals(TimeRange.ALL)
+                && layoutCql().isEmpty();
+    }
+
     /** The type that this table has for a logical column. */
     public DataType storedType(int column) {
         return types.get(column);
@@ -369,7 +382,7 @@ public final class PhysicalTable implements Cells.Decoder {
 
     @Override
     public boolean converts(int column) {
-        return formats.get(column) != ColumnFormat.Same.INSTANCE;
+        return column < formats.size() && formats.get(column) != ColumnFormat.Same.INSTANCE;
     }
 
     @Override

@@ -40,7 +40,8 @@ final class ChangeFormat {
                     delete.range());
         }
         if (!(change instanceof Change.Put put)) {
-            throw new IllegalArgumentException("Only sync changes single elements, and it does not use the journal");
+            // No format holds a change of single elements, so its row is mended instead.
+            return encode(Mark.of(change, Duration.ZERO));
         }
         List<@Nullable ByteBuffer> parts =
                 head(put.insert() ? INSERT : UPDATE, stamp.issuedAt(), stamp.timestamp(), put.times(), put.key());

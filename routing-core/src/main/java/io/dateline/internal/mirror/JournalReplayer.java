@@ -17,6 +17,7 @@ import io.dateline.internal.mirror.JournalTable.Segment;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.write.Batching;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.migration.JournalDepth;
@@ -282,7 +283,7 @@ public final class JournalReplayer {
     /** If the server itself calls a request invalid, halves the changes until it is known which. */
     private Map<Integer, String> deliver(Table table, List<Change> changes, Deadline deadline) {
         try {
-            return Futures.await(sender.deliver(table, changes, deadline));
+            return Futures.await(sender.deliver(table, changes, Batching.BULK, deadline));
         } catch (StoreException e) {
             if (!(e.getCause() instanceof InvalidQueryException)) {
                 throw e;

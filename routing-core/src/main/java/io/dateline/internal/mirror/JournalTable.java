@@ -3,6 +3,7 @@ package io.dateline.internal.mirror;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.datastax.oss.driver.api.core.cql.BatchType;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
@@ -11,7 +12,8 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
-import io.dateline.internal.store.PartitionBatch;
+import io.dateline.internal.store.BatchRequest;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Timestamps;
 import java.nio.ByteBuffer;
@@ -171,8 +173,8 @@ public final class JournalTable {
     }
 
     private CompletableFuture<Statement<?>> bind(String statement, List<List<@Nullable ByteBuffer>> rows) {
-        PartitionBatch batch = new PartitionBatch();
+        BatchRequest batch = new BatchRequest(BatchType.UNLOGGED);
         rows.forEach(values -> batch.add(statement, values, true));
-        return batch.bind(store, store.capabilities().quorum());
+        return batch.bind(store, RequestOptions.of(store.capabilities().quorum(), null));
     }
 }

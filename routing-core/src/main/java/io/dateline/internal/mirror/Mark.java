@@ -5,6 +5,7 @@ import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.write.Change;
+import io.dateline.internal.write.Timestamps;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -23,12 +24,17 @@ public record Mark(PartitionKey partition, KeyRange range, TimeRange times, long
         long issuedAt = change.stamp().issuedAt();
         return new Mark(
                 change.partition(),
-                change instanceof Change.Delete delete
-                        ? delete.range()
-                        : KeyRange.of(change.key().clustering()),
+                change.range(),
                 change.times(),
                 issuedAt,
                 issuedAt + TimeUnit.MICROSECONDS.convert(inFlight));
+    }
+
+    /** Marks the rows of a change until every write that was issued beside it has landed. Marks of one row and time are equal. */
+    static Mark afterGrace(Change change, Duration grace) {
+        long period = TimeUnit.MICROSECONDS.convert(grace);
+        long start = Math.floorDiv(Timestamps.now(), period) * period;
+        return new Mark(change.partition(), change.range(), change.times(), start, start + 2 * period);
     }
 
     /** The key of its row, or the part that all its rows share. */

@@ -1,6 +1,9 @@
 package io.dateline.internal.mirror;
 
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.model.RowKey;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.write.Outcome;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +22,13 @@ public interface Mender {
     record Remainder(Set<Mark> later, Map<Mark, String> refused) {}
 
     Remainder mend(List<Mark> marks);
+
+    /**
+     * Makes the other store show an outcome at once, which {@link #mend} cannot do for a recent write.
+     *
+     * @return whether all that it wrote has the source's own write time. If not, a write that raced with it may be hidden
+     */
+    boolean copy(Table table, Outcome outcome, Deadline deadline);
 
     /**
      * Makes the stores agree on whether these rows outlive their cells, and compares nothing else.

@@ -12,7 +12,9 @@ import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.write.Batching;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.StagedWrite;
 import io.dateline.internal.write.Timestamps;
@@ -44,7 +46,8 @@ public final class MirrorSender {
      *
      * @return why the target cannot take some of them, by position, once it has the rest; fails if it is unwell
      */
-    CompletableFuture<Map<Integer, String>> deliver(Table table, List<Change> changes, Deadline deadline) {
+    CompletableFuture<Map<Integer, String>> deliver(
+            Table table, List<Change> changes, Batching batching, Deadline deadline) {
         TimeRange times = Change.span(changes);
         if (times.from() < providedFrom.getAsLong()) {
             // A delete would succeed for want of a table, and leave no tombstone.
@@ -54,7 +57,7 @@ public final class MirrorSender {
         long known = catalogs.retries().known();
         return workers.then(
                         Futures.attempt(() -> catalogs.side(Role.TARGET, table, times)),
-                        side -> send(table, side, changes, deadline))
+                        side -> send(table, side, changes, batching, deadline))
                 .exceptionallyCompose(error -> catalogs.retries()
                         .explains(error, known)
                         .thenCompose(changed -> failedFuture(changed ? outdated(table, error) : error)));
@@ -69,27 +72,27 @@ public final class MirrorSender {
     }
 
     private CompletableFuture<Map<Integer, String>> send(
-            Table table, Side side, List<Change> changes, Deadline deadline) {
+            Table table, Side side, List<Change> changes, Batching batching, Deadline deadline) {
         Map<Integer, String> refused = new HashMap<>();
         StagedWrite staged;
         try {
-            staged = stage(table, side, changes);
+            staged = stage(table, side, changes, batching);
         } catch (InvalidRequestException someRefused) {
             List<Change> rest = new ArrayList<>();
             for (int i = 0; i < changes.size(); i++) {
                 try {
-                    stage(table, side, List.of(changes.get(i)));
+                    stage(table, side, List.of(changes.get(i)), batching);
                     rest.add(changes.get(i));
                 } catch (InvalidRequestException e) {
                     refused.put(i, String.valueOf(e.getMessage()));
                 }
             }
-            staged = stage(table, side, rest);
+            staged = stage(table, side, rest, batching);
         }
-        return staged.send(null, deadline).thenApply(done -> refused);
+        return staged.send(RequestOptions.DEFAULT, deadline).thenApply(done -> refused);
     }
 
-    private StagedWrite stage(Table table, Side side, List<Change> changes) {
+    private StagedWrite stage(Table table, Side side, List<Change> changes, Batching batching) {
         long now = Timestamps.now();
         return new StagedWrite(
                 table,
@@ -97,7 +100,8 @@ public final class MirrorSender {
                 changes.stream()
                         .filter(change -> change.times().to() > side.tables().floor())
                         .map(change -> aged(change, now))
-                        .toList());
+                        .toList(),
+                batching);
     }
 
     /**

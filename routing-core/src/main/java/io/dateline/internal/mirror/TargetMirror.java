@@ -5,14 +5,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.dateline.Phase;
+import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.write.Batching;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Mirror;
+import io.dateline.internal.write.Outcome;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.MirrorCounts;
 import java.time.Duration;
@@ -20,7 +23,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -38,6 +43,7 @@ public final class TargetMirror implements Mirror {
     private static final long MOST_PENDING_BYTES = 64 << 20;
     private static final int BYTES_PER_CHANGE = 512;
     private static final int ROWS_PER_WAIT = 500;
+    private static final int OUTCOMES_AT_ONCE = 64;
     private static final Duration LONGEST_GATHERING = Duration.ofMillis(50);
     private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(1));
     private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
@@ -47,6 +53,8 @@ public final class TargetMirror implements Mirror {
     private final Journal journal;
     private final Marker marker;
     private final KeyAligner aligner;
+    private final Mender mender;
+    private final Executor outcomeThreads;
     private final MigrationSettings settings;
     private final Workers workers;
     private final Breaker breaker;
@@ -72,6 +80,8 @@ public final class TargetMirror implements Mirror {
         this.sender = sender;
         this.journal = journal;
         this.marker = marker;
+        this.mender = mender;
+        this.outcomeThreads = workers.blocking(OUTCOMES_AT_ONCE);
         this.aligner = new KeyAligner(table.name(), mender, marker, workers);
         this.settings = settings;
         this.workers = workers;
@@ -83,17 +93,75 @@ public final class TargetMirror implements Mirror {
     }
 
     @Override
-    public CompletableFuture<Void> mirror(Table written, Phase phase, List<Change> changes, Deadline deadline) {
+    public CompletableFuture<Void> mirror(
+            Table written, Phase phase, List<Change> changes, Batching batching, Deadline deadline) {
         if (phase == Phase.SHADOW_READ) {
-            return toTargetOrJournal(written, changes, deadline);
+            return toTargetOrJournal(written, changes, batching, deadline);
         }
         if (reserve(changes)) {
             inBackground.incrementAndGet();
-            rounds.execute(() -> inBackground(written, changes, deadline, 0));
+            rounds.execute(() -> inBackground(written, changes, batching, deadline, 0));
         } else {
             lose(changes.size(), "too many writes are waiting for it");
         }
         return Futures.done();
+    }
+
+    @Override
+    public CompletableFuture<Void> copyOutcome(Table written, Phase phase, Outcome outcome, Deadline deadline) {
+        List<Change> changes = outcome.changes();
+        if (phase.isAtLeast(Phase.HANDOVER)) {
+            return copy(written, outcome, deadline)
+                    .exceptionallyCompose(error -> markFailed(changes, true)
+                            .thenCompose(marked -> failedFuture(new StoreException(
+                                    "Table %s: the %s store has answered, but its rows could not be copied to the other, so a write may have been applied. %s"
+                                            .formatted(
+                                                    table.name(),
+                                                    outcome.source(),
+                                                    Futures.unwrap(error).getMessage()),
+                                    new TimeoutException().initCause(Futures.unwrap(error)),
+                                    outcome.source().other().asStores()))));
+        }
+        CompletableFuture<Void> copied;
+        if (!breaker.isOpen() && reserve(changes)) {
+            inBackground.incrementAndGet();
+            copied = copy(written, outcome, deadline).whenComplete((done, error) -> endBackground(changes));
+        } else {
+            copied = failedFuture(new StoreException("it keeps failing, or too many writes are waiting for it", null));
+        }
+        if (phase == Phase.DUAL_WRITE) {
+            copied.whenComplete((done, error) -> {
+                if (error != null) {
+                    lose(changes.size(), Futures.unwrap(error).toString());
+                }
+            });
+            return Futures.done();
+        }
+        return copied.copy()
+                .orTimeout(
+                        Math.min(settings.mirrorWait().toNanos(), deadline.remainingNanos() / 2), TimeUnit.NANOSECONDS)
+                .exceptionallyComposeAsync(
+                        slowOrFailed -> journal.mark(marks(changes, Duration.ZERO))
+                                .thenRun(() -> journaled.add(changes.size())),
+                        workers.compute())
+                .exceptionallyCompose(error -> markFailed(changes, false)
+                        .thenCompose(marked -> failedFuture(new StoreException(
+                                String.valueOf(Futures.unwrap(error).getMessage()),
+                                new TimeoutException().initCause(Futures.unwrap(error))))));
+    }
+
+    /** A copy that had to choose a timestamp is checked again once no write from before it can be on its way. */
+    private CompletableFuture<Void> copy(Table written, Outcome outcome, Deadline deadline) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    if (!mender.copy(written, outcome, deadline)) {
+                        marker.keep(outcome.changes().stream()
+                                .map(change -> Mark.afterGrace(change, settings.grace()))
+                                .toList());
+                    }
+                    mirrored.add(outcome.changes().size());
+                },
+                outcomeThreads);
     }
 
     @Override
@@ -145,12 +213,13 @@ public final class TargetMirror implements Mirror {
         }
     }
 
-    private CompletableFuture<Void> toTargetOrJournal(Table written, List<Change> changes, Deadline deadline) {
+    private CompletableFuture<Void> toTargetOrJournal(
+            Table written, List<Change> changes, Batching batching, Deadline deadline) {
         if (!breaker.admits() || !reserve(changes)) {
             return toJournal(written, changes, deadline);
         }
         CompletableFuture<Map<Integer, String>> sent = Futures.done()
-                .thenComposeAsync(begin -> sender.deliver(written, changes, deadline), workers.compute())
+                .thenComposeAsync(begin -> sender.deliver(written, changes, batching, deadline), workers.compute())
                 .whenComplete((refused, error) -> release(changes));
         long wait = Math.min(
                 settings.mirrorWait().toNanos() * (1 + (changes.size() - 1) / ROWS_PER_WAIT),
@@ -199,23 +268,24 @@ public final class TargetMirror implements Mirror {
                 .thenRun(() -> journaled.add(changes.size()));
     }
 
-    private void inBackground(Table written, List<Change> changes, Deadline deadline, int retries) {
+    private void inBackground(Table written, List<Change> changes, Batching batching, Deadline deadline, int retries) {
         if (!breaker.admits()) {
-            retry(written, changes, deadline, retries, "it keeps failing");
+            retry(written, changes, batching, deadline, retries, "it keeps failing");
             return;
         }
-        Futures.attempt(() -> sender.deliver(written, changes, deadline)).whenComplete((refused, error) -> {
-            if (error != null) {
-                breaker.failed();
-                String reason = Futures.unwrap(error).toString();
-                retry(written, repeatable(written, changes, reason), deadline, retries, reason);
-                return;
-            }
-            breaker.succeeded();
-            mirrored.add(changes.size() - refused.size());
-            refused.values().forEach(reason -> lose(1, reason));
-            endBackground(changes);
-        });
+        Futures.attempt(() -> sender.deliver(written, changes, batching, deadline))
+                .whenComplete((refused, error) -> {
+                    if (error != null) {
+                        breaker.failed();
+                        String reason = Futures.unwrap(error).toString();
+                        retry(written, repeatable(written, changes, reason), batching, deadline, retries, reason);
+                        return;
+                    }
+                    breaker.succeeded();
+                    mirrored.add(changes.size() - refused.size());
+                    refused.values().forEach(reason -> lose(1, reason));
+                    endBackground(changes);
+                });
     }
 
     /** Gives up the changes that the target may have taken, and must not take twice. */
@@ -230,14 +300,15 @@ public final class TargetMirror implements Mirror {
         return requireNonNull(parts.get(true));
     }
 
-    private void retry(Table written, List<Change> changes, Deadline deadline, int retries, String reason) {
+    private void retry(
+            Table written, List<Change> changes, Batching batching, Deadline deadline, int retries, String reason) {
         long pause = BACKOFF.jittered(retries).toNanos();
         if (closing || changes.isEmpty() || pause >= deadline.remainingNanos()) {
             lose(changes.size(), reason);
             endBackground(changes);
         } else {
             CompletableFuture.delayedExecutor(pause, TimeUnit.NANOSECONDS, workers.compute())
-                    .execute(() -> inBackground(written, changes, deadline, retries + 1));
+                    .execute(() -> inBackground(written, changes, batching, deadline, retries + 1));
         }
     }
 

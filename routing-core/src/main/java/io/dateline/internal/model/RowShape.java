@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The named, typed columns of a result, which presents serialized values as the driver's {@link Row}. */
 public final class RowShape implements ColumnDefinitions {
+    private static final CqlIdentifier ROUTED = CqlIdentifier.fromInternal("routed");
+
     private final List<ColumnDefinition> columns;
     private final List<String> names;
     private final CodecRegistry codecs;
@@ -26,7 +28,7 @@ public final class RowShape implements ColumnDefinitions {
         this.names = List.copyOf(names);
         this.columns = IntStream.range(0, names.size())
                 .<ColumnDefinition>mapToObj(
-                        i -> new ResultColumn(tableId, CqlIdentifier.fromInternal(names.get(i)), types.get(i)))
+                        i -> new ResultColumn(ROUTED, tableId, CqlIdentifier.fromInternal(names.get(i)), types.get(i)))
                 .toList();
         this.codecs = codecs;
         this.usualCodecs =
@@ -96,22 +98,4 @@ public final class RowShape implements ColumnDefinitions {
 
     @Override
     public void attach(AttachmentPoint attachmentPoint) {}
-
-    private record ResultColumn(CqlIdentifier getTable, CqlIdentifier getName, DataType getType)
-            implements ColumnDefinition {
-        private static final CqlIdentifier ROUTED = CqlIdentifier.fromInternal("routed");
-
-        @Override
-        public CqlIdentifier getKeyspace() {
-            return ROUTED;
-        }
-
-        @Override
-        public boolean isDetached() {
-            return false;
-        }
-
-        @Override
-        public void attach(AttachmentPoint attachmentPoint) {}
-    }
 }

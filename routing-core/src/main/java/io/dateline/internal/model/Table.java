@@ -3,6 +3,7 @@ package io.dateline.internal.model;
 import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -116,15 +117,9 @@ public final class Table {
         return shape;
     }
 
-    /** The shape of a result with these columns under these names. */
-    public RowShape shape(List<Integer> columns, List<String> names) {
-        return projections.get(
-                List.of(columns, names),
-                absent -> new RowShape(
-                        name(),
-                        names,
-                        columns.stream().map(column -> column(column).type()).toList(),
-                        codecs));
+    /** The shape of a result with columns of these types and names. */
+    public RowShape shape(List<DataType> types, List<String> names) {
+        return projections.get(List.of(types, names), absent -> new RowShape(name(), names, types, codecs));
     }
 
     public int size() {
@@ -171,6 +166,10 @@ public final class Table {
     /** Whether new target tables compress this column. */
     public boolean isCompressed(int column) {
         return compressed.contains(column);
+    }
+
+    public boolean hasCounters() {
+        return size() > keySize && column(keySize).type().equals(DataTypes.COUNTER);
     }
 
     /** The columns that are lists and are not frozen. Most tables have none. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** All that a {@link TableSpec.Builder} was given. */
 public record TableConfig(
         String name,
+        @Nullable String keyspace,
         @Nullable String time,
         @Nullable TimeUnit timeUnit,
         ZoneId zone,
@@ -30,6 +31,7 @@ public record TableConfig(
         @Nullable FixedRoutes fixedRoutes,
         Set<String> acknowledged,
         Set<String> bypasses,
+        Map<String, String> statements,
         boolean legacyRetired,
         @Nullable Schema declaredSchema,
         @Nullable Supplied<?> supplied)
@@ -47,6 +49,10 @@ public record TableConfig(
 
     /** A legacy side that is code, and how its rows become column values. */
     public record Supplied<T>(LegacySource<T> source, Function<? super T, Map<String, @Nullable Object>> columns) {}
+
+    public boolean acknowledges(String name) {
+        return acknowledged.stream().anyMatch(typed -> typed.strip().equalsIgnoreCase(name));
+    }
 
     /** Only the builder makes a spec. */
     public static TableConfig of(TableSpec spec) {

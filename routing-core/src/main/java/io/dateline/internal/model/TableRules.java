@@ -103,12 +103,6 @@ record TableRules(TableConfig spec, Schema schema, CodecRegistry codecs) {
                 || spec.target().buckets() > 1
                 || spec.legacy().buckets() > 1;
         for (Schema.Column column : schema.columns()) {
-            if (column.type().equals(DataTypes.COUNTER)) {
-                throw problem(
-                        "%s is a counter, and an increment cannot be retried, mirrored or copied. Keep counters in a "
-                                + "table that is not routed.",
-                        column.name());
-            }
             if (column.kind() == Schema.Kind.STATIC && spec.supplied() != null) {
                 throw problem(
                         "%s is static, which the rows of a supplied legacy cannot be. Make it regular.", column.name());

@@ -55,8 +55,11 @@ public final class ValueEncoder {
 
     public ByteBuffer encode(Object value) {
         try {
-            if (value.getClass() == usualClass || usual.accepts(value)) {
+            if (value.getClass() == usualClass || (!(value instanceof Serialized) && usual.accepts(value))) {
                 return CqlValues.encode(usual, value);
+            }
+            if (value instanceof Serialized.Value serialized) {
+                return serialized.bytes();
             }
             ByteBuffer converted = udtNames.isEmpty() ? null : fromOtherType(value);
             if (converted != null) {

@@ -2,6 +2,7 @@ package io.dateline.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dateline.Phase;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Cells;
@@ -33,7 +34,9 @@ record Scans(
 
     /** Takes the tables in their order of reading: by store, then by period, with the overflow table last. */
     Step plan(List<PhysicalTable> tables, @Nullable Cells position) {
-        if (query.delivery() instanceof Delivery.Any) {
+        // Until its first move, a plain table is read as it was without Dateline: by one statement, in token order.
+        boolean asBefore = routes.isAllIn(Phase.LEGACY) && tables.size() == 1;
+        if (query.delivery() instanceof Delivery.Any && !asBefore) {
             return new Step.Union(Lists.lazily(
                     tables,
                     physical -> new Step.Union(Lists.lazily(
@@ -42,7 +45,7 @@ record Scans(
         }
         Table table = query.table();
         List<Step> steps = new ArrayList<>();
-        RowKey key = position == null ? null : position.key(table);
+        RowKey key = position == null || query.delivery() instanceof Delivery.Any ? null : position.key(table);
         for (PhysicalTable physical : tables) {
             int order = key == null ? 1 : compareWithHomeOf(key, physical);
             if (key != null && order == 0) {

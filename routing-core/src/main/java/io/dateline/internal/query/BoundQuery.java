@@ -37,13 +37,14 @@ public record BoundQuery(
         List<Integer> identity,
         List<Integer> partitionColumns,
         List<Integer> outputs,
-        RowShape shape) {
+        RowShape shape,
+        List<Computed> computed) {
 
     /** Resolves a query, or refuses it with an {@link InvalidRequestException}. */
-    public static BoundQuery of(Table table, Query query, Limits limits) {
+    public static BoundQuery of(Table table, Query query, List<Computed> computed, Limits limits) {
         Selection selection = Selection.of(table, query.conditions(), limits);
         if (query.isAggregation()) {
-            return new GroupBinder(table, query).bind(selection);
+            return new GroupBinder(table, query, computed).bind(selection);
         }
         if (!query.groupConditions().isEmpty()) {
             throw new InvalidRequestException(
@@ -58,9 +59,13 @@ public record BoundQuery(
         } else {
             for (Field field : query.fields()) {
                 names.add(field.name());
-                outputs.add(columnOf(table, field));
+                outputs.add(columnOf(table, computed, field));
             }
-            shape = table.shape(outputs, names);
+            shape = table.shape(
+                    outputs.stream()
+                            .map(column -> Computed.typeOf(table, computed, column))
+                            .toList(),
+                    names);
         }
 
         List<Ordering.Key> orders = new ArrayList<>();
@@ -82,7 +87,17 @@ public record BoundQuery(
         List<Integer> identity =
                 ranked ? IntStream.range(0, table.keySize()).boxed().toList() : List.of();
         return new BoundQuery(
-                table, query, selection, delivery, null, ordering, identity, partitionColumns, outputs, shape);
+                table,
+                query,
+                selection,
+                delivery,
+                null,
+                ordering,
+                identity,
+                partitionColumns,
+                outputs,
+                shape,
+                computed);
     }
 
     /** Whether the order rests on values outside the key, which a cursor must not hold. */
@@ -109,7 +124,7 @@ public record BoundQuery(
     /** The table's columns that must be read. */
     public BitSet neededColumns() {
         BitSet needed = new BitSet();
-        selection.residual().forEach(filter -> needed.set(filter.column()));
+        selection.residual().forEach(filter -> needed.set(filter.column(), filter.column() + filter.width()));
         if (grouping == null) {
             outputs.forEach(needed::set);
             ordering.keys().forEach(key -> needed.set(key.column()));
@@ -149,9 +164,9 @@ public record BoundQuery(
                 : new Delivery.Any();
     }
 
-    private static int columnOf(Table table, Field field) {
+    private static int columnOf(Table table, List<Computed> computed, Field field) {
         if (field instanceof Field.Column plain) {
-            return table.indexOf(plain.column());
+            return Computed.indexOf(table, computed, plain.column());
         }
         throw new InvalidRequestException(table.name(), "a window is selected but not grouped by. Pass it to groupBy.");
     }

@@ -1,5 +1,7 @@
 package io.dateline.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.MapType;
 import io.dateline.Condition;
@@ -7,6 +9,7 @@ import io.dateline.InvalidRequestException;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlOrder;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Serialized;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.ValueEncoder;
 import java.nio.ByteBuffer;
@@ -20,16 +23,12 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A condition on one column of a row, tested in the client. */
-public record Filter(int column, Predicate<@Nullable ByteBuffer> passes) {
-
-    public boolean test(Cells row) {
-        return passes.test(row.get(column));
-    }
+/** A condition on {@code width} consecutive columns of a row, tested in the client. */
+public record Filter(int column, int width, Predicate<Cells> passes) {
 
     public static boolean all(List<Filter> filters, Cells row) {
         for (Filter filter : filters) {
-            if (!filter.test(row)) {
+            if (!filter.passes().test(row)) {
                 return false;
             }
         }
@@ -39,10 +38,45 @@ public record Filter(int column, Predicate<@Nullable ByteBuffer> passes) {
     static Filter of(Table table, int column, DataType type, Condition condition) {
         Predicate<ByteBuffer> test = test(table, type, condition);
         boolean nullPasses = condition.operator() == Condition.Operator.IS_NULL;
-        return new Filter(column, value -> value == null ? nullPasses : test.test(value));
+        return new Filter(column, 1, row -> {
+            ByteBuffer value = row.get(column);
+            return value == null ? nullPasses : test.test(value);
+        });
     }
 
-    private static Predicate<ByteBuffer> test(Table table, DataType type, Condition condition) {
+    /** Takes a condition with at least one operand, all of them {@linkplain Serialized.Tuple tuples}. */
+    static Filter ofTuples(Table table, int column, Condition condition) {
+        List<List<ByteBuffer>> tuples = condition.values().stream()
+                .map(tuple -> ((Serialized.Tuple) tuple).values())
+                .toList();
+        IntPredicate holds = holds(condition.operator());
+        return new Filter(
+                column,
+                tuples.get(0).size(),
+                row -> row.get(column) != null
+                        && tuples.stream().anyMatch(tuple -> holds.test(compare(table, column, row, tuple))));
+    }
+
+    private static int compare(Table table, int first, Cells row, List<ByteBuffer> tuple) {
+        int order = 0;
+        for (int i = 0; i < tuple.size() && order == 0; i++) {
+            order = table.order(first + i).compare(requireNonNull(row.get(first + i)), tuple.get(i));
+        }
+        return order;
+    }
+
+    private static IntPredicate holds(Condition.Operator operator) {
+        return switch (operator) {
+            case LT -> order -> order < 0;
+            case LE -> order -> order <= 0;
+            case GT -> order -> order > 0;
+            case GE -> order -> order >= 0;
+            default -> order -> order == 0;
+        };
+    }
+
+    /** The test of a value that is not null. */
+    static Predicate<ByteBuffer> test(Table table, DataType type, Condition condition) {
         Condition.Operator operator = condition.operator();
         return switch (operator) {
             case IS_NULL -> value -> false;
@@ -52,10 +86,7 @@ public record Filter(int column, Predicate<@Nullable ByteBuffer> passes) {
                 yield value ->
                         operands.contains(CqlValues.canonical(type, value)) == (operator == Condition.Operator.IN);
             }
-            case LT -> comparison(table, type, condition, order -> order < 0);
-            case LE -> comparison(table, type, condition, order -> order <= 0);
-            case GT -> comparison(table, type, condition, order -> order > 0);
-            case GE -> comparison(table, type, condition, order -> order >= 0);
+            case LT, LE, GT, GE -> comparison(table, type, condition, holds(operator));
             case CONTAINS ->
                 CqlValues.isCollection(type)
                         ? element(

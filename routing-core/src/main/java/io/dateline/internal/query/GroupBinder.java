@@ -39,11 +39,13 @@ final class GroupBinder {
 
     private final Table table;
     private final Query query;
+    private final List<Computed> computed;
     private final List<Field> fields;
     private final List<Integer> keys = new ArrayList<>();
     private final List<Grouping.Term> terms = new ArrayList<>();
 
-    GroupBinder(Table table, Query query) {
+    GroupBinder(Table table, Query query, List<Computed> computed) {
+        this.computed = computed;
         this.table = table;
         this.query = query;
         this.fields = new ArrayList<>(query.fields());
@@ -104,7 +106,8 @@ final class GroupBinder {
                 identity,
                 partition,
                 IntStream.range(0, names.size()).boxed().toList(),
-                shape);
+                shape,
+                computed);
     }
 
     /** A group that is known by other values is known to a cursor by the key of its first row. */
@@ -124,7 +127,8 @@ final class GroupBinder {
 
     private boolean isClustering(Grouping.Term term) {
         return (term instanceof Grouping.Value || term instanceof Grouping.First)
-                && table.column(term.column()).kind().isClustering();
+                && term.column() >= table.partitionSize()
+                && term.column() < table.keySize();
     }
 
     private boolean isDescending(Grouping.Term term) {
@@ -133,7 +137,7 @@ final class GroupBinder {
 
     private boolean isSame(Field selected, Field group) {
         if (selected instanceof Field.Column a && group instanceof Field.Column b) {
-            return table.indexOf(a.column()) == table.indexOf(b.column());
+            return indexOf(a.column()) == indexOf(b.column());
         }
         return selected instanceof Field.Window && selected.as("").equals(group.as(""));
     }
@@ -169,8 +173,8 @@ final class GroupBinder {
 
     private Grouping.Term term(Field field, boolean grouped) {
         if (field instanceof Field.Column plain) {
-            int column = table.indexOf(plain.column());
-            DataType type = table.column(column).type();
+            int column = indexOf(plain.column());
+            DataType type = Computed.typeOf(table, computed, column);
             return grouped ? new Grouping.Value(column, type) : new Grouping.First(column, type);
         }
         if (field instanceof Field.Window window) {
@@ -207,8 +211,8 @@ final class GroupBinder {
             }
             return new Grouping.Aggregate(function, -1, DataTypes.BIGINT, DataTypes.BIGINT);
         }
-        int column = table.indexOf(aggregate.column());
-        DataType input = table.column(column).type();
+        int column = indexOf(aggregate.column());
+        DataType input = Computed.typeOf(table, computed, column);
         DataType output = switch (function) {
             case COUNT, COUNT_DISTINCT -> DataTypes.BIGINT;
             case MIN, MAX -> input;
@@ -221,6 +225,10 @@ final class GroupBinder {
             }
         };
         return new Grouping.Aggregate(function, column, input, output);
+    }
+
+    private int indexOf(String name) {
+        return Computed.indexOf(table, computed, name);
     }
 
     private InvalidRequestException refusal(String problem) {

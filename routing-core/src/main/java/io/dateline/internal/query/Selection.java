@@ -9,6 +9,7 @@ import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.Serialized;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeAxis;
 import io.dateline.internal.model.TimeRange;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * The rows that conditions select, divided into what the stores can look up and what the client must test.
@@ -35,6 +37,11 @@ public record Selection(
         List<Filter> residual) {
 
     public static Selection of(Table table, List<Condition> conditions, Limits limits) {
+        for (Condition condition : conditions) {
+            if (hasTuples(condition)) {
+                return withTuples(table, conditions, limits);
+            }
+        }
         Map<Integer, List<Condition>> pending = new HashMap<>();
         conditions.forEach(
                 condition -> pending.computeIfAbsent(table.indexOf(condition.column()), column -> new ArrayList<>())
@@ -102,6 +109,41 @@ public record Selection(
         return column < keyValues.size() && keyValues.get(column).size() <= 1;
     }
 
+    private static boolean hasTuples(Condition condition) {
+        return !condition.values().isEmpty() && condition.values().get(0) instanceof Serialized.Tuple;
+    }
+
+    /** Not every store compares tuples, so a wider selection on single columns is read, and the client tests the tuples. */
+    private static Selection withTuples(Table table, List<Condition> conditions, Limits limits) {
+        List<Condition> wider = new ArrayList<>();
+        List<Filter> tests = new ArrayList<>();
+        for (Condition condition : conditions) {
+            if (!hasTuples(condition)) {
+                wider.add(condition);
+                continue;
+            }
+            int first = table.indexOf(condition.column());
+            Filter test = Filter.ofTuples(table, first, condition);
+            tests.add(test);
+            Condition.Operator operator = switch (condition.operator()) {
+                case LT -> Condition.Operator.LE;
+                case GT -> Condition.Operator.GE;
+                default -> condition.operator();
+            };
+            IntStream.range(0, isBound(condition) ? 1 : test.width())
+                    .forEach(i -> wider.add(new Condition(
+                            table.column(first + i).name(),
+                            operator,
+                            condition.values().stream()
+                                    .<Object>map(tuple -> new Serialized.Value(
+                                            ((Serialized.Tuple) tuple).values().get(i)))
+                                    .toList())));
+        }
+        Selection wide = of(table, wider, limits);
+        return new Selection(
+                wide.keyValues, wide.partitions, wide.ranges, wide.times, Lists.concat(wide.residual, tests));
+    }
+
     private static boolean fixes(List<Condition> conditions) {
         for (Condition condition : conditions) {
             if (condition.operator() == Condition.Operator.IN) {
@@ -132,9 +174,8 @@ public record Selection(
         Set<ByteBuffer> values = new TreeSet<>(table.order(column));
         in.values().forEach(value -> values.add(table.encode(column, value)));
         for (Condition other : others) {
-            values.removeIf(Filter.of(table, column, table.column(column).type(), other)
-                    .passes()
-                    .negate());
+            values.removeIf(
+                    Filter.test(table, table.column(column).type(), other).negate());
         }
         return List.copyOf(values);
     }

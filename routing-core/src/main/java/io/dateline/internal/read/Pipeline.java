@@ -110,7 +110,12 @@ final class Pipeline {
             if (supplied != null && scan.table().role() == Role.LEGACY) {
                 return FilteredSource.filter(supplied.scan(requests), row -> keeps(scan.table(), row));
             }
-            return new Pages(requests, selects.of(scan, columns), scan.pages(), ahead, row -> keeps(scan.table(), row));
+            return new Pages(
+                    requests,
+                    selects.of(scan, columns, query.computed()),
+                    scan.pages(),
+                    ahead,
+                    row -> keeps(scan.table(), row));
         } else if (step instanceof Step.Probe probe) {
             // A supplied legacy's lookups are sorted anyway.
             boolean sorted = supplied != null && probe.lookup().table().role() == Role.LEGACY;
@@ -139,7 +144,12 @@ final class Pipeline {
             needed.set(time.column());
             keep = keep.and(row -> lookup.keep().contains(time.millisOf(requireNonNull(row.get(time.column())))));
         }
-        return new Pages(requests, selects.of(lookup, needed, query.delivery().reversed()), pages, ahead, keep);
+        return new Pages(
+                requests,
+                selects.of(lookup, needed, query.computed(), query.delivery().reversed()),
+                pages,
+                ahead,
+                keep);
     }
 
     /** A scan meets rows that a store holds but does not serve; a lookup is planned never to. */

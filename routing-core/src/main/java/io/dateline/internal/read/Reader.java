@@ -9,16 +9,20 @@ import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.plan.Plan;
 import io.dateline.internal.plan.Planner;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Computed;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Topology;
 import java.time.Clock;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -44,16 +48,26 @@ public final class Reader {
     }
 
     public BoundQuery bind(Query query) {
-        return BoundQuery.of(catalogs.table(), query, limits);
+        return bind(catalogs.table(), query, List.of());
+    }
+
+    public BoundQuery bind(Table table, Query query, List<Computed> computed) {
+        return BoundQuery.of(table, query, computed, limits);
     }
 
     /** Plans a read under these routes. No row is requested until one is asked for. */
     public CompletableFuture<Reading> open(BoundQuery query, Routes routes) {
-        return open(query, routes, UnaryOperator.identity());
+        return open(query, routes, optionsOf(query.query()), UnaryOperator.identity());
     }
 
-    /** Plans a read whose requests go through another client of each store. */
-    public CompletableFuture<Reading> open(BoundQuery query, Routes routes, UnaryOperator<StoreClient> through) {
+    public static RequestOptions optionsOf(Query query) {
+        return RequestOptions.of(
+                query.consistency().orElse(null), query.timeout().orElse(null));
+    }
+
+    /** Plans a read whose requests have other options than the query's, or go through another client of each store. */
+    public CompletableFuture<Reading> open(
+            BoundQuery query, Routes routes, RequestOptions options, UnaryOperator<StoreClient> through) {
         Map<Role, TimeRange> needs = new Router(query, routes).needs();
         if (supplied != null) {
             needs.remove(Role.LEGACY);
@@ -72,7 +86,8 @@ public final class Reader {
                 topologies.put(Role.LEGACY, supplied.legacy());
             }
             Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
-            Requests requests = new Requests(stores, query.query().consistency().orElse(null));
+            Requests requests =
+                    new Requests(stores, options, query.query().pageSize().orElse(Integer.MAX_VALUE));
             Pipeline pipeline = new Pipeline(plan, selects, supplied, requests);
             return completedFuture(new Reading(plan, requests, pipeline, pipeline.build(limits), workers));
         });

@@ -30,6 +30,12 @@ public final class Reading implements AutoCloseable {
         return plan;
     }
 
+    /** Has the caller's time-out bound the whole read from now on, and not only each request. The read must be closed. */
+    public Reading withinTimeout() {
+        requests.limitTime(plan.query().table().name());
+        return this;
+    }
+
     /** The cursor after each of these rows, which must be the first that this read gave. */
     public IntFunction<String> cursors(List<Cells> given) {
         return pipeline.cursors(given);
@@ -49,7 +55,7 @@ public final class Reading implements AutoCloseable {
             }
         } catch (RuntimeException e) {
             close();
-            throw e;
+            throw requests.explain(e);
         }
     }
 
@@ -84,7 +90,7 @@ public final class Reading implements AutoCloseable {
             result.complete(taken);
         } catch (RuntimeException | Error e) {
             close();
-            result.completeExceptionally(e);
+            result.completeExceptionally(e instanceof RuntimeException failure ? requests.explain(failure) : e);
         }
     }
 }

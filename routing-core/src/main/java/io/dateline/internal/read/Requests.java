@@ -2,18 +2,23 @@ package io.dateline.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.DriverTimeoutException;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,21 +28,24 @@ final class Requests {
     private static final Duration PATIENCE_WITH_THROTTLING = Duration.ofSeconds(30);
 
     private final Map<Role, StoreClient> stores;
-    private final @Nullable ConsistencyLevel level;
+    private final RequestOptions options;
+    private final int largestPage;
     private final Map<Integer, CompletableFuture<?>> inFlight = new ConcurrentHashMap<>();
     private final AtomicInteger begun = new AtomicInteger();
     private volatile boolean cancelled;
+    private volatile @Nullable StoreException late;
 
-    Requests(Map<Role, StoreClient> stores, @Nullable ConsistencyLevel level) {
+    Requests(Map<Role, StoreClient> stores, RequestOptions options, int largestPage) {
         this.stores = stores;
-        this.level = level;
+        this.options = options;
+        this.largestPage = largestPage;
     }
 
     CompletableFuture<AsyncResultSet> send(Select select, int rows, @Nullable ByteBuffer pagingState) {
         StoreClient store = requireNonNull(stores.get(select.table().role()));
         return track(() -> store.execute(
                 select.table().name(),
-                () -> select.page(store, level, rows, pagingState),
+                () -> select.page(store, options, Math.min(rows, largestPage), pagingState),
                 Deadline.in(PATIENCE_WITH_THROTTLING)));
     }
 
@@ -55,6 +63,27 @@ final class Requests {
 
     void whenCancelled(Runnable action) {
         track(CompletableFuture<Void>::new).whenComplete((never, cancellation) -> action.run());
+    }
+
+    /** Cancels the read unless it is closed within the time-out of its options. */
+    void limitTime(String table) {
+        Duration timeout = options.timeout();
+        if (timeout != null && !timeout.isZero()) {
+            track(() -> new CompletableFuture<Void>().orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS))
+                    .whenComplete((never, error) -> {
+                        if (error instanceof TimeoutException) {
+                            String message =
+                                    "Table %s: a read took longer than its time-out of %s.".formatted(table, timeout);
+                            late = new StoreException(message, new DriverTimeoutException(message));
+                            cancel();
+                        }
+                    });
+        }
+    }
+
+    /** The error to report, which is the time-out if that is what cancelled the read. */
+    RuntimeException explain(RuntimeException error) {
+        return Objects.requireNonNullElse(late, error);
     }
 
     void checkNotCancelled() {

@@ -2,7 +2,6 @@ package io.dateline.internal.read;
 
 import static java.util.stream.Collectors.joining;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
@@ -10,6 +9,7 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.dateline.InvalidRequestException;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
@@ -18,6 +18,8 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Step;
+import io.dateline.internal.query.Computed;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -51,7 +53,13 @@ final class Select {
      * @param more any further conditions
      */
     private record Shape(
-            PhysicalTable table, BitSet columns, int keyColumns, int inColumn, List<String> more, boolean reversed) {
+            PhysicalTable table,
+            BitSet columns,
+            List<Computed> computed,
+            int keyColumns,
+            int inColumn,
+            List<String> more,
+            boolean reversed) {
 
         /** Whether the statement fixes a partition-key column, which then need not be fetched. */
         boolean knows(int column) {
@@ -69,7 +77,7 @@ final class Select {
                 .executor(Runnable::run)
                 .build(Select::text);
 
-        Select of(Step.Lookup lookup, BitSet columns, boolean reversed) {
+        Select of(Step.Lookup lookup, BitSet columns, List<Computed> computed, boolean reversed) {
             PhysicalPartitionKey partition = lookup.partitions().get(0);
             KeyRange range = lookup.ranges().get(0);
             List<@Nullable ByteBuffer> values =
@@ -91,6 +99,7 @@ final class Select {
             Shape shape = new Shape(
                     lookup.table(),
                     columns,
+                    computed,
                     keyColumns,
                     in,
                     bounds,
@@ -98,7 +107,7 @@ final class Select {
             return new Select(shape, texts.get(shape), values, partition);
         }
 
-        Select of(Step.Scan scan, BitSet columns) {
+        Select of(Step.Scan scan, BitSet columns, List<Computed> computed) {
             List<String> partition = scan.table().partitionCql();
             List<@Nullable ByteBuffer> values = new ArrayList<>();
             List<String> conditions = scan.span().conditions(partition, values);
@@ -110,7 +119,7 @@ final class Select {
                                 String.join(", ", Collections.nCopies(partition.size(), "?"))));
                 after.addTo(values);
             }
-            Shape shape = new Shape(scan.table(), columns, 0, -1, conditions, false);
+            Shape shape = new Shape(scan.table(), columns, computed, 0, -1, conditions, false);
             return new Select(shape, texts.get(shape), values, null);
         }
 
@@ -129,7 +138,7 @@ final class Select {
         this.values = values;
         // The driver works out the routing key unless the partition key has an IN.
         this.routingKey = shape.inColumn() >= 0 ? partition : null;
-        this.known = new ByteBuffer[table.logical().size()];
+        this.known = new ByteBuffer[table.logical().size() + shape.computed().size()];
         for (int column = 0; column < table.logical().partitionSize(); column++) {
             known[column] = partition != null && shape.knows(column) ? partition.get(column) : null;
         }
@@ -141,10 +150,11 @@ final class Select {
 
     /** A page's size stands in for LIMIT, which could not be raised once rows have been filtered out. */
     CompletableFuture<BoundStatement> page(
-            StoreClient store, @Nullable ConsistencyLevel level, int rows, @Nullable ByteBuffer pagingState) {
+            StoreClient store, RequestOptions options, int rows, @Nullable ByteBuffer pagingState) {
         return store.bind(text.cql(), values).thenApply(builder -> {
-            BoundStatementBuilder page = builder.setIdempotence(true)
-                    .setConsistencyLevel(store.readLevel(level))
+            BoundStatementBuilder page = options.applyTo(builder)
+                    .setIdempotence(true)
+                    .setConsistencyLevel(store.readLevel(options.consistency()))
                     .setPageSize(rows)
                     .setPagingState(pagingState);
             return (routingKey == null ? page : page.setRoutingKey(routingKey.toArray())).build();
@@ -171,6 +181,18 @@ final class Select {
         return new Cells(cells, table.decoder());
     }
 
+    private static String cqlOf(Computed computed, PhysicalTable table) {
+        for (int input : computed.inputs()) {
+            if (table.converts(input)) {
+                throw new InvalidRequestException(
+                        table.logical().name(),
+                        "%s keeps %s in another form, so it cannot compute a value from it. Select the column itself."
+                                .formatted(table, table.columnCql(input)));
+            }
+        }
+        return computed.cql();
+    }
+
     private static Text text(Shape shape) {
         PhysicalTable table = shape.table();
         Table logical = table.logical();
@@ -195,7 +217,9 @@ final class Select {
                 : "";
         return new Text(
                 fetched.stream()
-                        .map(table::columnCql)
+                        .map(column -> column < logical.size()
+                                ? table.columnCql(column)
+                                : cqlOf(shape.computed().get(column - logical.size()), table))
                         .collect(joining(", ", "SELECT ", " FROM " + table.cql() + where + order)),
                 fetched,
                 new AtomicInteger());

@@ -12,10 +12,12 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +27,11 @@ public final class Routes {
     public static final Routes LEGACY = of(Timeline.LEGACY, Map.of());
 
     private final AccountMap<Timeline> timelines;
+    private final Set<Phase> phases = EnumSet.noneOf(Phase.class);
 
     public Routes(AccountMap<Timeline> timelines) {
         this.timelines = timelines;
+        timelines.distinct().forEach(timeline -> timeline.segments().forEach(segment -> phases.add(segment.phase())));
     }
 
     /** Takes the overrides by canonical account. */
@@ -94,6 +98,16 @@ public final class Routes {
     /** Each timeline that some account has, once. */
     public List<Timeline> distinct() {
         return timelines.distinct();
+    }
+
+    /** The phases that any rows are in. The caller must not change the set. */
+    public Set<Phase> phases() {
+        return phases;
+    }
+
+    /** Whether every row is in this phase. */
+    public boolean isAllIn(Phase phase) {
+        return phases.size() == 1 && phases.contains(phase);
     }
 
     /** The smallest range of time that holds all rows, of any account, that are in such a phase. */

@@ -59,9 +59,17 @@ public final class ShadowReads implements AutoCloseable {
         this.rechecks = new Semaphore(Math.max(1, settings.concurrency() / 4));
     }
 
-    /** Draws the sample as a read begins; null if the read is not in it. */
+    public boolean draws() {
+        return ThreadLocalRandom.current().nextDouble(100) < settings.samplePercent();
+    }
+
+    /**
+     * Draws the sample as a read begins; null if the read is not in it.
+     *
+     * @param drawn whether it has been drawn already
+     */
     @SuppressWarnings("ReferenceEquality") // Routes are snapshots, and may have a million accounts to compare.
-    public @Nullable Sample sample(BoundQuery query, Routes served) {
+    public @Nullable Sample sample(BoundQuery query, Routes served, boolean drawn) {
         Routes current = routes.current();
         ShadowRoutes shadowed = latest;
         if (shadowed.fromLegacy() != current) {
@@ -72,7 +80,9 @@ public final class ShadowReads implements AutoCloseable {
         Predicate<Phase> sampled =
                 !query.table().legacyKind().hasOwnWriters() ? ShadowRoutes::isCompared : Phase.SHADOW_READ::equals;
         return shadowed.any()
-                        && ThreadLocalRandom.current().nextDouble(100) < settings.samplePercent()
+                        && (drawn || draws())
+                        // Write times and TTLs may differ between stores that are equal.
+                        && query.computed().isEmpty()
                         && new Router(query, current).phases().stream().anyMatch(sampled)
                 ? new Sample(query, served, shadowed, this::offer)
                 : null;

@@ -8,6 +8,7 @@ import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import java.time.Duration;
 import java.util.List;
@@ -87,7 +88,8 @@ final class ShadowRunner {
     /** Counts planning, fetching, merging and decompressing as the query's time, as a caller would, but not digests. */
     private void read(BoundQuery query, Routes routes, Answer into, Shape shape, CompletableFuture<?> timer) {
         long start = System.nanoTime();
-        CompletableFuture<Reading> opening = reader.open(query, routes, this::apart);
+        CompletableFuture<Reading> opening = reader.open(
+                query, routes, RequestOptions.of(query.query().consistency().orElse(null), null), this::apart);
         timer.whenComplete((done, late) -> opening.cancel(false));
         try (Reading reading = Futures.await(opening)) {
             timer.whenComplete((done, late) -> reading.close());

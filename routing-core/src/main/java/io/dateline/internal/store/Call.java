@@ -14,10 +14,12 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request, with its retries. An idempotent request is retried with backoff: until its deadline if the store is
- * throttling, and twice after a timeout. Cancelling the result cancels the request.
+ * throttling, and twice after a timeout. A request that the application waits for is retried after a timeout only
+ * within its own time-out. Cancelling the result cancels the request.
  */
 final class Call {
     private static final int TIMEOUT_RETRIES = 2;
@@ -32,6 +34,9 @@ final class Call {
     private int attempts;
     private int timeouts;
     private boolean repeatable = true;
+    private @Nullable Statement<?> last;
+    private long sentAt;
+    private @Nullable Deadline timeoutEnds;
 
     Call(
             StoreClient store,
@@ -72,12 +77,23 @@ final class Call {
             return failedFuture(new TimeoutException("the request's deadline passed before it could be sent"));
         }
         repeatable = Boolean.TRUE.equals(bound.isIdempotent());
+        last = bound;
         long start = System.nanoTime();
+        sentAt = attempts == 1 ? start : sentAt;
+        Statement<?> timed = timeoutEnds == null
+                ? bound
+                : bound.setTimeout(Duration.ofNanos(Math.max(1, timeoutEnds.remainingNanos())));
         CompletableFuture<AsyncResultSet> sent =
-                store.session().executeAsync(bound).toCompletableFuture();
+                store.session().executeAsync(timed).toCompletableFuture();
         sent.whenComplete((page, error) -> store.latency().record(System.nanoTime() - start));
         result.whenComplete((page, error) -> sent.cancel(false));
         return sent;
+    }
+
+    private boolean hasTimeAfter(Duration pause) {
+        Duration timeout = last == null || store.isForBulkWork() ? Duration.ZERO : store.timeoutOf(last);
+        timeoutEnds = timeout.isZero() ? null : new Deadline(sentAt + timeout.toNanos());
+        return timeoutEnds == null || pause.toNanos() < timeoutEnds.remainingNanos();
     }
 
     private void retryOrFail(Throwable error) {
@@ -88,7 +104,7 @@ final class Call {
         limiter.release(throttled || timedOut);
         Duration pause = BACKOFF.jittered(attempts - 1);
         if (repeatable
-                && (throttled || (timedOut && timeouts++ < TIMEOUT_RETRIES))
+                && (throttled || (timedOut && timeouts++ < TIMEOUT_RETRIES && hasTimeAfter(pause)))
                 && pause.toNanos() < deadline.remainingNanos()) {
             Futures.after(pause).thenRun(this::start);
         } else {

@@ -40,11 +40,10 @@ public final class Connector {
     public synchronized StoreClient connect() {
         if (client == null) {
             try {
-                if (session == null) {
-                    session = settings.session().get();
-                }
-                Dialect dialect = settings.dialect() == null ? detect(session) : settings.dialect();
-                client = new StoreClient(role, settings, session, keyspace(session), dialect);
+                CqlSession connected = session();
+                Dialect dialect = settings.dialect() == null ? detect(connected) : settings.dialect();
+                client = new StoreClient(
+                        role, settings, connected, keyspace().orElseGet(this::legacysKeyspace), dialect);
             } catch (DatelineException e) {
                 throw e;
             } catch (InvalidKeyspaceException e) {
@@ -59,22 +58,31 @@ public final class Connector {
         return client;
     }
 
+    /** The store's session, which may have no keyspace. Blocks until it is connected, and throws what its supplier does. */
+    public synchronized CqlSession session() {
+        if (session == null) {
+            session = settings.session().get();
+        }
+        return session;
+    }
+
+    /** The keyspace that the settings or the session name. It connects only if the settings name none. */
+    public Optional<String> keyspace() {
+        return settings.keyspace() == null
+                ? session().getKeyspace().map(CqlIdentifier::asInternal)
+                : Optional.of(CqlIdentifier.fromCql(settings.keyspace().strip()).asInternal());
+    }
+
     /** The client, if the store has been reached. Does not wait for an attempt that is under way. */
     public Optional<StoreClient> connected() {
         return Optional.ofNullable(client);
     }
 
-    private String keyspace(CqlSession connected) {
-        if (settings.keyspace() != null) {
-            return CqlIdentifier.fromCql(settings.keyspace().strip()).asInternal();
+    private String legacysKeyspace() {
+        if (legacy == null) {
+            throw new ConfigurationException("The %s store has no keyspace. Set its keyspace name.".formatted(role));
         }
-        return connected.getKeyspace().map(CqlIdentifier::asInternal).orElseGet(() -> {
-            if (legacy == null) {
-                throw new ConfigurationException(
-                        "The %s store has no keyspace. Set its keyspace name.".formatted(role));
-            }
-            return legacy.connect().keyspace();
-        });
+        return legacy.connect().keyspace();
     }
 
     /** Both report the version of an old Cassandra, so they are known by their system tables. */

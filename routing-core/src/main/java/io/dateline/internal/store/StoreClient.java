@@ -1,11 +1,13 @@
 package io.dateline.internal.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
@@ -14,6 +16,9 @@ import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
 import com.datastax.oss.driver.api.core.servererrors.WriteFailureException;
+import com.datastax.oss.driver.api.core.uuid.Uuids;
+import com.datastax.oss.driver.internal.core.cql.Conversions;
+import com.datastax.oss.driver.internal.core.time.ServerSideTimestampGenerator;
 import com.datastax.oss.protocol.internal.ProtocolConstants;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -41,7 +46,7 @@ public final class StoreClient {
 
     private static final Duration CONTROL_TIMEOUT = Duration.ofSeconds(10);
     private static final Pattern SCHEMA_LAG =
-            Pattern.compile("Unknown CF|unconfigured table|table \\S+ does not exist");
+            Pattern.compile("Unknown CF|Unknown keyspace/cf|unconfigured table|table \\S+ does not exist");
     private static final Duration SCHEMA_LAG_PAUSE = Duration.ofMillis(200);
     private static final int SCHEMA_LAG_RETRIES = 5;
 
@@ -54,6 +59,7 @@ public final class StoreClient {
     private final Topology topology;
     private final Store settings;
     private final Latency latency = new Latency();
+    private boolean forBulkWork;
     private @Nullable StoreClient background;
 
     /** The driver's own cache is weak, and forgets statements that are in use. */
@@ -123,6 +129,7 @@ public final class StoreClient {
         if (background == null) {
             Store share = settings.withConcurrency(Math.max(1, settings.concurrency() / 8));
             background = new StoreClient(role, share, session, keyspace, capabilities.dialect());
+            background.forBulkWork = true;
         }
         return background;
     }
@@ -140,6 +147,7 @@ public final class StoreClient {
             StoreClient reader = bulkReader;
             if (reader == null || !reader.session.equals(bulk)) {
                 reader = new StoreClient(role, settings, bulk, keyspace, capabilities.dialect());
+                reader.forBulkWork = true;
                 bulkReader = reader;
             }
             return reader;
@@ -165,7 +173,7 @@ public final class StoreClient {
         return prepare(cql).thenApply(ready -> bind(ready, values));
     }
 
-    static BoundStatementBuilder bind(PreparedStatement statement, List<? extends @Nullable ByteBuffer> values) {
+    public static BoundStatementBuilder bind(PreparedStatement statement, List<? extends @Nullable ByteBuffer> values) {
         BoundStatementBuilder builder = statement.boundStatementBuilder();
         for (int i = 0; i < values.size(); i++) {
             builder = builder.setBytesUnsafe(i, values.get(i));
@@ -191,6 +199,43 @@ public final class StoreClient {
     public CompletableFuture<AsyncResultSet> execute(
             String table, Supplier<CompletableFuture<? extends Statement<?>>> statement, Deadline deadline) {
         return new Call(this, limiter, table, statement, deadline).start();
+    }
+
+    /** Has the store check a statement and describe it, without keeping it among the prepared ones. */
+    public CompletableFuture<PreparedStatement> describe(String table, String cql) {
+        return session.prepareAsync(cql)
+                .toCompletableFuture()
+                .exceptionallyCompose(error -> failedFuture(failure(table, Futures.unwrap(error))));
+    }
+
+    /** The time on some node's clock, in milliseconds since the epoch. */
+    public CompletableFuture<Long> clockMillis() {
+        return control("(clock)", fromAnyNode("SELECT now() FROM system.local"))
+                .thenApply(
+                        rows -> Uuids.unixTimestamp(requireNonNull(rows.get(0).getUuid(0))));
+    }
+
+    /** A statement on a node's own tables. */
+    public SimpleStatement fromAnyNode(String cql) {
+        return controlStatement(cql).setConsistencyLevel(ConsistencyLevel.ONE).setIdempotent(true);
+    }
+
+    /** Whether the application leaves it to the nodes to stamp its writes. */
+    public boolean stampsWrites() {
+        return session.getContext().getTimestampGenerator() instanceof ServerSideTimestampGenerator;
+    }
+
+    boolean isForBulkWork() {
+        return forBulkWork;
+    }
+
+    /** Zero if there is none. */
+    Duration timeoutOf(Statement<?> statement) {
+        Duration own = statement.getTimeout();
+        return own != null
+                ? own
+                : Conversions.resolveExecutionProfile(statement, session.getContext())
+                        .getDuration(DefaultDriverOption.REQUEST_TIMEOUT);
     }
 
     /** Whether requests are waiting for the concurrency bound. */

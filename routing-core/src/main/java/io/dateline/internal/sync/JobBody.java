@@ -83,7 +83,7 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
                         LegacyScan.of(table.catalogs(), context),
                         lifetime,
                         Timing.of(table.gates().settings()))
-                .run();
+                .run(table.shared().unroutable().against(false).stream().toList());
     }
 
     private Object each(BiFunction<SyncTable, ResolvedScope, Object> work) {

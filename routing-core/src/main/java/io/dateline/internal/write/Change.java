@@ -10,6 +10,7 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ public sealed interface Change {
      */
     record Stamp(long timestamp, long issuedAt) {
         public static final Stamp NONE = new Stamp(0, 0);
+
+        /** The timestamp of a change that the store is to stamp. No store takes it as a value. */
+        public static final long BY_STORE = Long.MIN_VALUE;
     }
 
     Stamp stamp();
@@ -51,6 +55,29 @@ public sealed interface Change {
 
     /** False if it writes a list that is not frozen. Such a change is sent to each store at most once. */
     boolean isRepeatable(Table table);
+
+    /** The rows of its partition that it changes. */
+    default KeyRange range() {
+        return KeyRange.of(key().clustering());
+    }
+
+    /**
+     * Whether the row may be left with its key alone, now or when a TTL runs out. Whether it then still exists depends on
+     * how it was first written, which a copy cannot have known.
+     */
+    default boolean mayExposeKey(Table table) {
+        return false;
+    }
+
+    /** Whether it gives no cell of the row a value, so that it {@linkplain #mayExposeKey may do so} at once. */
+    default boolean onlyClears(Table table) {
+        return false;
+    }
+
+    /** Whether its effect depends on the elements that a list has in each store, and on their order. */
+    default boolean editsList(Table table) {
+        return false;
+    }
 
     /** The smallest range of row time that holds one or more changes. */
     static TimeRange span(List<Change> changes) {
@@ -107,15 +134,12 @@ public sealed interface Change {
             return true;
         }
 
-        /**
-         * Whether the row may be left with its key alone, now or when a TTL runs out. Whether it then still exists
-         * depends on how it was first written, which a copy cannot have known.
-         */
+        @Override
         public boolean mayExposeKey(Table table) {
             return ttl == 0 ? onlyClears(table) : updatesCells(table);
         }
 
-        /** Whether it gives no cell of the row a value, so that it {@linkplain #mayExposeKey may do so} at once. */
+        @Override
         public boolean onlyClears(Table table) {
             return updatesCells(table) && regularCells(table).noneMatch(i -> sets(table, i));
         }
@@ -141,26 +165,70 @@ public sealed interface Change {
     }
 
     /**
-     * Adds elements to a collection that is not frozen, or sets fields of such a UDT, and leaves the others as they are.
-     * It is applied after the change before it, if that is of the same partition.
+     * Changes some elements of a collection or UDT that is not frozen, and leaves the others as they are. It is applied
+     * after the change before it, if that is of the same partition. Values are in logical form.
      *
-     * @param elements a value of the column's type, in logical form
+     * @param selector for PUT: a map's key, or as an int a list's index or the position of a UDT's field
+     * @param value for PUT the element, or null to remove it; for CLEAR null; otherwise a value of the column's type
      * @param ttl in seconds; 0 for no expiry
+     * @param ttlIsDefault as in {@link Put}
      */
-    record Add(RowKey key, TimeRange times, int column, ByteBuffer elements, int ttl, Stamp stamp) implements Change {
+    record Edit(
+            RowKey key,
+            TimeRange times,
+            int column,
+            Operation operation,
+            @Nullable ByteBuffer selector,
+            @Nullable ByteBuffer value,
+            int ttl,
+            boolean ttlIsDefault,
+            Stamp stamp)
+            implements Change {
+
+        public enum Operation {
+            /** Of a UDT, it sets the fields that are not null. */
+            ADD,
+            PREPEND,
+            /** Removes the given elements of a list or set. */
+            REMOVE,
+            PUT,
+            /** Unlike a null that is put in the column, it also removes the elements that have its own timestamp. */
+            CLEAR
+        }
+
+        public static Edit adding(RowKey key, TimeRange times, int column, ByteBuffer elements, int ttl, Stamp stamp) {
+            return new Edit(key, times, column, Operation.ADD, null, elements, ttl, false, stamp);
+        }
+
         @Override
-        public Add stamped(Stamp stamp) {
-            return new Add(key, times, column, elements, ttl, stamp);
+        public Edit stamped(Stamp stamp) {
+            return new Edit(key, times, column, operation, selector, value, ttl, ttlIsDefault, stamp);
         }
 
         @Override
         public long bytes() {
-            return key.bytes() + elements.remaining();
+            return key.bytes() + CqlValues.size(Arrays.asList(selector, value));
         }
 
         @Override
         public boolean isRepeatable(Table table) {
-            return !CqlValues.isMultiCellList(table.column(column).type());
+            return !editsList(table);
+        }
+
+        @Override
+        public boolean mayExposeKey(Table table) {
+            return onlyClears(table) || (ttl != 0 && key.isRow(table));
+        }
+
+        @Override
+        public boolean onlyClears(Table table) {
+            return key.isRow(table) && (value == null || operation == Operation.REMOVE);
+        }
+
+        @Override
+        public boolean editsList(Table table) {
+            return operation != Operation.CLEAR
+                    && CqlValues.isMultiCellList(table.column(column).type());
         }
     }
 

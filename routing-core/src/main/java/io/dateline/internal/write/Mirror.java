@@ -19,7 +19,16 @@ public interface Mirror {
      * @param deadline after which the changes must not be sent
      * @return completes when the caller may be answered
      */
-    CompletableFuture<Void> mirror(Table table, Phase phase, List<Change> changes, Deadline deadline);
+    CompletableFuture<Void> mirror(
+            Table table, Phase phase, List<Change> changes, Batching batching, Deadline deadline);
+
+    /**
+     * Copies rows from the store that has decided on them to the other.
+     *
+     * @param phase one in which both stores take writes
+     * @return completes when the caller may be answered. If it fails, the rows have been marked for mending
+     */
+    CompletableFuture<Void> copyOutcome(Table table, Phase phase, Outcome outcome, Deadline deadline);
 
     /**
      * Has the rows of a failed write mended, since it may have reached only one store.
@@ -30,7 +39,7 @@ public interface Mirror {
     CompletableFuture<Void> markFailed(List<Change> changes, boolean inLegacy);
 
     /**
-     * Makes the stores agree on whether rows outlive their cells, after writes that {@linkplain Change.Put#mayExposeKey
+     * Makes the stores agree on whether rows outlive their cells, after writes that {@linkplain Change#mayExposeKey
      * may show it}.
      *
      * @return completes once they do or the rows are marked for mending, and never fails

@@ -15,12 +15,9 @@ import java.util.Map;
 /** Changes sorted by the phase of the rows they touch. A delete that spans phases is in each, for that phase's time. */
 record RoutedChanges(Map<Phase, List<Change>> byPhase) {
 
-    /** Gives the changes consecutive timestamps, so that of two on one row the later wins in every store. */
-    static RoutedChanges of(Table table, Routes routes, List<Change> changes, Change.Stamp first) {
+    static RoutedChanges of(Table table, Routes routes, List<Change> changes) {
         Map<Phase, List<Change>> byPhase = new EnumMap<>(Phase.class);
-        long timestamp = first.timestamp();
-        for (Change unstamped : changes) {
-            Change change = unstamped.stamped(new Change.Stamp(timestamp++, first.issuedAt()));
+        for (Change change : changes) {
             Timeline timeline = routes.of(table, change.partition());
             if (change instanceof Change.Delete delete) {
                 for (Timeline.Segment segment : timeline.during(delete.times())) {
@@ -45,6 +42,10 @@ record RoutedChanges(Map<Phase, List<Change>> byPhase) {
                     "these rows are in %s, and its supplied legacy is their only writer until TARGET. Write them there, and load them by sync."
                             .formatted(phase));
         }
+    }
+
+    boolean isAllIn(Phase phase) {
+        return byPhase.size() == 1 && byPhase.containsKey(phase);
     }
 
     /** The stores that must acknowledge, each with the time that it must have tables for. */

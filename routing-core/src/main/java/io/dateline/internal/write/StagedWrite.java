@@ -1,12 +1,16 @@
 package io.dateline.internal.write;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.datastax.oss.driver.api.core.cql.BatchStatement;
+import com.datastax.oss.driver.api.core.cql.BatchType;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.PartitionBatch;
+import io.dateline.internal.store.BatchRequest;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -14,11 +18,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes that one store is known to be able to take, compressed and grouped into small unlogged batches of one
- * partition each. Staging does the work and may refuse; sending is cheap, and safe on a driver thread.
+ * Changes that one store is known to be able to take, compressed and grouped into requests.
+ * Staging does the work and may refuse; sending is cheap, and safe on a driver thread.
  */
 public final class StagedWrite {
     private static final int BATCH_BYTES = 64 << 10;
@@ -27,6 +32,7 @@ public final class StagedWrite {
     private final Table table;
     private final Side side;
     private final List<Change> changes;
+    private final Batching batching;
     private final StoreClient store;
     private final Statements statements;
     private final List<Batch> batches = new ArrayList<>();
@@ -38,7 +44,7 @@ public final class StagedWrite {
     /** The statements of one request. */
     private final class Batch {
         private final String physical;
-        private final PartitionBatch writes = new PartitionBatch();
+        private final List<Statements.Write> writes = new ArrayList<>();
         private long bytes;
 
         Batch(Statements.Write first) {
@@ -47,21 +53,25 @@ public final class StagedWrite {
         }
 
         boolean hasRoomFor(Statements.Write write) {
-            return writes.size() < store.capabilities().batchRows() && bytes + write.bytes() <= BATCH_BYTES;
+            return (batching != Batching.BULK && !store.capabilities().isKeyspaces())
+                    || (writes.size() < store.capabilities().batchRows() && bytes + write.bytes() <= BATCH_BYTES);
         }
 
         void add(Statements.Write write) {
-            writes.add(write.cql(), write.values(), write.idempotent());
+            writes.add(write);
             bytes += write.bytes();
         }
 
-        CompletableFuture<?> execute(@Nullable ConsistencyLevel level, Deadline deadline) {
-            return store.execute(physical, () -> writes.bind(store, store.writeLevel(level)), deadline);
+        CompletableFuture<?> execute(RequestOptions options, Deadline deadline) {
+            BatchRequest request = new BatchRequest(BatchType.UNLOGGED);
+            writes.forEach(write -> write.addTo(request));
+            return store.execute(physical, () -> request.bind(store, options), deadline);
         }
     }
 
     /** Stages changes for a side that {@linkplain Catalog#covering covers} them, or refuses them all. */
-    public StagedWrite(Table table, Side side, List<Change> changes) {
+    public StagedWrite(Table table, Side side, List<Change> changes, Batching batching) {
+        this.batching = batching;
 
         this.table = table;
         this.side = side;
@@ -72,10 +82,10 @@ public final class StagedWrite {
         for (Change change : changes) {
             if (change instanceof Change.Put put) {
                 batch(statements.put(put), open);
-            } else if (change instanceof Change.Add add) {
-                Statements.Write write = statements.add(add);
+            } else if (change instanceof Change.Edit edit) {
+                Statements.Write write = statements.edit(edit);
                 Batch before = open.get(write.partition());
-                if (before != null && !add.isRepeatable(table)) {
+                if (before != null && edit.editsList(table)) {
                     // Only one request keeps the order of a list's elements, whatever its size.
                     before.add(write);
                 } else {
@@ -83,7 +93,9 @@ public final class StagedWrite {
                 }
             } else if (change instanceof Change.Delete delete) {
                 for (Statements.Write write : statements.delete(delete)) {
-                    if (store.capabilities().rangeDeletes() || delete.range().isRow(table)) {
+                    if (store.capabilities().rangeDeletes()
+                            || batching == Batching.LOGGED
+                            || delete.range().isRow(table)) {
                         batch(write, open);
                     } else {
                         rowByRow.add(new RowByRow(write, delete));
@@ -94,19 +106,58 @@ public final class StagedWrite {
     }
 
     /** Completes when the store has every change; nothing is sent after the deadline. */
-    public CompletableFuture<Void> send(@Nullable ConsistencyLevel level, Deadline deadline) {
-        if (!statements.lackingRange().isEmpty()) {
-            // Staged anew, since another instance may have created their period's table first.
-            return side.admitting(table, statements.lackingRange())
-                    .thenCompose(admitted -> new StagedWrite(table, admitted, changes).send(level, deadline));
+    public CompletableFuture<Void> send(RequestOptions options, Deadline deadline) {
+        if (batching == Batching.LOGGED) {
+            return sendLogged(List.of(this), UnaryOperator.identity(), options, deadline);
+        } else if (!statements.lackingRange().isEmpty()) {
+            return admitted().thenCompose(staged -> staged.send(options, deadline));
         }
         CompletableFuture<Void> sent =
-                Futures.forEach(batches, REQUESTS_AT_ONCE, batch -> batch.execute(level, deadline));
+                Futures.forEach(batches, REQUESTS_AT_ONCE, batch -> batch.execute(options, deadline));
         // These come last so that they find the rows of the same call. A later row outlives them by its timestamp.
         return rowByRow.isEmpty()
                 ? sent
                 : sent.thenCompose(
-                        done -> Futures.forEach(rowByRow, 8, range -> deleteRows(range, null, level, deadline)));
+                        done -> Futures.forEach(rowByRow, 8, range -> deleteRows(range, null, options, deadline)));
+    }
+
+    /**
+     * Sends the changes of several tables that share a session as one logged batch.
+     *
+     * @param complete adds whatever else belongs in the batch
+     */
+    static CompletableFuture<Void> sendLogged(
+            List<StagedWrite> parts,
+            UnaryOperator<BatchStatement> complete,
+            RequestOptions options,
+            Deadline deadline) {
+        List<CompletableFuture<StagedWrite>> admitted =
+                parts.stream().map(StagedWrite::admitted).toList();
+        StagedWrite first = parts.get(0);
+        return Futures.all(admitted).thenCompose(ready -> {
+            BatchRequest request = new BatchRequest(BatchType.LOGGED);
+            admitted.stream()
+                    .flatMap(part -> part.join().batches.stream())
+                    .forEach(batch -> batch.writes.forEach(write -> write.addTo(request)));
+            return first.store
+                    .execute(
+                            first.table.name(),
+                            () -> request.bindBatch(first.store, options).thenApply(complete),
+                            deadline)
+                    .thenRun(() -> {});
+        });
+    }
+
+    /** The same write once its rows may go to the overflow table. It is staged anew, since another instance may have created their period's table first. */
+    CompletableFuture<StagedWrite> admitted() {
+        return statements.lackingRange().isEmpty()
+                ? completedFuture(this)
+                : side.admitting(table, statements.lackingRange())
+                        .thenCompose(admitting -> new StagedWrite(table, admitting, changes, batching).admitted());
+    }
+
+    Side side() {
+        return side;
     }
 
     private void batch(Statements.Write write, Map<Statements.Partition, Batch> open) {
@@ -121,7 +172,7 @@ public final class StagedWrite {
     }
 
     private CompletableFuture<Void> deleteRows(
-            RowByRow range, @Nullable ByteBuffer pagingState, @Nullable ConsistencyLevel level, Deadline deadline) {
+            RowByRow range, @Nullable ByteBuffer pagingState, RequestOptions options, Deadline deadline) {
         Statements.Partition partition = range.write().partition();
         Change.Delete whole = range.delete();
         return RangeKeys.read(store, partition.table(), partition.key(), whole.range(), pagingState, deadline)
@@ -134,12 +185,12 @@ public final class StagedWrite {
                             .toList();
                     ByteBuffer more = page.more();
                     return Futures.forEach(
-                                    deletes, REQUESTS_AT_ONCE, delete -> new Batch(delete).execute(level, deadline))
+                                    deletes, REQUESTS_AT_ONCE, delete -> new Batch(delete).execute(options, deadline))
                             // The range itself goes last, when it is small, to shadow older writes that are still on
                             // their way.
                             .thenCompose(done -> more != null
-                                    ? deleteRows(range, more, level, deadline)
-                                    : Futures.all(List.of(new Batch(range.write()).execute(level, deadline))));
+                                    ? deleteRows(range, more, options, deadline)
+                                    : Futures.all(List.of(new Batch(range.write()).execute(options, deadline))));
                 });
     }
 }

@@ -1,9 +1,5 @@
 package io.dateline.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
-import com.datastax.oss.driver.api.core.type.DataType;
-import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import io.dateline.InvalidRequestException;
 import io.dateline.Schema;
 import io.dateline.internal.catalog.Side;
@@ -16,12 +12,12 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.store.BatchRequest;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Turns changes into the statements of one store, refusing what that store cannot take. */
@@ -35,7 +31,11 @@ final class Statements {
     record Partition(PhysicalTable table, PhysicalPartitionKey key) {}
 
     /** A statement on one partition, and about how many bytes its values have. */
-    record Write(Partition partition, String cql, List<@Nullable ByteBuffer> values, long bytes, boolean idempotent) {}
+    record Write(Partition partition, String cql, List<@Nullable ByteBuffer> values, long bytes, boolean idempotent) {
+        void addTo(BatchRequest request) {
+            request.add(cql, values, idempotent);
+        }
+    }
 
     Statements(Table table, Side side) {
         this.table = table;
@@ -99,39 +99,32 @@ final class Statements {
                 idempotent);
     }
 
-    /** Refuses if the table has the column frozen. */
-    Write add(Change.Add add) {
-        PhysicalTable physical = tableFor(add);
-        physical.checkHolds(add.column());
-        DataType type = physical.storedType(add.column());
-        String column = physical.columnCql(add.column());
-        if (!CqlValues.isMultiCell(type)) {
-            throw new InvalidRequestException(
-                    table.name(), "%s has %s frozen, so it cannot change one element.".formatted(physical, column));
-        }
-        ByteBuffer elements = requireNonNull(physical.toStored(add.column(), add.elements(), add.key()));
+    Write edit(Change.Edit edit) {
+        Partition partition = partitionOf(edit);
+        PhysicalTable physical = partition.table();
         List<@Nullable ByteBuffer> values = new ArrayList<>();
-        values.add(CqlValues.bigint(add.stamp().timestamp()));
-        values.add(CqlValues.integer(add.ttl()));
-        StringJoiner assignments = new StringJoiner(", ");
-        if (type instanceof UserDefinedType udt) {
-            List<@Nullable ByteBuffer> fields = CqlValues.split(type, elements);
-            for (int i = 0; i < fields.size(); i++) {
-                if (fields.get(i) != null) {
-                    assignments.add(column + "." + udt.getFieldNames().get(i).asCql(false) + " = ?");
-                    values.add(fields.get(i));
-                }
-            }
+        values.add(timestamp(edit.stamp().timestamp()));
+        String head;
+        if (edit.operation() == Change.Edit.Operation.CLEAR) {
+            head = "DELETE %s FROM %s USING TIMESTAMP ?".formatted(physical.columnCql(edit.column()), physical.cql());
         } else {
-            assignments.add(column + " = " + column + " + ?");
-            values.add(elements);
+            values.add(ttl(edit.ttl(), edit.ttlIsDefault()));
+            head = "UPDATE %s USING TIMESTAMP ? AND TTL ? SET %s"
+                    .formatted(physical.cql(), Assignments.of(edit, physical, values));
         }
-        Partition partition = new Partition(physical, physical.partitionOf(add.key()));
-        KeyRange row = KeyRange.of(add.key().clustering());
-        String cql = "UPDATE %s USING TIMESTAMP ? AND TTL ? SET %s WHERE %s"
-                .formatted(physical.cql(), assignments, where(partition, row, values));
-        check(add, physical, "bytes", CqlValues.size(values), capabilities.rowBytes());
-        return new Write(partition, cql, values, CqlValues.size(values), add.isRepeatable(table));
+        String cql = head + " WHERE " + where(partition, edit.range(), values);
+        check(edit, physical, "bytes", CqlValues.size(values), capabilities.rowBytes());
+        return new Write(partition, cql, values, CqlValues.size(values), edit.isRepeatable(table));
+    }
+
+    Partition partitionOf(Change row) {
+        PhysicalTable physical = tableFor(row);
+        return new Partition(physical, physical.partitionOf(row.key()));
+    }
+
+    /** The value for a TTL's marker. Legacy's default may have changed since it was last seen, so legacy applies it. */
+    ByteBuffer ttl(int seconds, boolean isDefault) {
+        return isDefault && side.isApplicationsOwn() ? StoreClient.UNSET : CqlValues.integer(seconds);
     }
 
     /** The range is not cut to each table's time: rows beyond it are not served from there, and are deleted too. */
@@ -150,7 +143,7 @@ final class Statements {
 
     Write delete(Partition partition, KeyRange range, long timestamp) {
         List<@Nullable ByteBuffer> values = new ArrayList<>();
-        values.add(CqlValues.bigint(timestamp));
+        values.add(timestamp(timestamp));
         String cql = "DELETE FROM " + partition.table().cql() + " USING TIMESTAMP ? WHERE "
                 + where(partition, range, values);
         return new Write(partition, cql, values, CqlValues.size(values), true);
@@ -183,8 +176,12 @@ final class Statements {
         return home;
     }
 
+    private static ByteBuffer timestamp(long micros) {
+        return micros == Change.Stamp.BY_STORE ? StoreClient.UNSET : CqlValues.bigint(micros);
+    }
+
     private static void addTimestampAndTtl(Change.Put put, PutCql.Ttl ttl, List<@Nullable ByteBuffer> values) {
-        values.add(CqlValues.bigint(put.stamp().timestamp()));
+        values.add(timestamp(put.stamp().timestamp()));
         if (ttl == PutCql.Ttl.BOUND) {
             values.add(CqlValues.integer(put.ttl()));
         }

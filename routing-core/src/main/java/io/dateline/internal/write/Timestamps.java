@@ -28,11 +28,16 @@ public final class Timestamps {
      * Completes once the clock has passed a timestamp, as it almost always has. Large reservations run ahead of it, and
      * a write that was acknowledged before its time would hide one that another instance began afterwards.
      */
-    static CompletableFuture<?> passed(long timestamp) {
+    public static CompletableFuture<Void> passed(long timestamp) {
         long lead = timestamp - now();
         return lead < 0 || lead > LONGEST_LEAD
                 ? Futures.done()
-                : Futures.after(Duration.of(lead + 1, ChronoUnit.MICROS));
+                : Futures.after(Duration.of(lead + 1, ChronoUnit.MICROS)).thenRun(() -> {});
+    }
+
+    /** The latest timestamp that has been reserved. */
+    public static long last() {
+        return LAST.get();
     }
 
     public static long now() {

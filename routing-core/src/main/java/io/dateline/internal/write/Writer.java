@@ -1,15 +1,11 @@
 package io.dateline.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.Limits;
 import io.dateline.Mutation;
-import io.dateline.Observer;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.Schema;
-import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Deadline;
@@ -23,19 +19,14 @@ import io.dateline.internal.query.Selection;
 import io.dateline.internal.read.Reader;
 import io.dateline.internal.read.Reading;
 import io.dateline.internal.route.ReadRoutes;
-import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Capabilities;
-import io.dateline.internal.store.Observation;
-import java.time.Duration;
+import io.dateline.internal.store.RequestOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,39 +39,22 @@ public final class Writer {
 
     private static final long CHUNK_BYTES = 16 << 20;
 
+    private final LeasedWriter leased;
     private final Catalogs catalogs;
     private final Table table;
-    private final RouteSource routes;
+    private final Workers workers;
     private final ReadRoutes readRoutes;
-    private final Mirror mirror;
     private final Reader reader;
     private final Limits limits;
-    private final Duration timeLimit;
-    private final Observer observer;
-    private final Workers workers;
 
-    /** Takes the time after which a chunk is neither sent nor acknowledged. */
-    public Writer(
-            Catalogs catalogs,
-            Table table,
-            RouteSource routes,
-            ReadRoutes readRoutes,
-            Mirror mirror,
-            Reader reader,
-            Limits limits,
-            Duration timeLimit,
-            Observer observer,
-            Workers workers) {
-        this.catalogs = catalogs;
-        this.table = table;
-        this.routes = routes;
+    public Writer(LeasedWriter leased, ReadRoutes readRoutes, Reader reader, Limits limits) {
+        this.leased = leased;
+        this.catalogs = leased.catalogs();
+        this.table = leased.table();
+        this.workers = leased.workers();
         this.readRoutes = readRoutes;
-        this.mirror = mirror;
         this.reader = reader;
         this.limits = limits;
-        this.timeLimit = timeLimit;
-        this.observer = observer;
-        this.workers = workers;
     }
 
     /**
@@ -101,17 +75,14 @@ public final class Writer {
                 && chunks(all, rowsThatAnyStoreTakes()).size() <= 1) {
             return applyWhole(all, level, place);
         }
-        Routes current = routes.current();
+        Routes current = leased.routes().current();
         if (table.legacyKind().hasOwnWriters()) {
             runs.stream()
                     .flatMap(run -> Stream.ofNullable(run.search()))
                     .forEach(search -> checkWritable(search, current));
         }
         return workers.then(
-                catalogs.covering(
-                        table,
-                        RoutedChanges.of(table, current, all, Change.Stamp.NONE).needs()),
-                sides -> {
+                catalogs.covering(table, RoutedChanges.of(table, current, all).needs()), sides -> {
                     List<Capabilities> stores = sides.values().stream()
                             .map(side -> side.store().capabilities())
                             .toList();
@@ -126,7 +97,7 @@ public final class Writer {
                         return applyWhole(all, level, place);
                     }
                     // Staged only to be refused now, before any chunk is sent. Keeping them would double memory.
-                    chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk, Change.Stamp.NONE), sides));
+                    chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk), sides));
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
     }
@@ -178,37 +149,27 @@ public final class Writer {
 
     private CompletableFuture<Void> apply(
             List<Change> changes, @Nullable ConsistencyLevel level, WriteOrder.Attempt attempt) {
-        Deadline deadline = new Deadline(attempt.begunNanos() + timeLimit.toNanos());
-        RouteSource.Lease lease = routes.beginWrite();
-        AtomicReference<Observation> observation = new AtomicReference<>(Observation.NONE);
-        long first = attempt.first();
-        return Futures.attempt(() -> {
-                    RoutedChanges routed =
-                            RoutedChanges.of(table, lease.routes(), changes, new Change.Stamp(first, Timestamps.now()));
-                    observation.set(Observation.begin(
-                            observer, table.name(), Observer.Operation.WRITE, routed.byPhase()::keySet));
-                    Set<Phase> phases = routed.byPhase().keySet();
-                    return workers.then(
-                                    workers.then(
-                                            lease.confirm(phases), leased -> catalogs.covering(table, routed.needs())),
-                                    sides -> Futures.all(stage(routed, sides).stream()
-                                            .map(staged -> staged.send(mirror, level, deadline))
-                                            .toList()))
-                            .thenCompose(sent -> Timestamps.passed(first + changes.size() - 1))
-                            .thenCompose(passed -> lease.confirm(phases));
-                })
-                .thenRun(() -> {
-                    if (deadline.hasPassed()) {
-                        throw new StoreException(
-                                "Table %s: a write took longer than %s, so it is not acknowledged. Repeat it."
-                                        .formatted(table.name(), timeLimit),
-                                new TimeoutException());
-                    }
-                })
-                .whenComplete((done, error) -> {
-                    lease.close();
-                    requireNonNull(observation.get()).end(error);
-                });
+        Deadline deadline =
+                new Deadline(attempt.begunNanos() + leased.timeLimit().toNanos());
+        RequestOptions options = RequestOptions.of(level, null);
+        // Consecutive timestamps let the later of two changes to one row win in every store.
+        List<Change> stamped = new ArrayList<>(changes.size());
+        long issuedAt = Timestamps.now();
+        changes.forEach(
+                change -> stamped.add(change.stamped(new Change.Stamp(attempt.first() + stamped.size(), issuedAt))));
+        return leased.run(stamped, deadline, held -> {
+            Side legacy = held.sides().get(Role.LEGACY);
+            if (legacy != null
+                    && held.changes().isAllIn(Phase.LEGACY)
+                    && legacy.store().stampsWrites()) {
+                return new ServerStampedWrite(table, legacy, changes).send(options, deadline);
+            }
+            return Futures.all(stage(held.changes(), held.sides()).stream()
+                            .map(staged ->
+                                    staged.send(leased.mirror(), write -> write.send(options, deadline), deadline))
+                            .toList())
+                    .thenCompose(sent -> Timestamps.passed(attempt.first() + changes.size() - 1));
+        });
     }
 
     private List<PhaseWrite> stage(RoutedChanges routed, Map<Role, Side> sides) {

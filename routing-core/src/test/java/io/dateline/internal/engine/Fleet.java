@@ -249,7 +249,8 @@ final class Fleet implements AutoCloseable {
                         leases.apply(settings),
                         shadowReads,
                         SyncOptions.DEFAULT,
-                        Observer.NONE),
+                        Observer.NONE,
+                        Map.of()),
                 tasks);
         engines.add(engine);
         return new Instance(this, engine, engine.open(spec.build()), toLegacy, toTarget);

@@ -1,6 +1,5 @@
 package io.dateline.internal.engine;
 
-import io.dateline.internal.control.membership.LeaseTerms;
 import static io.dateline.internal.engine.Fleet.AFTER;
 import static io.dateline.internal.engine.Fleet.ALL;
 import static io.dateline.internal.engine.Fleet.soon;
@@ -16,6 +15,7 @@ import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.TableSpec;
 import io.dateline.internal.concurrent.PeriodicTasks;
+import io.dateline.internal.control.membership.LeaseTerms;
 import io.dateline.internal.model.Role;
 import io.dateline.migration.JournalDepth;
 import io.dateline.oracle.Stores;

@@ -3,11 +3,19 @@ package io.dateline.internal.control.agent;
 import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.control.record.RouteMap;
+import io.dateline.internal.control.record.Stage;
+import io.dateline.internal.model.PartitionKey;
+import io.dateline.internal.model.Role;
+import io.dateline.internal.model.Table;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.route.Routes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,25 +28,38 @@ public final class LiveRoutes implements RouteSource {
     private final Duration writeDeadline;
     private final Function<Set<Phase>, CompletableFuture<Void>> instanceLease;
     private final Deque<Epoch> draining = new ArrayDeque<>();
-    private volatile Epoch current = new Epoch(0, Routes.LEGACY);
+    private volatile Epoch current = new Epoch(0, RouteMap.LEGACY, Routes.LEGACY);
+    private volatile long settledVersion;
 
     /** The time for which one version is served. It is itself the lease of every write that began in it. */
     private final class Epoch implements Lease {
         final long version;
+        final RouteMap map;
         final Routes routes;
         final AtomicInteger writes = new AtomicInteger();
         volatile @Nullable String revoked;
         /** Once the epoch has ended: when the deadline of its last write passes. */
         Deadline over = Deadline.in(Duration.ZERO);
 
-        Epoch(long version, Routes routes) {
+        Epoch(long version, RouteMap map, Routes routes) {
             this.version = version;
+            this.map = map;
             this.routes = routes;
         }
 
         @Override
         public Routes routes() {
             return routes;
+        }
+
+        @Override
+        public Optional<Role> decider(Table logical, PartitionKey partition, TimeRange times) {
+            List<Stage> stages = map.stages(logical.accounts().of(partition), times);
+            return stages.stream()
+                    .findFirst()
+                    .map(Stage::decider)
+                    .filter(first -> stages.stream()
+                            .allMatch(stage -> stage.decider() == first && stage.canDecide(settledVersion)));
         }
 
         @Override
@@ -87,13 +108,18 @@ public final class LiveRoutes implements RouteSource {
         }
     }
 
-    synchronized void serve(long version, Routes routes) {
-        replace(new Epoch(version, routes));
+    synchronized void serve(long version, RouteMap map) {
+        replace(new Epoch(version, map, map.routes(Stage::phase)));
+    }
+
+    /** Takes the latest version that every instance is known to serve by. */
+    void settled(long version) {
+        settledVersion = version;
     }
 
     /** Refuses new requests until routes are served again. Writes under way may finish. */
     synchronized void refuse(String reason) {
-        Epoch refusing = new Epoch(current.version, current.routes);
+        Epoch refusing = new Epoch(current.version, current.map, current.routes);
         refusing.revoked = reason;
         replace(refusing);
     }

@@ -256,7 +256,7 @@ public final class TableAgent {
         read.checkShape(shared.table());
         remember(read);
         if (standing == Standing.SERVING) {
-            routes.serve(read.version(), shared.served(read).routes(Stage::phase));
+            routes.serve(read.version(), shared.served(read));
         }
     }
 
@@ -268,6 +268,7 @@ public final class TableAgent {
             shared.catalogs().target().expect(named == null ? null : named.catalog());
         }
         syncRoutes.follow(read.map());
+        routes.settled(read.head().settledVersion());
         state = read;
         if (news) {
             onNewRoutes.run();

@@ -86,6 +86,11 @@ public final class Gates {
         if (stage.advances()) {
             hold = hold.or(this::discovery).or(instances::silent).or(instances::unfit);
         }
+        if (stage.advances() && stage.phase() == Phase.LEGACY) {
+            // An instance that has only just found the control tables may have stored one since the move was made.
+            hold = hold.or(
+                    () -> shared.unroutable().against(state.map()).map(reason -> new Hold(Gate.UNROUTABLE, reason)));
+        }
         if (stage.atGate() && !stage.forced()) {
             hold = hold.or(() -> verification(List.of(stage)));
         }
@@ -132,7 +137,7 @@ public final class Gates {
 
     /** Takes whether the rows are going back, which need not wait for a silent instance until it has been passed. */
     public Optional<Hold> settling(List<Stage> stages, boolean goingBack) {
-        long awaited = stages.stream().mapToLong(Stage::since).max().orElse(0);
+        long awaited = stages.stream().mapToLong(Stage::awaitedVersion).max().orElse(0);
         if (awaited <= state.head().settledVersion()) {
             return Optional.empty();
         }

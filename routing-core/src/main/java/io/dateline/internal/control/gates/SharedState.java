@@ -38,6 +38,7 @@ public record SharedState(
         RouteStore records,
         Registrations members,
         CopyJobs copyJobs,
+        UnroutableStatements unroutable,
         Journal journal) {
 
     private static final RouteMap ONLY_TARGET = RouteMap.of(Track.of(Stage.atRestIn(Phase.TARGET)));
@@ -57,6 +58,7 @@ public record SharedState(
                         tables, owner, plane.clock(), () -> plane.membership().announce(owner)),
                 new Registrations(tables, owners, plane.membership(), plane.clock()),
                 new CopyJobs(tables, owner, plane.settings(), plane.tasks()),
+                new UnroutableStatements(catalogs::table, tables.list(owner, "unroutable")),
                 new Journal(
                         catalogs::table, owner, tables.store(), plane.settings().writeDeadline(), plane.clock()));
     }
@@ -137,8 +139,7 @@ public record SharedState(
             }
             names.addAll(legacy.views());
         }
-        names.removeIf(name ->
-                spec.acknowledged().stream().anyMatch(typed -> typed.strip().equalsIgnoreCase(name)));
+        names.removeIf(spec::acknowledges);
         return names.isEmpty()
                 ? Optional.empty()
                 : Optional.of(

@@ -25,7 +25,9 @@ public final class Steps {
             if (hold == null) {
                 next.put(stage, stage.stepped(state.version() + 1));
                 steps.add(stage.phase() + " to " + stage.next());
-            } else if (Gates.yieldsToForce(hold) || hold.gate() == Hold.Gate.CONFLICT) {
+            } else if (Gates.yieldsToForce(hold)
+                    || hold.gate() == Hold.Gate.CONFLICT
+                    || hold.gate() == Hold.Gate.UNROUTABLE) {
                 // Waiting will not open this gate, and HANDOVER is no place to stay: it needs both stores.
                 Phase rest = stage.phase() == Phase.HANDOVER ? Phase.SHADOW_READ : stage.phase();
                 gates.leaveGroup(stage);

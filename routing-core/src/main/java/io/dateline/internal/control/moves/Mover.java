@@ -231,6 +231,9 @@ public final class Mover {
         Optional<Hold> refusal = ended(gates.state()).or(() -> fixed(gates)).or(proposal::conflict);
         if (proposal.advances()) {
             refusal = refusal.or(() -> shared.unacknowledged().map(reason -> new Hold(Gate.BYPASS, reason)))
+                    .or(() -> shared.unroutable()
+                            .against(proposal.map())
+                            .map(reason -> new Hold(Gate.UNROUTABLE, reason)))
                     .or(gates::unfitInstances)
                     .or(() -> targetDown);
         }

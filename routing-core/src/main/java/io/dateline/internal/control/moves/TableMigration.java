@@ -26,6 +26,7 @@ import io.dateline.migration.Move;
 import io.dateline.migration.MovePlan;
 import io.dateline.migration.ParkedWrite;
 import io.dateline.migration.ShadowReport;
+import io.dateline.migration.UnroutableStatement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -162,6 +163,20 @@ public record TableMigration(
     @Override
     public long discardParked(String by) {
         return clearParked(shared.journal()::discardParked, by, "discarded", AuditEntry.Action.PARKED_DISCARDED);
+    }
+
+    @Override
+    public List<UnroutableStatement> unroutable() {
+        return shared.unroutable().list();
+    }
+
+    @Override
+    public int dismissUnroutable(String by) {
+        int dismissed = shared.unroutable().dismiss();
+        if (dismissed > 0 && shared.tables().exist()) {
+            shared.audit(by, AuditEntry.Action.STATEMENTS_DISMISSED, dismissed + " unroutable statements");
+        }
+        return dismissed;
     }
 
     @Override

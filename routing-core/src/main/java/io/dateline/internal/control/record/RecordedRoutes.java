@@ -1,19 +1,24 @@
 package io.dateline.internal.control.record;
 
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.dateline.Store;
 import io.dateline.internal.catalog.Generation;
+import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Connector;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Looks at the records of tables that are not open. It registers no instance and creates nothing. */
@@ -30,6 +35,22 @@ public final class RecordedRoutes {
             tables.forEach(name -> reasonFor(control, name).ifPresent(reason -> reasons.put(name, reason)));
         }
         return reasons;
+    }
+
+    /** As {@link #needingRoutes(CqlSession, CqlIdentifier, Collection)}, for every table that has a record in the keyspace. */
+    public static Map<String, String> needingRoutes(CqlSession session, CqlIdentifier keyspace) {
+        if (!hasRouteTable(session, keyspace)) {
+            return Map.of();
+        }
+        SimpleStatement names = SimpleStatement.newInstance(
+                        "SELECT name FROM " + Ddl.qualified(keyspace.asInternal(), ControlTables.ROUTES))
+                .setConsistencyLevel(ConsistencyLevel.LOCAL_QUORUM);
+        // Each of a table's records has a name that begins with the table's.
+        Set<String> tables = new TreeSet<>();
+        session.execute(names)
+                .forEach(row -> tables.add(requireNonNull(row.getString(0)).replaceFirst("\\W.*", "")));
+        tables.remove("");
+        return needingRoutes(session, keyspace, tables);
     }
 
     private static Optional<String> reasonFor(ControlTables control, String table) {

@@ -3,6 +3,7 @@ package io.dateline.internal.control.record;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Phase;
+import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.AccountMap;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
@@ -102,6 +103,10 @@ public final class RouteMap {
                 .map(Track.Span::stage)
                 .distinct()
                 .toList();
+    }
+
+    public List<Stage> stages(String account, TimeRange times) {
+        return of(account).during(times).map(Track.Span::stage).toList();
     }
 
     public boolean any(Predicate<Stage> test) {

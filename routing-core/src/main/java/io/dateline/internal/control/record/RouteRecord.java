@@ -24,7 +24,7 @@ public record RouteRecord(RecordHead head, RouteMap map) {
     }
 
     public boolean isSettled(Stage stage) {
-        return stage.since() <= head.settledVersion();
+        return stage.awaitedVersion() <= head.settledVersion();
     }
 
     /** Whether rows have a step to take, or one to settle. */
@@ -38,7 +38,9 @@ public record RouteRecord(RecordHead head, RouteMap map) {
 
     /** Takes new routes as the next version, if they differ. */
     public RouteRecord withMap(RouteMap changed) {
-        return changed.equals(map) ? this : new RouteRecord(head.nextVersion(), changed);
+        return changed.equals(map)
+                ? this
+                : new RouteRecord(head.nextVersion(), changed.withStages(stage -> stage.recordedIn(version() + 1)));
     }
 
     /** Adds an audit entry, which is dated as it is stored. */

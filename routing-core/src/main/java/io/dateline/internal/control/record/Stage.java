@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where some rows are in their migration. A move is nothing more than a goal that differs from the phase, so any
- * instance can carry it on. Stored as JSON. The first release drops the last three fields, so null must prove nothing.
+ * instance can carry it on. Stored as JSON. The first release drops the last four fields, so null must prove nothing.
  *
  * @param forced whether the way to the goal skips the gates that can be skipped
  * @param since the version that brought the rows to this phase, changed their source, or voided their verification
@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param unchecked whether the target may lack rows that legacy has, as after a forced move, until they are verified
  * @param mismatch the latest sampled read on which the stores disagreed, since the rows were last verified
  * @param group the move of several tables that these rows are part of, until they have reached their goal
+ * @param switchedAt the version that last changed their {@link #decider}
  */
 public record Stage(
         Phase phase,
@@ -29,9 +30,13 @@ public record Stage(
         boolean unchecked,
         @Nullable Proof proof,
         @Nullable Mismatch mismatch,
-        @Nullable String group) {
+        @Nullable String group,
+        long switchedAt) {
 
     public static final Stage LEGACY = atRestIn(Phase.LEGACY);
+
+    /** Stands for the version that the record is about to get. */
+    private static final long NEXT_VERSION = -1;
 
     /** The millisecond at which a clean verification ended, and the fingerprint of the schema that it saw. */
     public record Proof(long at, String schema) {}
@@ -46,7 +51,7 @@ public record Stage(
 
     /** Rows of which nothing is known but their phase. */
     public static Stage atRestIn(Phase phase) {
-        return new Stage(phase, phase, false, 0, false, phase == Phase.TARGET, false, null, null, null);
+        return new Stage(phase, phase, false, 0, false, phase == Phase.TARGET, false, null, null, null, 0);
     }
 
     public boolean moves() {
@@ -72,6 +77,24 @@ public record Stage(
      */
     public Phase syncPhase() {
         return phase == Phase.READ_TARGET && !wasTarget ? Phase.HANDOVER : phase;
+    }
+
+    /**
+     * The store that decides a write whose effect depends on what the rows hold. It is their source, except on the way to
+     * TARGET: there the target takes over while every instance still writes to both stores.
+     */
+    public Role decider() {
+        return phase == Phase.READ_TARGET && goal == Phase.TARGET ? Role.TARGET : Role.primaryIn(syncPhase());
+    }
+
+    /** Whether every instance has the same {@link #decider}, and copying from it can delete no row's only copy. */
+    public boolean canDecide(long settledVersion) {
+        return switchedAt <= settledVersion && !(unchecked && phase != Phase.TARGET && decider() == Role.TARGET);
+    }
+
+    /** The version that every instance must have before the rows take another step. */
+    public long awaitedVersion() {
+        return Math.max(since, switchedAt);
     }
 
     /** Whether the way to the goal comes to rely on a store that may lack rows. */
@@ -111,7 +134,7 @@ public record Stage(
 
     public Stage headingFor(Phase newGoal, boolean force, @Nullable String newGroup) {
         boolean willSwitch = newGoal.compareTo(phase) > 0 && newGoal.isAtLeast(Phase.READ_TARGET);
-        return new Stage(
+        return succeededBy(new Stage(
                 phase,
                 newGoal,
                 force && newGoal != phase,
@@ -121,13 +144,14 @@ public record Stage(
                 unchecked,
                 proof,
                 mismatch,
-                willSwitch ? newGroup : null);
+                willSwitch ? newGroup : null,
+                switchedAt));
     }
 
     public Stage stepped(long version) {
         Phase next = next();
         boolean inBoth = isInBoth(next);
-        return new Stage(
+        return succeededBy(new Stage(
                 next,
                 goal,
                 forced && next != goal,
@@ -137,7 +161,8 @@ public record Stage(
                 next.isAtLeast(Phase.HANDOVER) && (unchecked || (advances() && !verified && !wasTarget)),
                 inBoth ? proof : null,
                 inBoth ? mismatch : null,
-                next == goal ? null : group);
+                next == goal ? null : group,
+                switchedAt));
     }
 
     /** Stores that are equal both hold every write, so legacy is the source again. */
@@ -184,7 +209,15 @@ public record Stage(
 
     /** Without what an operator does not see. */
     Stage visible() {
-        return atRestIn(phase).headingFor(goal, false).withEvidence(0, proof == null ? null : new Proof(0, ""), null);
+        return atRestIn(phase)
+                .headingFor(goal, false)
+                .withEvidence(0, proof == null ? null : new Proof(0, ""), null)
+                .switchedAt(0);
+    }
+
+    /** As it is stored in a version of the record. */
+    Stage recordedIn(long version) {
+        return switchedAt == NEXT_VERSION ? switchedAt(version) : this;
     }
 
     /** Every phase from this one to the goal. */
@@ -193,11 +226,21 @@ public record Stage(
     }
 
     private Stage withEvidence(long version, @Nullable Proof found, @Nullable Mismatch latest) {
-        return new Stage(phase, goal, forced, version, found != null, wasTarget, unchecked, found, latest, group);
+        return new Stage(
+                phase, goal, forced, version, found != null, wasTarget, unchecked, found, latest, group, switchedAt);
     }
 
     private Stage withGaps(boolean inLegacy, boolean inTarget) {
-        return new Stage(phase, goal, forced, since, verified, inLegacy, inTarget, proof, mismatch, group);
+        return succeededBy(new Stage(
+                phase, goal, forced, since, verified, inLegacy, inTarget, proof, mismatch, group, switchedAt));
+    }
+
+    private Stage succeededBy(Stage next) {
+        return next.decider() == decider() ? next : next.switchedAt(NEXT_VERSION);
+    }
+
+    private Stage switchedAt(long version) {
+        return new Stage(phase, goal, forced, since, verified, wasTarget, unchecked, proof, mismatch, group, version);
     }
 
     private static boolean isInBoth(Phase phase) {

@@ -18,7 +18,9 @@ import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.Capabilities;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.write.Batching;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.RangeKeys;
 import io.dateline.internal.write.StagedWrite;
@@ -99,7 +101,7 @@ public final class Destination {
         Map<RowKey, String> refused = Map.of();
         StagedWrite staged;
         try {
-            staged = new StagedWrite(table, side, changes);
+            staged = new StagedWrite(table, side, changes, Batching.BULK);
         } catch (InvalidRequestException someRow) {
             Map<RowKey, String> reasons = refusals(changes);
             staged = new StagedWrite(
@@ -107,10 +109,11 @@ public final class Destination {
                     side,
                     changes.stream()
                             .filter(change -> !reasons.containsKey(change.key()))
-                            .toList());
+                            .toList(),
+                    Batching.BULK);
             refused = reasons;
         }
-        Futures.await(staged.send(capabilities().quorum(), deadline));
+        Futures.await(staged.send(RequestOptions.of(capabilities().quorum(), null), deadline));
         return refused;
     }
 
@@ -119,7 +122,7 @@ public final class Destination {
         Map<RowKey, String> reasons = new LinkedHashMap<>();
         for (Change change : changes) {
             try {
-                var unused = new StagedWrite(table, side, List.of(change));
+                var unused = new StagedWrite(table, side, List.of(change), Batching.BULK);
             } catch (InvalidRequestException e) {
                 reasons.put(change.key(), requireNonNull(e.getMessage()));
             }

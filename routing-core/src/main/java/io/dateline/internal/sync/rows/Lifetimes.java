@@ -2,10 +2,7 @@ package io.dateline.internal.sync.rows;
 
 import static java.util.Objects.requireNonNull;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
-import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
-import com.datastax.oss.driver.api.core.uuid.Uuids;
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
@@ -247,11 +244,7 @@ public final class Lifetimes {
     private long clockLead() {
         if (clockLead == null) {
             long before = Timestamps.now() / 1000;
-            SimpleStatement time = store.controlStatement("SELECT now() FROM system.local")
-                    .setConsistencyLevel(ConsistencyLevel.ONE)
-                    .setIdempotent(true);
-            long millis = Uuids.unixTimestamp(requireNonNull(
-                    Futures.await(store.control("(clock)", time)).get(0).getUuid(0)));
+            long millis = Futures.await(store.clockMillis());
             long after = Timestamps.now() / 1000;
             clockLead = Math.round((millis - Math.min(Math.max(millis, before), after)) / 1000.0);
         }

@@ -57,8 +57,8 @@ final class RowFormat {
         this.all = all;
         this.table = physical.logical();
         this.physical = physical;
-        this.layoutColumns = physical.partitionCql().size() - table.partitionSize();
-        List<String> columns = Lists.concat(physical.columnsCql(0, table.keySize()), layoutColumnsCql());
+        this.layoutColumns = physical.layoutCql().size();
+        List<String> columns = Lists.concat(physical.columnsCql(0, table.keySize()), physical.layoutCql());
         boolean elementTtls = listsElementTtls(store);
         boolean anyMultiCell = false;
         for (int column = table.keySize(); column < table.size(); column++) {
@@ -231,10 +231,5 @@ final class RowFormat {
         PhysicalPartitionKey actual = new PhysicalPartitionKey(
                 key.partition(), new Suffix(CqlValues.leading(row, table.keySize(), table.keySize() + layoutColumns)));
         return inItsTable && actual.equals(physical.partitionOf(key)) ? null : new StoredRow.Place(physical, actual);
-    }
-
-    private List<String> layoutColumnsCql() {
-        return physical.partitionCql()
-                .subList(table.partitionSize(), physical.partitionCql().size());
     }
 }

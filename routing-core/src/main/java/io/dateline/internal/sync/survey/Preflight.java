@@ -66,10 +66,13 @@ public final class Preflight {
         this.timing = timing;
     }
 
-    public PreflightReport run() {
+    /** Takes the problems that are known without reading a row. */
+    public PreflightReport run(List<String> known) {
         TargetPreview preview = catalogs.target().preview(scope.times().from());
-        List<String> problems = new ArrayList<>();
-        scan.run(RowSource.Detail.CELLS, () -> new Reader(preview)).forEach(problems::add);
+        List<String> problems = new ArrayList<>(known);
+        if (!table.hasCounters()) {
+            scan.run(RowSource.Detail.CELLS, () -> new Reader(preview)).forEach(problems::add);
+        }
 
         boolean dated = table.time() != null && times.getCount() > 0;
 

@@ -189,7 +189,7 @@ final class Rewrites {
         cells.set(position, Elements.join(type, first.elements()));
         Change.Put replacement = put(pair, key, cells, false, first.expiry(), first.time());
         changes.add(replacement);
-        runs.forEach(run -> changes.add(new Change.Add(
+        runs.forEach(run -> changes.add(Change.Edit.adding(
                 key,
                 replacement.times(),
                 table.keySize() + position,

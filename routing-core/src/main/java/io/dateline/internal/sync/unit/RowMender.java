@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dateline.Phase;
 import io.dateline.Schema;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.mirror.Mark;
 import io.dateline.internal.mirror.Mender;
@@ -19,6 +20,7 @@ import io.dateline.internal.route.Timeline;
 import io.dateline.internal.sync.rows.PageSize;
 import io.dateline.internal.sync.rows.StoredRow;
 import io.dateline.internal.write.Change;
+import io.dateline.internal.write.Outcome;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Difference;
 import io.dateline.sync.Lifetime;
@@ -61,6 +63,11 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
         }
         mend(runner, rows, left);
         return left;
+    }
+
+    @Override
+    public boolean copy(Table table, Outcome outcome, Deadline deadline) {
+        return new OutcomeCopy(catalogs, table, outcome, gates::statedLifetime, deadline).run();
     }
 
     @Override

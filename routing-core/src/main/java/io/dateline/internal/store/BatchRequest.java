@@ -17,12 +17,17 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Statements on one partition that go as one request: an unlogged batch, or the statement itself if it is alone. */
-public final class PartitionBatch {
+/** Statements that go as one request: a batch, or the statement itself if it is alone in one that is not logged. */
+public final class BatchRequest {
+    private final BatchType type;
     private final List<Entry> entries = new ArrayList<>();
     private boolean idempotent = true;
 
     private record Entry(String cql, List<? extends @Nullable ByteBuffer> values) {}
+
+    public BatchRequest(BatchType type) {
+        this.type = type;
+    }
 
     public void add(String cql, List<? extends @Nullable ByteBuffer> values, boolean isIdempotent) {
         entries.add(new Entry(cql, values));
@@ -33,13 +38,20 @@ public final class PartitionBatch {
         return entries.size();
     }
 
-    public CompletableFuture<Statement<?>> bind(StoreClient store, @Nullable ConsistencyLevel level) {
-        if (entries.size() == 1) {
+    public CompletableFuture<Statement<?>> bind(StoreClient store, RequestOptions options) {
+        ConsistencyLevel level = store.writeLevel(options.consistency());
+        if (entries.size() == 1 && type.equals(BatchType.UNLOGGED)) {
             return store.bind(entries.get(0).cql(), entries.get(0).values())
-                    .thenApply(alone -> alone.setIdempotence(idempotent)
+                    .thenApply(alone -> options.applyTo(alone)
+                            .setIdempotence(idempotent)
                             .setConsistencyLevel(level)
                             .build());
         }
+        return bindBatch(store, options).thenApply(batch -> batch);
+    }
+
+    /** Gives a batch even of one statement, to which more can be added. */
+    public CompletableFuture<BatchStatement> bindBatch(StoreClient store, RequestOptions options) {
         Map<String, CompletableFuture<PreparedStatement>> prepared = new HashMap<>();
         entries.forEach(entry -> prepared.computeIfAbsent(entry.cql(), store::prepare));
         return Futures.all(prepared.values()).thenApply(ready -> {
@@ -49,10 +61,10 @@ public final class PartitionBatch {
                                 requireNonNull(prepared.get(entry.cql())).join(), entry.values())
                         .build());
             }
-            return BatchStatement.builder(BatchType.UNLOGGED)
+            return options.applyTo(BatchStatement.builder(type))
                     .addStatements(children)
                     .setIdempotence(idempotent)
-                    .setConsistencyLevel(level)
+                    .setConsistencyLevel(store.writeLevel(options.consistency()))
                     .build();
         });
     }

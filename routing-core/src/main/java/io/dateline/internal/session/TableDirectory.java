@@ -1,0 +1,94 @@
+package io.dateline.internal.session;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.dateline.InvalidRequestException;
+import io.dateline.internal.cql.Cql;
+import io.dateline.internal.cql.CqlText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the tables that are routed from all others. It is replaced whenever a table is opened. Thread-safe. */
+public final class TableDirectory {
+    private static final int MOST_NAMES = 10_000;
+
+    private final Map<Name, Supplier<SessionTable>> open;
+    private final Map<Name, String> moved;
+    private final LoadingCache<Name, Optional<Supplier<SessionTable>>> ownersOfParts;
+
+    /** The exact names of a table and of the keyspace that the application has it in. */
+    public record Name(String keyspace, String table) {}
+
+    /** @param part whether it is one of legacy's period tables that is named, and not the logical table */
+    record Entry(SessionTable table, CqlIdentifier keyspace, boolean part) {
+        /** Whether the application's session has a table of the name that was given. */
+        boolean isApplicationsOwn() {
+            return part || table.hasOwnTable();
+        }
+    }
+
+    /** @param moved the tables that must not be used without their routes, each with the reason as a clause */
+    public TableDirectory(Map<Name, Supplier<SessionTable>> open, Map<Name, String> moved) {
+        this.open = Map.copyOf(open);
+        this.moved = Map.copyOf(moved);
+        this.ownersOfParts = Caffeine.newBuilder()
+                .maximumSize(MOST_NAMES)
+                .executor(Runnable::run)
+                .build(name -> this.open.entrySet().stream()
+                        .filter(table -> table.getKey().keyspace().equals(name.keyspace())
+                                && table.getValue().get().isLegacysPart(name.table()))
+                        .map(Map.Entry::getValue)
+                        .findFirst());
+    }
+
+    /** Null if the table is not routed. It refuses one that has been moved but is not open. */
+    @Nullable
+    Entry find(Located statement, Cql.TableName table) {
+        CqlIdentifier keyspace = statement.keyspaceOf(table);
+        if (keyspace == null) {
+            return null;
+        }
+        Name name = new Name(keyspace.asInternal(), table.name());
+        Supplier<SessionTable> found = open.get(name);
+        if (found != null) {
+            return new Entry(found.get(), keyspace, false);
+        } else if (moved.containsKey(name)) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "%s, but this instance has not opened it. Open it with the settings that it was moved with, before it is used."
+                            .formatted(moved.get(name)));
+        }
+        return ownersOfParts
+                .get(name)
+                .map(owner -> new Entry(owner.get(), keyspace, true))
+                .orElse(null);
+    }
+
+    /** The routed ones among a statement's tables. */
+    List<Entry> find(Located statement) {
+        List<Entry> found = new ArrayList<>(1);
+        for (Cql.TableName table : statement.text().tables()) {
+            Entry entry = find(statement, table);
+            if (entry != null && !found.contains(entry)) {
+                found.add(entry);
+            }
+        }
+        return found;
+    }
+
+    /** The open tables whose columns a change of schema may concern. */
+    List<SessionTable> concernedBy(CqlText change) {
+        String text = change.text().toLowerCase(Locale.ROOT);
+        return open.entrySet().stream()
+                .filter(table -> text.contains("type")
+                        || text.contains(table.getKey().table().toLowerCase(Locale.ROOT)))
+                .map(table -> table.getValue().get())
+                .toList();
+    }
+}
