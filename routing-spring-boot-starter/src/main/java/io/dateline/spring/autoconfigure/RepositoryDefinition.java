@@ -1,5 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.data.cassandra.repository.support.SimpleCassandraRepository;
 import io.dateline.spring.DateRouted;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,6 +57,17 @@ record RepositoryDefinition(String beanName, Class<?> type, Class<?> factory, Be
 
     boolean isReactive() {
         return isReactive(factory);
+    }
+
+    /** Whether Dateline's own implementation serves it. Any other is Spring Data's, over the routed session. */
+    boolean isTakenOver() {
+        Object base = bean.getPropertyValues().get("repositoryBaseClass");
+        String baseName = base instanceof Class<?> given ? given.getName() : String.valueOf(base);
+        return annotation().isPresent()
+                && (factory == CassandraRepositoryFactoryBean.class || factory == RoutedRepositoryFactoryBean.class)
+                && bean instanceof RootBeanDefinition
+                && bean.getFactoryMethodName() == null
+                && (base == null || baseName.equals(SimpleCassandraRepository.class.getName()));
     }
 
     String name() {

@@ -15,22 +15,23 @@ import org.springframework.data.repository.core.RepositoryMetadata;
 import org.springframework.data.repository.core.support.AbstractRepositoryMetadata;
 
 /**
- * Gives each {@link DateRouted} repository that Spring Data has found a routing factory. A scan of Dateline's own would
- * turn Boot's off.
+ * Gives Dateline's own factory to each {@link DateRouted} repository that Spring Data would make in its usual way. A scan
+ * of Dateline's own would turn Boot's off.
  */
 public final class RepositoryTakeover implements BeanFactoryPostProcessor {
 
     @Override
     public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
         for (RepositoryDefinition repository : RepositoryDefinition.all(beans)) {
-            if (repository.annotation().isPresent()) {
+            if (repository.isTakenOver()) {
                 takeOver(repository);
                 // An earlier look-up by type may have made the plain factory, which Spring would go on to use.
                 ((DefaultSingletonBeanRegistry) beans).destroySingleton(repository.beanName());
                 skipGeneratedImplementation(repository, beans);
             } else if (RoutedRepository.class.isAssignableFrom(repository.type())) {
                 throw new ConfigurationException(
-                        repository.name() + " extends RoutedRepository. Add @DateRouted to it.");
+                        repository.name() + " extends RoutedRepository. "
+  + (repository.annotation().isEmpty() ? "Add @DateRouted to it." : "Let Spring Data scan it, without repositoryBaseClass or repositoryFactoryBeanClass."));
             }
         }
     }
@@ -54,16 +55,7 @@ public final class RepositoryTakeover implements BeanFactoryPostProcessor {
         if (repository.factory() == RoutedRepositoryFactoryBean.class) {
             return; // Done ahead of time.
         }
-        if (repository.isReactive()) {
-            throw new ConfigurationException(repository.name() + " is reactive, and reactive repositories cannot be "
-                    + "routed. Extend CassandraRepository, and return CompletableFuture or Stream.");
-        }
-        if (repository.factory() != CassandraRepositoryFactoryBean.class
-                || !(repository.bean() instanceof RootBeanDefinition bean)) {
-            throw new ConfigurationException(
-                    "%s is made by %s, which would use legacy alone. Scan it without repositoryFactoryBeanClass."
-                            .formatted(repository.name(), repository.factory().getName()));
-        }
+        RootBeanDefinition bean = (RootBeanDefinition) repository.bean();
         RepositoryMetadata metadata = AbstractRepositoryMetadata.getMetadata(repository.type());
         bean.setBeanClass(RoutedRepositoryFactoryBean.class);
         bean.setTargetType(ResolvableType.forClassWithGenerics(

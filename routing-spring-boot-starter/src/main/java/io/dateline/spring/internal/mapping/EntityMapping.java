@@ -86,6 +86,11 @@ public final class EntityMapping {
         return root.attributes();
     }
 
+    /** The columns that hold typed documents, which Spring's converter can neither read nor write. */
+    public List<String> documentColumns() {
+        return attributes().stream().filter(Attribute::isDocument).map(Attribute::column).toList();
+    }
+
     public @Nullable Attribute ofColumn(String column) {
         return byColumn.get(column);
     }

@@ -1,5 +1,6 @@
 package io.dateline.spring.internal.mapping;
 
+import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.data.TupleValue;
 import com.datastax.oss.driver.api.core.data.UdtValue;
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -39,6 +40,16 @@ public final class EntitySchema {
             columns.add(new Schema.Column(attribute.column(), type, kind(attribute.property())));
         }
         return Optional.of(new Schema(columns, 0));
+    }
+
+    /** The entity's columns and their kinds, which need no store. Every type is given as blob. */
+    public static Schema outline(EntityMapping mapping) {
+        return new Schema(
+                mapping.attributes().stream()
+                        .sorted(Comparator.comparingInt(EntitySchema::ordinal))
+                        .map(attribute -> new Schema.Column(attribute.column(), DataTypes.BLOB, kind(attribute.property())))
+                        .toList(),
+                0);
     }
 
     /** Refuses an entity with every way in which it does not fit the table. */

@@ -66,7 +66,7 @@ final class CqlMethods {
             return update(cleared, null);
         }
         if (!signature.allowsFiltering()) {
-            criteria.requirePartitionKey(table);
+            Criteria.requirePartitionKey(schema, criteria.fixedColumns());
         }
         return new WriteMethod(table, signature, arguments -> Mutation.delete(criteria.bind(arguments)));
     }
@@ -74,7 +74,7 @@ final class CqlMethods {
     private DeclaredMethod select(Cql.Select select) {
         boolean plainlyEverything = criteria.isEmpty() && select.orderBy().isEmpty();
         if (!plainlyEverything && !select.allowFiltering() && !signature.allowsFiltering()) {
-            criteria.requirePartitionKey(table);
+            Criteria.requirePartitionKey(schema, criteria.fixedColumns());
         }
         List<Field> fields = select.fields();
         fields.forEach(this::check);
@@ -94,12 +94,12 @@ final class CqlMethods {
             ToIntFunction<Object[]> rows = number(perPartition);
             query = arguments -> unlimited.apply(arguments).perPartitionLimit(rows.applyAsInt(arguments));
         }
-        var annotation = signature.annotation();
+        
         ToIntFunction<Object[]> limit = select.limit() == null ? null : number(select.limit());
         return new ReadMethod(
                 table,
                 signature,
-                new ReadMethod.Request(fields, query, limit, false, annotation != null && annotation.exists()));
+                new ReadMethod.Request(fields, query, limit, false, signature.isExistsQuery()));
     }
 
     /** CQL's DISTINCT is one row for each partition. */

@@ -45,17 +45,15 @@ final class Criteria {
         return fixed;
     }
 
-    /** Refuses a method that would scan the table without having said so. */
-    void requirePartitionKey(EntityTable table) {
-        if (!table.coversPartitionKey(fixed)) {
-            List<String> missing = table.rows().schema().partitionKey().stream()
-                    .map(Schema.Column::name)
-                    .filter(column -> !fixed.contains(column))
-                    .toList();
+    /** Throws for a method that would scan the table. */
+    static void requirePartitionKey(Schema schema, Set<String> fixed) {
+        List<String> missing = schema.partitionKey().stream()
+                .map(Schema.Column::name)
+                .filter(column -> !fixed.contains(column))
+                .toList();
+        if (!missing.isEmpty()) {
             throw new InvalidRequestException(
-                    ("It would scan the whole table, since it does not fix %s by equality or IN. "
-                                    + "Add that condition, or add @AllowFiltering.")
-                            .formatted(missing));
+                    "It does not fix %s by equality or IN, and has no @AllowFiltering.".formatted(missing));
         }
     }
 }

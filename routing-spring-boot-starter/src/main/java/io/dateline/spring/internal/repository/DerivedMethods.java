@@ -45,7 +45,7 @@ final class DerivedMethods {
         }
         boolean plainlyEverything = criteria.isEmpty() && tree.getSort().isUnsorted();
         if (!plainlyEverything && !signature.allowsFiltering()) {
-            criteria.requirePartitionKey(table);
+            Criteria.requirePartitionKey(table.rows().schema(), criteria.fixedColumns());
         }
 
         Query ordered = Query.all().orderBy(table.orders(tree.getSort()));

@@ -120,12 +120,27 @@ final class Signature {
     }
 
     boolean allowsFiltering() {
-        var query = annotation();
+        return allowsFiltering(method);
+    }
+
+    /** Null if the method has no {@code @Query} with a text. */
+    static @Nullable String annotatedQuery(Method method) {
+        var query = annotation(method);
+        return query == null || query.value().isBlank() ? null : query.value();
+    }
+
+    static boolean allowsFiltering(Method method) {
+        var query = annotation(method);
         return AnnotatedElementUtils.hasAnnotation(method, AllowFiltering.class)
                 || (query != null && query.allowFiltering());
     }
 
-    org.springframework.data.cassandra.repository.@Nullable Query annotation() {
+    boolean isExistsQuery() {
+        var query = annotation(method);
+        return query != null && query.exists();
+    }
+
+    private static org.springframework.data.cassandra.repository.@Nullable Query annotation(Method method) {
         return AnnotatedElementUtils.findMergedAnnotation(
                 method, org.springframework.data.cassandra.repository.Query.class);
     }

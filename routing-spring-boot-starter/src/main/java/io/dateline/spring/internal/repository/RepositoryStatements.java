@@ -1,0 +1,130 @@
+package io.dateline.spring.internal.repository;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dateline.ConfigurationException;
+import io.dateline.Schema;
+import io.dateline.internal.cql.Cql;
+import io.dateline.internal.cql.CqlText;
+import io.dateline.spring.RoutedRepository;
+import io.dateline.spring.internal.SimpleCql;
+import io.dateline.spring.internal.mapping.EntityMapping;
+import io.dateline.spring.internal.mapping.EntitySchema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.support.PropertiesLoaderUtils;
+import org.springframework.data.cassandra.repository.CassandraRepository;
+import org.springframework.data.repository.Repository;
+
+/** The statements that a repository sends through the session, so that those which cannot be routed hold a move before they have run. */
+public final class RepositoryStatements {
+    private static final String NAMED_QUERIES = "META-INF/cassandra-named-queries.properties";
+
+    private RepositoryStatements() {}
+
+    /**
+     * The CQL on the entity's table, by names such as {@code VehicleRepository.findByPlate}.
+     *
+     * @param ownImplementation whether Dateline's implementation serves the methods that it can
+     * @throws ConfigurationException if Spring Data serves the whole repository, and cannot map its entity
+     */
+    public static Map<String, String> of(Class<?> repositoryInterface, EntityMapping mapping, boolean ownImplementation) {
+        if (!ownImplementation) {
+            requireNoDocuments(repositoryInterface, mapping, "is reactive, made by hand, or has a base class or factory bean of its own");
+        }
+        Schema schema = EntitySchema.outline(mapping);
+        Properties named = namedQueries(repositoryInterface);
+        Map<String, String> statements = new LinkedHashMap<>();
+        for (Method method : methods(repositoryInterface)) {
+            String query = named.getProperty(mapping.type().getSimpleName() + "." + method.getName(), Signature.annotatedQuery(method));
+            MethodOutline outline = query != null || isDerived(method) ? outline(method, query, mapping, schema) : null;
+            String cql = outline == null ? null : outline.cql();
+            if (outline == null || cql == null || !isOn(mapping.table(), cql)) {
+                continue;
+            }
+            String name = repositoryInterface.getSimpleName() + "." + method.getName();
+            if (!ownImplementation || outline.obstacle() != null) {
+                add(statements, name, cql);
+            } else if (outline.mayUseIndex() && mapping.documentColumns().isEmpty()) {
+                add(statements, name, indexProbe(cql));
+            }
+        }
+        return statements;
+    }
+
+    /** Refuses a repository whose entities Spring's converter would have to map, if they hold typed documents. */
+    static void requireNoDocuments(Class<?> repository, EntityMapping mapping, String why) {
+        if (!mapping.documentColumns().isEmpty()) {
+            throw new ConfigurationException(
+                    mapping.table(),
+                    ("%s %s, so Spring's converter must map %s, and cannot map the JSON in %s. Register converters to "
+                                    + "and from String for the types of those @CompressedJson properties.")
+                            .formatted(repository.getSimpleName(), why, mapping.type().getSimpleName(), mapping.documentColumns()));
+        }
+    }
+
+    /** Sorted, so that overloads have the same names in every instance. */
+    private static List<Method> methods(Class<?> repository) {
+        return Arrays.stream(repository.getMethods())
+                .filter(method -> Modifier.isAbstract(method.getModifiers()))
+                .sorted(Comparator.comparing(Method::getName).thenComparing(method -> Arrays.toString(method.getParameterTypes())))
+                .toList();
+    }
+
+    /** False for the methods of fragments, and for inherited ones, even where they are declared again. */
+    private static boolean isDerived(Method method) {
+        return Repository.class.isAssignableFrom(method.getDeclaringClass())
+                && method.getDeclaringClass() != RoutedRepository.class
+                && Arrays.stream(CassandraRepository.class.getMethods())
+                        .noneMatch(inherited -> inherited.getName().equals(method.getName())
+                                && inherited.getParameterCount() == method.getParameterCount());
+    }
+
+    /** Null for a name that is no query. It may be a base class's, and otherwise Spring Data says what is wrong with it. */
+    private static @Nullable MethodOutline outline(Method method, @Nullable String query, EntityMapping mapping, Schema schema) {
+        try {
+            return MethodOutline.of(method, query == null ? null : MarkedCql.of(query), mapping, schema);
+        } catch (RuntimeException noQuery) {
+            return null;
+        }
+    }
+
+    private static boolean isOn(String table, String cql) {
+        return new CqlText(cql).tables().stream().anyMatch(name -> name.name().equals(table));
+    }
+
+    /** A method of Dateline's own goes through the session only where it meets an index, and only then can this not be routed. */
+    private static String indexProbe(String cql) {
+        Cql.Select select = (Cql.Select) new CqlText(cql).parse();
+        return select.where().stream()
+                .map(relation -> "%s %s ?".formatted(
+                        DerivedCql.quoted(SimpleCql.column(relation.left())),
+                        relation.comparison() == Cql.Comparison.LIKE ? "=" : relation.comparison().cql()))
+                .collect(joining(" AND ", "SELECT * FROM " + select.table().span().in(cql) + " WHERE ", " ALLOW FILTERING"));
+    }
+
+    private static void add(Map<String, String> statements, String name, String cql) {
+        String key = name;
+        for (int overload = 2; !statements.getOrDefault(key, cql).equals(cql); overload++) {
+            key = name + "#" + overload;
+        }
+        statements.put(key, cql);
+    }
+
+    private static Properties namedQueries(Class<?> repository) {
+        try {
+            return PropertiesLoaderUtils.loadAllProperties(NAMED_QUERIES, repository.getClassLoader());
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read " + NAMED_QUERIES, e);
+        }
+    }
+}
