@@ -32,7 +32,8 @@ public sealed interface Mutation {
 
     /**
      * Deletes the rows that meet the conditions: as row, range or partition tombstones where CQL can say so, and
-     * otherwise by finding the rows and deleting each. No conditions means every row.
+     * otherwise by finding the rows and deleting each. No conditions means every row, which is a TRUNCATE while all are in
+     * LEGACY and it is the only mutation of its call.
      */
     record Delete(List<Condition> where) implements Mutation {}
 

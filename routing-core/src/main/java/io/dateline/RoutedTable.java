@@ -3,6 +3,7 @@ package io.dateline;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ public interface RoutedTable {
     TableSpec spec();
 
     Schema schema();
+
+    /** The phases that any of its rows are in, as this instance last saw the routes. */
+    Set<Phase> phases();
 
     List<Row> list(Query query);
 

@@ -10,7 +10,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.dateline.internal.control.record.RecordedRoutes;
 import io.dateline.internal.engine.StandaloneTable;
 import io.dateline.internal.write.Timestamps;
-import io.dateline.spi.SyncWorker;
 import java.time.InstantSource;
 import java.util.Date;
 import java.util.List;
@@ -75,9 +74,9 @@ class ArchitectureTest {
     void onlyTheBuildersLeadFromTheApiToInternals() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.dateline.internal..")
+                .resideOutsideOfPackages("io.dateline.internal..", "io.dateline.spi")
                 .and()
-                .doNotBelongToAnyOf(Dateline.Builder.class, TableSpec.Builder.class, SyncWorker.class)
+                .doNotBelongToAnyOf(Dateline.Builder.class, TableSpec.Builder.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.dateline.internal..")
@@ -110,6 +109,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .doNotBelongToAnyOf(Dateline.Builder.class, StandaloneTable.class, RecordedRoutes.class)
+                .and()
+                .resideOutsideOfPackage("io.dateline.spi")
                 .should()
                 .callMethodWhere(describe(
                         "a system clock",

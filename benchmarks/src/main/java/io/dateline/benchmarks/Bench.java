@@ -36,6 +36,11 @@ public final class Bench {
         race("save-5000", workloads::save5000);
         race("dual-write", workloads::dualWrite);
         race("newest-100-60-months", workloads::sixtyMonths);
+        SessionWorkloads session = new SessionWorkloads(rig);
+        for (SessionWorkloads.Kind kind : SessionWorkloads.Kind.values()) {
+            race("session-read-" + kind.table(), () -> session.read(kind));
+            race("session-write-" + kind.table(), () -> session.write(kind));
+        }
         benchmarks.put("micro", Micro::run);
         benchmarks.put("backfill-500k", () -> Backfill.run(rig).forEach(this::report));
         benchmarks.put("memory", () -> Memory.run(rig));
@@ -67,7 +72,7 @@ public final class Bench {
     private void report(Race.Result result) {
         System.out.printf(
                 Locale.ROOT,
-                "%-21s rtt %d  dateline %-32s %-10s %-35s ratio %.3f%n",
+                "%-22s rtt %d  dateline %-32s %-10s %-35s ratio %.3f%n",
                 result.workload(),
                 result.rttMs(),
                 result.dateline(),

@@ -95,6 +95,16 @@ final class Rig implements AutoCloseable {
         return session;
     }
 
+    /** A session on a new keyspace, through one of the proxies. */
+    CqlSession newSession(FaultProxy store) {
+        return session(store, nodes.get(store.equals(legacy) ? 0 : 1).newKeyspace());
+    }
+
+    /** Closes something before all that was opened earlier. */
+    void closeLater(Runnable close) {
+        closers.push(close);
+    }
+
     @Override
     public void close() {
         closers.forEach(Runnable::run);

@@ -70,6 +70,10 @@ final class Edits {
                 : terms.compile(term, part != null ? part.type() : operandType(), name());
     }
 
+    int column() {
+        return column;
+    }
+
     /** Adds the changes to the row of a put, with its TTL and stamp. An unset or empty value gives none. */
     void addTo(Change.Put row, List<@Nullable ByteBuffer> markers, List<Change> changes) {
         ByteBuffer given = value.value(markers);

@@ -24,6 +24,7 @@ import io.dateline.internal.write.RowWrite;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class WriteBinder implements Binder {
     private final KeyRanges ranges;
     private final Map<Integer, Operand> cells = new LinkedHashMap<>();
     private final List<Edits> edits = new ArrayList<>();
+    private final BitSet named = new BitSet();
     private final @Nullable List<Function<List<@Nullable ByteBuffer>, RowWrite.Test>> tests;
     private final Operand document;
     private final Operand ttl;
@@ -73,6 +75,9 @@ public final class WriteBinder implements Binder {
         this.ttl = optional(statement.using().ttl(), DataTypes.INT, "TTL", terms);
         this.timestamp = optional(statement.using().timestamp(), DataTypes.BIGINT, "TIMESTAMP", terms);
         this.json = terms.json();
+        cells.keySet().forEach(named::set);
+        edits.forEach(edit -> named.set(edit.column()));
+        named.set(0, statement.json() == null ? 0 : table.size());
     }
 
     public boolean isConditional() {
@@ -102,7 +107,7 @@ public final class WriteBinder implements Binder {
         if (statement.verb() == Cql.Verb.DELETE && statement.assignments().isEmpty()) {
             return targets(markers).stream()
                     .map(target -> new RowWrite(
-                            List.of(Change.Delete.of(table, target.partition(), target.range(), stamp)), tested))
+                            List.of(Change.Delete.of(table, target.partition(), target.range(), stamp)), named, tested))
                     .toList();
         }
         List<@Nullable ByteBuffer> row = values(markers);
@@ -126,7 +131,7 @@ public final class WriteBinder implements Binder {
             List<Change> changes = new ArrayList<>(1 + edits.size());
             changes.add(put);
             edits.forEach(edit -> edit.addTo(put, markers, changes));
-            rows.add(new RowWrite(changes, tested));
+            rows.add(new RowWrite(changes, named, tested));
         }
         return rows;
     }
@@ -211,11 +216,11 @@ public final class WriteBinder implements Binder {
     }
 
     private void add(Cql.Assignment assignment, Terms terms) {
-        if (assignment.target() instanceof Expression.Column named) {
-            int column = Columns.indexOf(table, named.name());
+        if (assignment.target() instanceof Expression.Column target) {
+            int column = Columns.indexOf(table, target.name());
             DataType type = table.column(column).type();
             if (assignment.operation() == Cql.Operation.SET) {
-                cells.put(column, terms.compile(requireNonNull(assignment.value()), type, named.name()));
+                cells.put(column, terms.compile(requireNonNull(assignment.value()), type, target.name()));
                 return;
             } else if (assignment.operation() == Cql.Operation.DELETE && !CqlValues.isMultiCell(type)) {
                 cells.put(column, markers -> null);

@@ -184,6 +184,18 @@ public final class Catalogs {
         return legacy;
     }
 
+    /** Legacy's table, if that is the application's own, plain and under the logical name. Does not block. */
+    public @Nullable PhysicalTable ownTable() {
+        List<PhysicalTable> tables = legacy != null && legacy.side().isApplicationsOwn()
+                ? legacy.side().tables().tables()
+                : List.of();
+        return tables.size() == 1
+                        && tables.get(0).isPlain()
+                        && tables.get(0).name().equals(live.get().name())
+                ? tables.get(0)
+                : null;
+    }
+
     public TargetCatalog target() {
         return target;
     }

@@ -40,6 +40,7 @@ final class StartUp {
     private final Table table;
     private final @Nullable FixedRoute fixed;
     private RecordHead.@Nullable Target provided;
+    private volatile boolean hasStoredDefinition;
 
     StartUp(SharedState shared, TableAgent agent) {
         this.shared = shared;
@@ -196,10 +197,14 @@ final class StartUp {
         }
     }
 
-    /** Only Spark needs it, so an instance serves without it while a datacenter is down. */
-    private void storeDefinition() {
-        if (agent.isRegistered() && shared.tables().shortage().isEmpty()) {
+    /** Only Spark needs it, so an instance serves without it until it is registered and every datacenter is up. Blocks. */
+    void storeDefinition() {
+        if (!hasStoredDefinition
+                && !shared.stays()
+                && agent.isRegistered()
+                && shared.tables().shortage().isEmpty()) {
             Definition.store(shared.catalogs(), shared.settings());
+            hasStoredDefinition = true;
         }
     }
 

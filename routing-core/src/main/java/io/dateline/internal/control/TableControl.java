@@ -101,6 +101,10 @@ public final class TableControl implements AutoCloseable {
             StartUp startUp = new StartUp(shared, control.agent);
             startUp.run(hasTarget);
             control.startTasks(new TargetUpkeep(shared, control.agent, startUp.provided()));
+            control.keepUp("storing the definition", shared.settings().upkeep(), () -> {
+                startUp.storeDefinition();
+                return shared.settings().upkeep();
+            });
             startUp.awaitFixedRoute();
             return control;
         } catch (RuntimeException e) {

@@ -4,6 +4,7 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Mutation;
 import io.dateline.Page;
+import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
@@ -12,6 +13,7 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.write.WriteOrder;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,11 @@ final class OpenTable implements RoutedTable {
     @Override
     public Schema schema() {
         return served.catalogs().table().schema();
+    }
+
+    @Override
+    public Set<Phase> phases() {
+        return Set.copyOf(served.control().routes().current().phases());
     }
 
     @Override

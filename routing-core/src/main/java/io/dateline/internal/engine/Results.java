@@ -240,7 +240,11 @@ final class Results implements Queries {
 
     private Trace trace(BoundQuery bound, Routes current, Observer.Operation operation) {
         return new Trace(
-                Observation.begin(observer, bound.table().name(), operation, () -> new Router(bound, current).phases()),
+                Observation.begin(
+                        observer,
+                        bound.table().spec().qualifiedName(),
+                        operation,
+                        () -> new Router(bound, current).phases()),
                 shadow.sample(bound, current, false));
     }
 

@@ -48,7 +48,8 @@ record ServedTable(
         Catalogs catalogs = location.catalogs();
         String name = catalogs.table().name();
         Observer observer = options.observer();
-        ShadowStatistics statistics = new ShadowStatistics(name, observer, options.clock());
+        ShadowStatistics statistics =
+                new ShadowStatistics(catalogs.table().spec().qualifiedName(), observer, options.clock());
         SharedState shared = stores.join(location);
         Analyzer analyzer = new Analyzer(catalogs, options.limits());
         shared.unroutable().declare(analyzer::declared);

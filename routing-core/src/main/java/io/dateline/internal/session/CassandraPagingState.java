@@ -1,14 +1,12 @@
 package io.dateline.internal.session;
 
-import com.datastax.oss.driver.api.core.type.DataType;
-import com.datastax.oss.driver.api.core.type.DataTypes;
+import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -19,28 +17,23 @@ import java.util.Optional;
  * @param remaining how many more rows the LIMIT allows
  */
 record CassandraPagingState(RowKey last, int remaining) {
-    /** Values of these types are written without their length. */
-    private static final Map<DataType, Integer> FIXED_SIZES = Map.of(
-            DataTypes.BOOLEAN, 1,
-            DataTypes.INT, 4,
-            DataTypes.FLOAT, 4,
-            DataTypes.BIGINT, 8,
-            DataTypes.DOUBLE, 8,
-            DataTypes.TIMESTAMP, 8,
-            DataTypes.UUID, 16,
-            DataTypes.TIMEUUID, 16);
-
-    /** Empty unless every byte is accounted for. */
-    static Optional<CassandraPagingState> read(Table table, ByteBuffer state) {
+    /**
+     * Empty unless it names a row, and every byte is accounted for.
+     *
+     * @param first the first partition that is read. The state of a read of one partition leaves its key out
+     */
+    static Optional<CassandraPagingState> read(Table table, PartitionKey first, ByteBuffer state) {
         try {
             ByteBuffer in = state.duplicate();
-            List<ByteBuffer> key = partitionKey(table, take(in, number(in)));
+            ByteBuffer partition = take(in, number(in));
+            List<ByteBuffer> key =
+                    partition.hasRemaining() ? partitionKey(table, partition) : new ArrayList<>(first.values());
             ByteBuffer mark = take(in, number(in));
-            long header = mark.hasRemaining() ? number(mark) : -1;
-            for (int column = table.partitionSize(); column < table.keySize() && header >= 0; column++) {
-                Integer size = FIXED_SIZES.get(table.column(column).type());
+            long header = number(mark);
+            for (int column = table.partitionSize(); column < table.keySize(); column++) {
+
                 boolean empty = ((header >> (2 * (column - table.partitionSize()))) & 1) != 0;
-                key.add(take(mark, empty ? 0 : size == null ? number(mark) : size));
+                key.add(take(mark, empty ? 0 : number(mark)));
             }
             int remaining = Math.toIntExact(number(in));
             number(in);

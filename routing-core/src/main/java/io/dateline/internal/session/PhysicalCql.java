@@ -120,7 +120,6 @@ final class PhysicalCql {
         }
         if (fixesPartition()) {
             restrictLayout("0");
-            return;
         }
         select.groupBy().stream()
                 .filter(group -> Columns.bare(table, group) == table.partitionSize() - 1)

@@ -14,6 +14,7 @@ import com.datastax.oss.driver.api.core.type.reflect.GenericType;
 import com.datastax.oss.driver.internal.core.cql.ResultSets;
 import com.datastax.oss.driver.internal.core.util.concurrent.CompletableFutures;
 import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.store.RoutingSession;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -21,7 +22,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The application's session with its routed tables routed. Every other method of the driver's ends in {@link #execute}. */
-public final class RoutedSession implements CqlSession {
+public final class RoutedSession implements RoutingSession {
     private final CqlSession unrouted;
     private final StatementRouter router;
     private final Supplier<CompletableFuture<Void>> closeTables;
@@ -43,8 +44,15 @@ public final class RoutedSession implements CqlSession {
             Futures.checkMayBlock();
             return (T) CompletableFutures.getUninterruptibly(router.prepare(prepare));
         }
-        if (!(request instanceof Statement<?> statement) || !router.concerns(statement)) {
+        if (!(request instanceof Statement<?> statement)) {
             return unrouted.execute(request, type);
+        } else if (!router.concerns(statement)) {
+            // A proxy that observes the application's session tells these two apart by their names.
+            return type.equals(Statement.SYNC)
+                    ? (T) unrouted.execute(statement)
+                    : type.equals(Statement.ASYNC)
+                            ? (T) unrouted.executeAsync(statement)
+                            : unrouted.execute(request, type);
         } else if (type.equals(Statement.SYNC)) {
             Futures.checkMayBlock();
             return (T) ResultSets.newInstance(CompletableFutures.getUninterruptibly(router.execute(statement)));
@@ -55,6 +63,11 @@ public final class RoutedSession implements CqlSession {
         }
         throw new IllegalArgumentException("A statement on a routed table cannot give a " + type
                 + ". Use execute, executeAsync or executeReactive.");
+    }
+
+    @Override
+    public CqlSession unrouted() {
+        return unrouted;
     }
 
     @Override

@@ -240,11 +240,12 @@ final class SessionRead {
     /** A scan's order belongs to the table that it began in, so only a read by key can go on in another. */
     private Position.AfterRow converted(Position.InStore stored, Query selected, Selectors selectors, Routes routes) {
         BoundQuery bound = owner.queries().bind(table, selected, selectors.computed());
-        CassandraPagingState state = CassandraPagingState.read(table, stored.state())
+        CassandraPagingState state = bound.selection().partitions().stream()
+                .findFirst()
                 .filter(any -> stored.cassandra()
-                        && !bound.selection().isScan()
                         && !selected.isAggregation()
                         && !requireNonNull(binder).select().distinct())
+                .flatMap(first -> CassandraPagingState.read(table, first, stored.state()))
                 .orElseThrow(this::moved);
         return new Position.AfterRow(
                 Cursor.of(bound, routes, new Cells(Arrays.copyOf(state.last().toArray(), table.size()))),
@@ -254,7 +255,7 @@ final class SessionRead {
     private InvalidRequestException moved() {
         return new InvalidRequestException(
                 table.name(),
-                "the paging state is malformed, or is of a scan whose rows have moved since. Start the read again.");
+                "the paging state is malformed, or its read cannot go on now that the rows have moved. Start the read again.");
     }
 
     private CompletableFuture<AsyncResultSet> confirmed(

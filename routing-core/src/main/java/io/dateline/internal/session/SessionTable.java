@@ -23,7 +23,6 @@ import io.dateline.internal.route.ReadRoutes;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.write.LeasedWriter;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -130,14 +129,7 @@ public final class SessionTable {
 
     /** Whether legacy is the application's own table, under its own name, so that a statement can go to it as it is. */
     boolean hasOwnTable() {
-        SourceCatalog legacy = catalogs.legacy();
-        if (legacy == null || !legacy.side().isApplicationsOwn()) {
-            return false;
-        }
-        List<PhysicalTable> tables = legacy.side().tables().tables();
-        return tables.size() == 1
-                && tables.get(0).isPlain()
-                && tables.get(0).name().equals(legacy.table().name());
+        return catalogs.ownTable() != null;
     }
 
     /** Whether this is another name than the logical one for a table of the application's own legacy. */
@@ -151,7 +143,8 @@ public final class SessionTable {
 
     Observation observeRead(Set<Phase> phases) {
         LeasedWriter any = version.writer();
-        return Observation.begin(any.observer(), any.table().name(), Observer.Operation.READ, () -> phases);
+        return Observation.begin(
+                any.observer(), any.table().spec().qualifiedName(), Observer.Operation.READ, () -> phases);
     }
 
     /** Notes a statement that cannot be routed, given how it ended when it was run or prepared. A typing error holds no move. */

@@ -61,7 +61,8 @@ public final class Connector {
     /** The store's session, which may have no keyspace. Blocks until it is connected, and throws what its supplier does. */
     public synchronized CqlSession session() {
         if (session == null) {
-            session = settings.session().get();
+            CqlSession given = settings.session().get();
+            session = given instanceof RoutingSession routing ? routing.unrouted() : given;
         }
         return session;
     }

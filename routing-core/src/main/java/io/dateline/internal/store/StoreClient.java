@@ -137,10 +137,10 @@ public final class StoreClient {
     /**
      * A client like this one on a {@linkplain BulkSessions session for bulk reads}, to be asked for again before each
      * read. Blocks while it connects, and is empty if it cannot. Other stores than Cassandra end a page at 1 MB
-     * themselves, and are read through this client.
+     * themselves, and are read through this client. So are the few rows that one of the application's requests has written.
      */
     public Optional<StoreClient> bulkReader() {
-        if (capabilities.dialect() != Dialect.CASSANDRA) {
+        if (capabilities.dialect() != Dialect.CASSANDRA || !forBulkWork) {
             return Optional.of(this);
         }
         return BulkSessions.beside(session).map(bulk -> {
@@ -225,7 +225,8 @@ public final class StoreClient {
         return session.getContext().getTimestampGenerator() instanceof ServerSideTimestampGenerator;
     }
 
-    boolean isForBulkWork() {
+    /** False if the application waits for its requests, which then keep to its time-outs. */
+    public boolean isForBulkWork() {
         return forBulkWork;
     }
 

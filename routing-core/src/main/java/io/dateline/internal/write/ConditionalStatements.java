@@ -1,7 +1,6 @@
 package io.dateline.internal.write;
 
 import io.dateline.InvalidRequestException;
-import io.dateline.Schema;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
@@ -11,11 +10,11 @@ import io.dateline.internal.store.BatchRequest;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a conditional write into statements of the deciding store. They have no timestamp, since it gives its own. */
@@ -55,10 +54,10 @@ final class ConditionalStatements {
         Change first = row.changes().get(0);
         String cql;
         if (first instanceof Change.Put put && put.insert()) {
-            cql = insert(put, partition, row.tests() != null, values);
+            cql = insert(put, row, partition, values);
         } else {
             String head = first instanceof Change.Put put
-                    ? update(put, row.changes(), partition.table(), values)
+                    ? update(put, row, partition.table(), values)
                     : "DELETE FROM " + partition.table().cql();
             cql = head + " WHERE " + Statements.where(partition, first.range(), values)
                     + condition(row.tests(), partition.table(), values);
@@ -67,52 +66,44 @@ final class ConditionalStatements {
     }
 
     private String insert(
-            Change.Put put, Statements.Partition partition, boolean conditional, List<@Nullable ByteBuffer> values) {
+            Change.Put put, RowWrite row, Statements.Partition partition, List<@Nullable ByteBuffer> values) {
         PhysicalTable physical = partition.table();
         List<String> columns = Lists.concat(
                 physical.partitionCql(),
                 physical.columnsCql(table.partitionSize(), put.key().size()));
         partition.key().addTo(values);
         put.key().clustering().addTo(values);
-        columns.addAll(cells(put, physical, values));
+        columns.addAll(cells(put, row.named(), physical, values));
         values.add(statements.ttl(put.ttl(), put.ttlIsDefault()));
         return "INSERT INTO %s (%s) VALUES (%s)%s USING TTL ?"
                 .formatted(
                         physical.cql(),
                         String.join(", ", columns),
                         String.join(", ", Collections.nCopies(columns.size(), "?")),
-                        conditional ? " IF NOT EXISTS" : "");
+                        row.tests() != null ? " IF NOT EXISTS" : "");
     }
 
-    private String update(
-            Change.Put put, List<Change> changes, PhysicalTable physical, List<@Nullable ByteBuffer> values) {
+    private String update(Change.Put put, RowWrite row, PhysicalTable physical, List<@Nullable ByteBuffer> values) {
         values.add(statements.ttl(put.ttl(), put.ttlIsDefault()));
+        List<Change.Edit> edits =
+                row.changes().stream().skip(1).map(Change.Edit.class::cast).toList();
+        BitSet whole = (BitSet) row.named().clone();
+        edits.forEach(edit -> whole.clear(edit.column()));
         List<String> assignments = new ArrayList<>();
-        cells(put, physical, values).forEach(column -> assignments.add(column + " = ?"));
-        changes.stream().skip(1).forEach(edit -> assignments.add(Assignments.of((Change.Edit) edit, physical, values)));
-        if (assignments.isEmpty()) {
-            // Every value is unset, but the condition must still be tested.
-            Schema.Kind kind = put.key().isRow(table) ? Schema.Kind.REGULAR : Schema.Kind.STATIC;
-            int any = IntStream.range(0, table.size())
-                    .filter(column -> table.column(column).kind() == kind)
-                    .findFirst()
-                    .orElse(table.keySize());
-            assignments.add(physical.columnCql(any) + " = ?");
-            values.add(StoreClient.UNSET);
-        }
+        cells(put, whole, physical, values).forEach(column -> assignments.add(column + " = ?"));
+        edits.forEach(edit -> assignments.add(Assignments.of(edit, physical, values)));
         return "UPDATE %s USING TTL ? SET %s".formatted(physical.cql(), String.join(", ", assignments));
     }
 
-    /** The columns that are set, whose values are added to {@code values}. */
-    private List<String> cells(Change.Put put, PhysicalTable physical, List<@Nullable ByteBuffer> values) {
+    /** Those of these columns that are outside the key. Their values are added to {@code values}. */
+    private List<String> cells(
+            Change.Put put, BitSet named, PhysicalTable physical, List<@Nullable ByteBuffer> values) {
         List<String> columns = new ArrayList<>();
-        for (int column = table.keySize(); column < table.size(); column++) {
+        named.stream().filter(column -> column >= table.keySize()).forEach(column -> {
             ByteBuffer cell = put.cells().get(column - table.keySize());
-            if (!StoreClient.isUnset(cell)) {
-                columns.add(physical.columnCql(column));
-                values.add(cell == null ? null : physical.toStored(column, cell, put.key()));
-            }
-        }
+            columns.add(physical.columnCql(column));
+            values.add(cell == null || StoreClient.isUnset(cell) ? cell : physical.toStored(column, cell, put.key()));
+        });
         return columns;
     }
 

@@ -120,7 +120,8 @@ public record LeasedWriter(
     /** The lease is confirmed before the write is sent, and again before it is acknowledged. */
     private <T extends @Nullable Object> CompletableFuture<T> confirmed(
             RouteSource.Lease lease, Set<Phase> phases, Deadline deadline, Supplier<CompletableFuture<T>> send) {
-        Observation observation = Observation.begin(observer, table.name(), Observer.Operation.WRITE, () -> phases);
+        Observation observation =
+                Observation.begin(observer, table.spec().qualifiedName(), Observer.Operation.WRITE, () -> phases);
         return workers.then(lease.confirm(phases), leased -> send.get())
                 .thenCompose(result -> lease.confirm(phases).handle((leased, lost) -> {
                     checkAcknowledged(lease, phases, deadline, lost);

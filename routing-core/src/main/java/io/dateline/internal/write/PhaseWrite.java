@@ -15,7 +15,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -61,8 +60,12 @@ final class PhaseWrite {
         this.deciders = deciders;
         Function<Role, StagedWrite> in =
                 role -> new StagedWrite(table, requireNonNull(sides.get(role)), sentTo(role), batching);
-        this.first = in.apply(phase == Phase.TARGET ? Role.TARGET : Role.LEGACY);
-        this.second = phase == Phase.HANDOVER || phase == Phase.READ_TARGET ? in.apply(Role.TARGET) : null;
+        // A store may refuse a change to a list, and must do so before the other has the rest of the statement.
+        boolean targetEdits =
+                deciders.containsValue(Role.TARGET) && changes.stream().anyMatch(change -> change.editsList(table));
+        Role leading = phase == Phase.TARGET || targetEdits ? Role.TARGET : Role.LEGACY;
+        this.first = in.apply(leading);
+        this.second = phase == Phase.HANDOVER || phase == Phase.READ_TARGET ? in.apply(leading.other()) : null;
     }
 
     /** Stages the changes of a CQL statement, which may be of any kind. */
@@ -85,12 +88,9 @@ final class PhaseWrite {
         return phase != Phase.LEGACY && phase != Phase.TARGET;
     }
 
-    StagedWrite first() {
-        return first;
-    }
-
-    Optional<StagedWrite> second() {
-        return Optional.ofNullable(second);
+    /** The share of each store that must acknowledge, in the order in which they are sent. */
+    List<StagedWrite> writes() {
+        return second == null ? List.of(first) : List.of(first, second);
     }
 
     /** Takes what sends the share of one store. */

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class StagedWrite {
     private static final int BATCH_BYTES = 64 << 10;
     private static final int REQUESTS_AT_ONCE = 64;
+    private static final int BYTES_PER_VALUE = 32;
 
     private final Table table;
     private final Side side;
@@ -108,7 +109,7 @@ public final class StagedWrite {
     /** Completes when the store has every change; nothing is sent after the deadline. */
     public CompletableFuture<Void> send(RequestOptions options, Deadline deadline) {
         if (batching == Batching.LOGGED) {
-            return sendLogged(List.of(this), UnaryOperator.identity(), options, deadline);
+            return sendTogether(BatchType.LOGGED, List.of(this), UnaryOperator.identity(), options, deadline);
         } else if (!statements.lackingRange().isEmpty()) {
             return admitted().thenCompose(staged -> staged.send(options, deadline));
         }
@@ -122,11 +123,12 @@ public final class StagedWrite {
     }
 
     /**
-     * Sends the changes of several tables that share a session as one logged batch.
+     * Sends the changes of several tables that share a session as one batch.
      *
      * @param complete adds whatever else belongs in the batch
      */
-    static CompletableFuture<Void> sendLogged(
+    static CompletableFuture<Void> sendTogether(
+            BatchType type,
             List<StagedWrite> parts,
             UnaryOperator<BatchStatement> complete,
             RequestOptions options,
@@ -135,7 +137,7 @@ public final class StagedWrite {
                 parts.stream().map(StagedWrite::admitted).toList();
         StagedWrite first = parts.get(0);
         return Futures.all(admitted).thenCompose(ready -> {
-            BatchRequest request = new BatchRequest(BatchType.LOGGED);
+            BatchRequest request = new BatchRequest(type);
             admitted.stream()
                     .flatMap(part -> part.join().batches.stream())
                     .forEach(batch -> batch.writes.forEach(write -> write.addTo(request)));
@@ -154,6 +156,21 @@ public final class StagedWrite {
                 ? completedFuture(this)
                 : side.admitting(table, statements.lackingRange())
                         .thenCompose(admitting -> new StagedWrite(table, admitting, changes, batching).admitted());
+    }
+
+    int requests() {
+        return batches.size() + rowByRow.size();
+    }
+
+    /** About how much a node would count it as in a batch, and more than any takes if the store has no use for batches. */
+    long batchedBytes() {
+        return store.capabilities().isKeyspaces()
+                ? Integer.MAX_VALUE
+                : batches.stream()
+                        .flatMap(batch -> batch.writes.stream())
+                        .mapToLong(write -> write.bytes()
+                                + (long) BYTES_PER_VALUE * write.values().size())
+                        .sum();
     }
 
     Side side() {

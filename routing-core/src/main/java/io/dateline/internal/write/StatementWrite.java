@@ -9,12 +9,13 @@ import io.dateline.Phase;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.store.RequestOptions;
+import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,6 +36,9 @@ public record StatementWrite(
         CqlSession session,
         long timestamp,
         RequestOptions options) {
+
+    /** By default Cassandra refuses a batch of more than 50 KB, unless it is on one partition. */
+    private static final int UNLOGGED_BYTES = 40 << 10;
 
     /** The stamped changes to one table. */
     public record Part(LeasedWriter writer, List<Change> changes) {}
@@ -78,37 +82,53 @@ public record StatementWrite(
                 .run(next.changes(), deadline, leased -> lease(Lists.concat(held, List.of(leased)), sender, deadline));
     }
 
+    /** A store applies none of a batch if it finds one statement invalid, so a small one is kept whole even if it is not logged. */
     private CompletableFuture<Void> send(Map<PhaseWrite, Mirror> staged, Deadline deadline) {
-        List<CompletableFuture<?>> requests = new ArrayList<>();
-        Function<StagedWrite, CompletableFuture<Void>> sender;
-        if (batching == Batching.LOGGED) {
-            sender = logged(staged.keySet(), requests, deadline);
-        } else {
-            sender = write -> write.send(options, deadline);
-            requests.add(sendOthers(BatchType.UNLOGGED));
+        List<StagedWrite> own = new ArrayList<>(1);
+        List<StagedWrite> rest = new ArrayList<>(1);
+        boolean targetFirst = false;
+        int requests = others.size();
+        for (PhaseWrite phase : staged.keySet()) {
+            List<StagedWrite> writes = phase.writes();
+            for (StagedWrite write : writes) {
+                StoreClient store = write.side().store();
+                (store.role() == Role.LEGACY
+                                        || (writes.size() == 1
+                                                && store.session().equals(session))
+                                ? own
+                                : rest)
+                        .add(write);
+            }
+            targetFirst |= writes.size() > 1 && writes.get(0).side().store().role() == Role.TARGET;
+            requests += writes.get(0).requests();
         }
-        staged.forEach((phase, mirror) -> requests.add(phase.send(mirror, sender, deadline)));
-        return Futures.all(requests);
+        List<CompletableFuture<?>> sent = new ArrayList<>();
+        Function<StagedWrite, CompletableFuture<Void>> sender = write -> write.send(options, deadline);
+        if (batching == Batching.LOGGED || (requests > 1 && isSmall(own) && isSmall(rest))) {
+            BatchType type = batching == Batching.LOGGED ? BatchType.LOGGED : BatchType.UNLOGGED;
+            Supplier<CompletableFuture<Void>> toOwn = () -> own.isEmpty()
+                    ? sendOthers(type)
+                    : StagedWrite.sendTogether(type, own, this::withOthers, options, deadline);
+            Supplier<CompletableFuture<Void>> toRest = () -> rest.isEmpty()
+                    ? Futures.done()
+                    : StagedWrite.sendTogether(type, rest, UnaryOperator.identity(), options, deadline);
+            Supplier<CompletableFuture<Void>> later = targetFirst ? toOwn : toRest;
+            List<StagedWrite> earlier = targetFirst ? rest : own;
+            CompletableFuture<Void> first = (targetFirst ? toRest : toOwn).get();
+            CompletableFuture<Void> second = first.thenCompose(done -> later.get());
+            sent.add(second);
+            sender = write -> earlier.contains(write) ? first : second;
+        } else {
+            sent.add(sendOthers(BatchType.UNLOGGED));
+        }
+        for (Map.Entry<PhaseWrite, Mirror> phase : staged.entrySet()) {
+            sent.add(phase.getKey().send(phase.getValue(), sender, deadline));
+        }
+        return Futures.all(sent);
     }
 
-    /** One batch has all that goes first to the application's session, and a second has the rest, which is the target's. */
-    private Function<StagedWrite, CompletableFuture<Void>> logged(
-            Set<PhaseWrite> phases, List<CompletableFuture<?>> requests, Deadline deadline) {
-        List<StagedWrite> first = new ArrayList<>();
-        List<StagedWrite> second = new ArrayList<>();
-        for (PhaseWrite phase : phases) {
-            (phase.first().side().store().session().equals(session) ? first : second).add(phase.first());
-            phase.second().ifPresent(second::add);
-        }
-        CompletableFuture<Void> firstSent = first.isEmpty()
-                ? sendOthers(BatchType.LOGGED)
-                : StagedWrite.sendLogged(first, this::withOthers, options, deadline);
-        CompletableFuture<Void> secondSent = second.isEmpty()
-                ? firstSent
-                : firstSent.thenCompose(
-                        done -> StagedWrite.sendLogged(second, UnaryOperator.identity(), options, deadline));
-        requests.add(secondSent);
-        return write -> first.contains(write) ? firstSent : secondSent;
+    private static boolean isSmall(List<StagedWrite> writes) {
+        return writes.stream().mapToLong(StagedWrite::batchedBytes).sum() <= UNLOGGED_BYTES;
     }
 
     private CompletableFuture<Void> sendOthers(BatchType type) {

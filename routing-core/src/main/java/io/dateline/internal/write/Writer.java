@@ -1,6 +1,9 @@
 package io.dateline.internal.write;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.dateline.Limits;
 import io.dateline.Mutation;
 import io.dateline.Phase;
@@ -11,6 +14,7 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Router;
@@ -23,6 +27,7 @@ import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.RequestOptions;
+import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +69,11 @@ public final class Writer {
      */
     public CompletableFuture<Void> write(
             List<? extends Mutation> mutations, @Nullable ConsistencyLevel level, WriteOrder.@Nullable Place place) {
+        CompletableFuture<Void> truncated =
+                mutations.size() == 1 && mutations.get(0).equals(Mutation.delete()) ? truncate() : null;
+        if (truncated != null) {
+            return truncated;
+        }
         MutationBinder binder = new MutationBinder(table, limits, catalogs.defaultTtls(table));
         List<MutationBinder.Run> runs = binder.bind(mutations, false);
         List<Change> all = runs.size() == 1
@@ -100,6 +110,21 @@ public final class Writer {
                     chunks.forEach(chunk -> stage(RoutedChanges.of(table, current, chunk), sides));
                     return inTurn(emptyRangesFirst ? binder.bind(mutations, true) : runs, rows, level);
                 });
+    }
+
+    /** Until the first move, every row is deleted as it was without Dateline. Gives null afterwards. */
+    private @Nullable CompletableFuture<Void> truncate() {
+        PhysicalTable own = catalogs.ownTable();
+        StoreClient store = catalogs.home();
+        return own == null
+                ? null
+                : LeasedWriter.inLegacy(
+                        List.of(leased),
+                        () -> store.execute(
+                                        own.name(),
+                                        () -> completedFuture(SimpleStatement.newInstance("TRUNCATE " + own.cql())),
+                                        Deadline.in(leased.timeLimit()))
+                                .thenRun(() -> {}));
     }
 
     private CompletableFuture<Void> applyWhole(

@@ -52,7 +52,7 @@ public record TableMigration(
 
     @Override
     public String table() {
-        return shared.table().name();
+        return shared.table().spec().qualifiedName();
     }
 
     @Override

@@ -84,7 +84,7 @@ final class BulkReader {
                 () -> client.bind(cql, values)
                         .thenApply(builder -> builder.setIdempotence(true)
                                 .setConsistencyLevel(level)
-                                .setTimeout(TIME_LIMIT)
+                                .setTimeout(client.isForBulkWork() ? TIME_LIMIT : null)
                                 .setPageSize(Math.min(rows, mostRows))
                                 .setPagingState(pagingState)
                                 .build()),
@@ -106,7 +106,7 @@ final class BulkReader {
                             + " gc_grace_seconds, or raise tombstone_failure_threshold on the nodes, and run the job again.";
             return new ExcessiveReadException(Excess.TOMBSTONES, message.formatted(physical), cause);
         }
-        if (cause instanceof AllNodesFailedException all && all.getAllErrors().isEmpty()) {
+        if (cause instanceof AllNodesFailedException all && all.getAllErrors().isEmpty() && store.isForBulkWork()) {
             store.discard(client);
         }
         return error;
