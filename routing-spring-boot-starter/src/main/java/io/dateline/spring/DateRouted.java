@@ -8,8 +8,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Routes every method of a Spring Data Cassandra repository through Dateline. A method that cannot be routed stops
- * start-up. Routes and the other settings of the table are under {@code dateline.tables.<table>}.
+ * Routes the table of a Spring Data Cassandra repository through Dateline. A method that cannot be routed holds the
+ * table's first move. Routes and the other settings of the table are under {@code dateline.tables.<table>}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.cql.ResultSet;
 import io.dateline.Dateline;
 import io.dateline.TableSpec;
 import io.dateline.internal.model.TableConfig;
@@ -13,7 +12,6 @@ import io.dateline.testkit.CassandraExtension;
 import io.dateline.testkit.FaultProxy;
 import io.dateline.testkit.SharedNodes;
 import java.time.Instant;
-import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -25,12 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.data.cassandra.autoconfigure.DataCassandraReactiveAutoConfiguration;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ComponentScan.Filter;
-import org.springframework.context.annotation.FilterType;
-import org.springframework.context.annotation.Lazy;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.Version;
 import org.springframework.data.cassandra.core.cql.PrimaryKeyType;
@@ -39,13 +32,8 @@ import org.springframework.data.cassandra.core.mapping.MapId;
 import org.springframework.data.cassandra.core.mapping.PrimaryKeyColumn;
 import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.repository.CassandraRepository;
-import org.springframework.data.cassandra.repository.Query;
-import org.springframework.data.cassandra.repository.ReactiveCassandraRepository;
-import org.springframework.data.cassandra.repository.config.EnableCassandraRepositories;
-import org.springframework.data.cassandra.repository.config.EnableReactiveCassandraRepositories;
 import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
 import org.springframework.data.repository.NoRepositoryBean;
-import org.springframework.data.repository.Repository;
 
 /** What stops an application from starting, and what must not. */
 class StartUpTest {
@@ -71,8 +59,6 @@ class StartUpTest {
 
     @Table("memo")
     public record Memo(@Id String id, Fix.Place place) {}
-
-    public record Title(String title) {}
 
     @NoRepositoryBean
     interface Base extends CassandraRepository<Note, MapId> {}
@@ -112,91 +98,6 @@ class StartUpTest {
     @DateRouted
     interface OtherKeyspace extends CassandraRepository<Elsewhere, String> {}
 
-    @DateRouted
-    interface WithIterator extends Base {
-        Iterator<Note> readByOwner(String owner);
-    }
-
-    @DateRouted
-    interface WithArrays extends Base {
-        List<Object[]> readByOwner(String owner);
-    }
-
-    @DateRouted
-    interface WithListedCount extends Base {
-        List<Long> countByOwner(String owner);
-    }
-
-    @DateRouted
-    interface WithBooleanCount extends Base {
-        boolean countByOwner(String owner);
-    }
-
-    @DateRouted
-    interface WithOr extends Base {
-        List<Note> findByOwnerOrBody(String owner, String body);
-    }
-
-    @Lazy
-    @DateRouted
-    interface LazyWithOr extends WithOr {}
-
-    @DateRouted
-    interface WithScan extends Base {
-        List<Note> findByBody(String body);
-    }
-
-    @DateRouted
-    interface WithRegex extends Base {
-        List<Note> findByOwnerAndBodyMatches(String owner, String body);
-    }
-
-    @DateRouted
-    interface WithTooFewParameters extends Base {
-        List<Note> findByOwnerAndAtBetween(String owner, Instant from);
-    }
-
-    @DateRouted
-    interface WithWrongProjection extends Base {
-        List<Title> findByOwner(String owner);
-    }
-
-    @DateRouted
-    interface WithInsert extends Base {
-        @Query("INSERT INTO note (owner, at) VALUES (?0, ?1)")
-        void add(String owner, Instant at);
-    }
-
-    @DateRouted
-    interface WithOtherTable extends Base {
-        @Query("SELECT * FROM memo WHERE id = ?0")
-        List<Note> memos(String id);
-    }
-
-    @DateRouted
-    interface WithUnknownColumn extends Base {
-        @Query("SELECT title FROM note WHERE owner = ?0")
-        List<String> titles(String owner);
-    }
-
-    @DateRouted
-    interface WithUnknownParameter extends Base {
-        @Query("SELECT * FROM note WHERE owner = :name")
-        List<Note> of(String owner);
-    }
-
-    @DateRouted
-    interface WithResultSet extends Base {
-        @Query("SELECT * FROM note WHERE owner = ?0")
-        ResultSet raw(String owner);
-    }
-
-    @DateRouted
-    interface WithPartialUpdate extends Base {
-        @Query("UPDATE note SET body = ?1 WHERE owner = ?0")
-        void edit(String owner, String body);
-    }
-
     interface Greeter {
         String greet();
     }
@@ -226,29 +127,6 @@ class StartUpTest {
         }
     }
 
-    @DateRouted
-    interface Reactive extends ReactiveCassandraRepository<Note, MapId> {}
-
-    interface UnroutedReactive extends ReactiveCassandraRepository<Note, MapId> {}
-
-    @EnableReactiveCassandraRepositories(
-            considerNestedRepositories = true,
-            includeFilters = @Filter(type = FilterType.CUSTOM, classes = TestApplication.Named.class))
-    @ImportAutoConfiguration(DataCassandraReactiveAutoConfiguration.class)
-    static class ScanningReactive {}
-
-    static class OwnFactoryBean<T extends Repository<S, I>, S, I> extends CassandraRepositoryFactoryBean<T, S, I> {
-        OwnFactoryBean(Class<? extends T> repository) {
-            super(repository);
-        }
-    }
-
-    @EnableCassandraRepositories(
-            considerNestedRepositories = true,
-            repositoryFactoryBeanClass = OwnFactoryBean.class,
-            includeFilters = @Filter(type = FilterType.ASSIGNABLE_TYPE, classes = Notes.class))
-    static class ScanningWithFactory {}
-
     /** Named as ahead-of-time processing names what it generates. */
     public static class Notes__AotRepository {
         public List<Note> findByOwner(String owner) {
@@ -260,13 +138,6 @@ class StartUpTest {
         @Override
         void edit(CassandraRepositoryFactoryBean<?, ?, ?> factory) {
             factory.setCustomImplementation(new Notes__AotRepository());
-        }
-    }
-
-    static class Rebasing extends FactoryBeanEditor {
-        @Override
-        void edit(CassandraRepositoryFactoryBean<?, ?, ?> factory) {
-            factory.setRepositoryBaseClass(Greeter.class);
         }
     }
 
@@ -303,24 +174,7 @@ class StartUpTest {
                 arguments(WithVersion.class, "Versioned has a @Version"),
                 arguments(Misfits.class, "property 'body' is stored as a UUID, but column \"body\" is text"),
                 arguments(Misfits.class, "property 'extra' needs a column \"extra\""),
-                arguments(OtherKeyspace.class, "another session or keyspace"),
-                arguments(WithOr.class, "WithOr.findByOwnerOrBody: Or cannot be routed"),
-                arguments(
-                        WithScan.class,
-                        "WithScan.findByBody: It would scan the whole table, since it does not fix [owner]"),
-                arguments(WithRegex.class, "The keyword MatchesRegex cannot be routed"),
-                arguments(WithTooFewParameters.class, "needs at least 3 value parameter(s), but has 2"),
-                arguments(WithWrongProjection.class, "Title asks for 'title'"),
-                arguments(WithInsert.class, "WithInsert.add: INSERT cannot be routed"),
-                arguments(WithOtherTable.class, "Its query is on memo"),
-                arguments(WithUnknownColumn.class, "no column \"title\""),
-                arguments(WithUnknownParameter.class, "No parameter is named 'name'"),
-                arguments(WithIterator.class, "Return a Stream or a List"),
-                arguments(WithArrays.class, "cannot become an Object[]"),
-                arguments(WithListedCount.class, "A count is one number"),
-                arguments(WithBooleanCount.class, "use existsBy"),
-                arguments(WithResultSet.class, "Return List<Row>"),
-                arguments(WithPartialUpdate.class, "it must fix at"));
+                arguments(OtherKeyspace.class, "another session or keyspace"));
     }
 
     @ParameterizedTest
@@ -336,14 +190,7 @@ class StartUpTest {
     }
 
     @Test
-    void noOtherImplementationCanReachLegacyAlone() {
-        assertThat(application(Reactive.class).with(ScanningReactive.class).refusal())
-                .contains("Reactive is reactive");
-        assertThat(application(Notes.class, UnroutedReactive.class)
-                        .with(ScanningReactive.class)
-                        .refusal())
-                .contains("UnroutedReactive would still use legacy alone");
-        assertThat(application(Notes.class).with(Rebasing.class).refusal()).contains("has the base class");
+    void aGeneratedImplementationIsDropped() {
         try (var context = application(Notes.class).with(Generating.class).start()) {
             assertThat(context.getBean(Notes.class).findByOwner("nobody")).isEmpty();
         }
@@ -359,17 +206,6 @@ class StartUpTest {
                         .with("dateline.tables.note.route.phase=TARGET")
                         .refusal())
                 .contains("cutover");
-    }
-
-    @Test
-    void aWrongMethodOfALazyRepositoryIsRefusedAtStartUp() {
-        assertThat(application(LazyWithOr.class).refusal()).contains("LazyWithOr.findByOwnerOrBody");
-    }
-
-    @Test
-    void aCustomFactoryBeanIsRefused() {
-        assertThat(application(Memos.class).with(ScanningWithFactory.class).refusal())
-                .contains("Notes is made by", "OwnFactoryBean");
     }
 
     @Test

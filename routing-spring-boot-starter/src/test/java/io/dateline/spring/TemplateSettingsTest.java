@@ -112,7 +112,7 @@ class TemplateSettingsTest {
     }
 
     @Test
-    void aConditionInTheOptionsIsRefusedAndChangesNothing() {
+    void optionsThatOnlySpringDataCanApplyAreLeftToItOrRefused() {
         try (var context = application(cql -> {}).start()) {
             Cards cards = context.getBean(Cards.class);
             Card card = cards.save(new Card("kept", 1));
@@ -125,18 +125,22 @@ class TemplateSettingsTest {
                             .ifCondition(Criteria.where("points").is(9))
                             .build(),
                     DeleteOptions.builder().timestamp(1).build())) {
-                assertThatThrownBy(() -> cards.deleteById("kept", options))
-                        .isInstanceOf(InvalidDataAccessApiUsageException.class);
                 assertThatThrownBy(() -> cards.removeById("kept", options))
-                        .isInstanceOf(InvalidDataAccessApiUsageException.class);
-                assertThatThrownBy(() -> cards.reset("kept", options))
                         .isInstanceOf(InvalidDataAccessApiUsageException.class);
             }
             QueryOptions tuning = QueryOptions.builder()
                     .pageSize(7)
                     .timeout(Duration.ofSeconds(9))
                     .build();
+            cards.deleteById(
+                    "kept",
+                    DeleteOptions.builder()
+                            .ifCondition(Criteria.where("points").is(9))
+                            .build());
+            cards.deleteById("kept", DeleteOptions.builder().timestamp(1).build());
             assertThat(cards.findById("kept", tuning)).containsExactly(card);
+            assertThat(cards.reset("kept", tuning)).isTrue();
+            assertThat(cards.findById("kept")).contains(new Card("kept", 0));
         }
     }
 

@@ -5,12 +5,14 @@ import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Condition;
 import io.dateline.Field;
 import io.dateline.InvalidRequestException;
-import io.dateline.Order;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
-import io.dateline.spring.internal.cql.Constants;
-import io.dateline.spring.internal.cql.Cql;
+import io.dateline.internal.bind.Terms;
+import io.dateline.internal.cql.Cql;
+import io.dateline.internal.cql.CqlText;
+import io.dateline.internal.cql.Expression;
+import io.dateline.spring.internal.SimpleCql;
 
 /** Turns a SELECT that an operator typed, with constants in place of markers, into a query. */
 final class CqlQueries {
@@ -18,65 +20,42 @@ final class CqlQueries {
 
     static Query of(RoutedTable table, String text) {
         String name = table.spec().name();
-        if (!(Cql.parse(text) instanceof Cql.Select select)
+        if (!(new CqlText(text).parse() instanceof Cql.Select select)
                 || !select.table().name().equals(name)) {
             throw new InvalidRequestException(name, "only a SELECT from this table can be explained.");
         }
-        Query query = Query.where(select.where().stream()
-                        .map(relation -> condition(table, relation))
-                        .toArray(Condition[]::new))
-                .select(select.fields().toArray(Field[]::new))
-                .groupBy(select.groupBy().toArray(String[]::new))
-                .orderBy(select.orderBy().toArray(Order[]::new));
+        Query query = SimpleCql.arrangement(select)
+                .select(SimpleCql.fields(select).toArray(Field[]::new))
+                .and(select.where().stream()
+                        .map(relation -> condition(table.schema(), text, relation))
+                        .toArray(Condition[]::new));
         if (select.distinct() || select.perPartitionLimit() != null) {
             query = query.perPartitionLimit(
-                    select.perPartitionLimit() == null ? 1 : number(select.perPartitionLimit()));
+                    select.perPartitionLimit() == null ? 1 : number(text, select.perPartitionLimit()));
         }
-        return select.limit() == null ? query : query.limit(number(select.limit()));
+        return select.limit() == null ? query : query.limit(number(text, select.limit()));
     }
 
-    private static Condition condition(RoutedTable table, Cql.Relation relation) {
-        Schema.Column column = table.schema()
-                .column(relation.column())
-                .orElseThrow(() -> new InvalidRequestException(
-                        table.spec().name(),
-                        "it has no column \"%s\". It has %s."
-                                .formatted(
-                                        relation.column(),
-                                        table.schema().columns().stream()
-                                                .map(Schema.Column::name)
-                                                .toList())));
-        Condition.Operator operator = switch (relation.comparison()) {
-            case EQ, IN -> Condition.Operator.IN;
-            case NE -> Condition.Operator.NOT_IN;
-            case LT -> Condition.Operator.LT;
-            case LE -> Condition.Operator.LE;
-            case GT -> Condition.Operator.GT;
-            case GE -> Condition.Operator.GE;
-            // A plan does not depend on where in a text the pattern must lie.
-            case CONTAINS, LIKE -> Condition.Operator.CONTAINS;
-            case CONTAINS_KEY -> Condition.Operator.CONTAINS_KEY;
-        };
+    /** A plan does not depend on where in a text the pattern of a LIKE must lie. */
+    private static Condition condition(Schema schema, String text, Cql.Relation relation) {
+        Schema.Column column = SimpleCql.column(relation.left(), schema);
+        DataType type = Terms.operandType(column.type(), relation.comparison());
         return new Condition(
                 column.name(),
-                operator,
-                relation.terms().stream()
-                        .map(term -> constant(column.name(), term, Constants.operandType(column.type(), operator)))
+                SimpleCql.operator(relation),
+                SimpleCql.terms(relation).stream()
+                        .map(term -> constant(text, term, type, column.name()))
                         .toList());
     }
 
-    private static int number(Cql.Term term) {
-        return (Integer) constant("a limit", term, DataTypes.INT);
+    private static int number(String text, Expression term) {
+        return (Integer) constant(text, term, DataTypes.INT, "a limit");
     }
 
-    private static Object constant(String purpose, Cql.Term term, DataType type) {
-        Object value;
-        try {
-            value = term instanceof Cql.Literal literal ? Constants.parse(literal.text(), type) : null;
-        } catch (InvalidRequestException quotesTheValue) {
-            throw new InvalidRequestException(
-                    "The constant given for %s is not of type %s.".formatted(purpose, type.asCql(false, true)));
-        }
+    private static Object constant(String text, Expression term, DataType type, String receiver) {
+        Object value = term.all().anyMatch(Expression.Marker.class::isInstance)
+                ? null
+                : SimpleCql.constant(text, term, type, receiver);
         if (value == null) {
             throw new InvalidRequestException("A query to explain needs a constant in place of each marker or null.");
         }

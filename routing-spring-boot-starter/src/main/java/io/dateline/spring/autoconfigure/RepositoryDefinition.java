@@ -1,7 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.data.cassandra.repository.support.SimpleCassandraRepository;
 import io.dateline.spring.DateRouted;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,9 +11,11 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanReference;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
+import org.springframework.data.cassandra.repository.support.SimpleCassandraRepository;
 import org.springframework.data.repository.Repository;
 import org.springframework.data.repository.core.support.AbstractRepositoryMetadata;
 import org.springframework.util.ClassUtils;
@@ -40,9 +40,19 @@ record RepositoryDefinition(String beanName, Class<?> type, Class<?> factory, Be
                         ? given
                         : ClassUtils.resolveClassName(String.valueOf(argument.getValue()), beans.getBeanClassLoader());
                 found.add(new RepositoryDefinition(name, type, factory, bean));
+            } else if (bean.getFactoryMethodName() != null && !bean.isAbstract()) {
+                madeByHand(name, beans).ifPresent(type -> found.add(new RepositoryDefinition(name, type, type, bean)));
             }
         }
         return found;
+    }
+
+    /** The annotated repository that a {@code @Bean} method gives, itself or through a factory bean. */
+    private static Optional<Class<?>> madeByHand(String name, ConfigurableListableBeanFactory beans) {
+        return Optional.<Class<?>>ofNullable(beans.getType(name, false))
+                .filter(type -> type.isInterface()
+                        && Repository.class.isAssignableFrom(type)
+                        && AnnotatedElementUtils.hasAnnotation(type, DateRouted.class));
     }
 
     private static boolean isBlocking(Class<?> factory) {
@@ -56,7 +66,8 @@ record RepositoryDefinition(String beanName, Class<?> type, Class<?> factory, Be
     }
 
     boolean isReactive() {
-        return isReactive(factory);
+        return isReactive(factory)
+                || AbstractRepositoryMetadata.getMetadata(type).isReactiveRepository();
     }
 
     /** Whether Dateline's own implementation serves it. Any other is Spring Data's, over the routed session. */

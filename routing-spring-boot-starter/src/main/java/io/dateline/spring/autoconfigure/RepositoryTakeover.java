@@ -10,7 +10,6 @@ import org.springframework.beans.factory.config.RuntimeBeanReference;
 import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.ResolvableType;
-import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactoryBean;
 import org.springframework.data.repository.core.RepositoryMetadata;
 import org.springframework.data.repository.core.support.AbstractRepositoryMetadata;
 
@@ -31,7 +30,9 @@ public final class RepositoryTakeover implements BeanFactoryPostProcessor {
             } else if (RoutedRepository.class.isAssignableFrom(repository.type())) {
                 throw new ConfigurationException(
                         repository.name() + " extends RoutedRepository. "
-  + (repository.annotation().isEmpty() ? "Add @DateRouted to it." : "Let Spring Data scan it, without repositoryBaseClass or repositoryFactoryBeanClass."));
+                                + (repository.annotation().isEmpty()
+                                        ? "Add @DateRouted to it."
+                                        : "Let Spring Data scan it, without repositoryBaseClass or repositoryFactoryBeanClass."));
             }
         }
     }

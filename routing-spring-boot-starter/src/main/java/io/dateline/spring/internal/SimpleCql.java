@@ -38,7 +38,11 @@ public final class SimpleCql {
         return schema.column(name)
                 .orElseThrow(() -> new InvalidRequestException(
                         "The table has no column \"%s\". It has %s; a name with capitals needs double quotes."
-                                .formatted(name, schema.columns().stream().map(Schema.Column::name).toList())));
+                                .formatted(
+                                        name,
+                                        schema.columns().stream()
+                                                .map(Schema.Column::name)
+                                                .toList())));
     }
 
     /** Empty for {@code *}. */
@@ -94,14 +98,19 @@ public final class SimpleCql {
     public static @Nullable Object constant(String text, Expression term, DataType type, String receiver) {
         try {
             return CqlValues.decode(
-                    type, new Terms(text, new Scalars(true)).compile(term, type, receiver).value(List.of()));
+                    type,
+                    new Terms(text, new Scalars(true))
+                            .compile(term, type, receiver)
+                            .value(List.of()));
         } catch (UnroutableException e) {
             throw new InvalidRequestException(String.valueOf(e.getMessage()), e);
         }
     }
 
     private static Field field(Expression selected) {
-        if (!(selected instanceof Expression.Call call) || call.keyspace() != null || call.parts().size() > 1) {
+        if (!(selected instanceof Expression.Call call)
+                || call.keyspace() != null
+                || call.parts().size() > 1) {
             return Field.column(column(selected));
         }
         if (call.name().equals("count") && call.parts().stream().allMatch(Expression.Constant.class::isInstance)) {

@@ -88,7 +88,10 @@ public final class EntityMapping {
 
     /** The columns that hold typed documents, which Spring's converter can neither read nor write. */
     public List<String> documentColumns() {
-        return attributes().stream().filter(Attribute::isDocument).map(Attribute::column).toList();
+        return attributes().stream()
+                .filter(Attribute::isDocument)
+                .map(Attribute::column)
+                .toList();
     }
 
     public @Nullable Attribute ofColumn(String column) {

@@ -1,9 +1,9 @@
 package io.dateline.spring.internal.mapping;
 
-import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.data.TupleValue;
 import com.datastax.oss.driver.api.core.data.UdtValue;
 import com.datastax.oss.driver.api.core.type.DataType;
+import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.TupleType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import com.datastax.oss.driver.api.core.type.codec.CodecNotFoundException;
@@ -47,7 +47,8 @@ public final class EntitySchema {
         return new Schema(
                 mapping.attributes().stream()
                         .sorted(Comparator.comparingInt(EntitySchema::ordinal))
-                        .map(attribute -> new Schema.Column(attribute.column(), DataTypes.BLOB, kind(attribute.property())))
+                        .map(attribute ->
+                                new Schema.Column(attribute.column(), DataTypes.BLOB, kind(attribute.property())))
                         .toList(),
                 0);
     }

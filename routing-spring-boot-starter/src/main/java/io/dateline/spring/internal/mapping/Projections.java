@@ -268,7 +268,7 @@ public final class Projections {
     private static Map<String, @Nullable Object> asMap(Row row, int columns) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         for (int i = 0; i < columns; i++) {
-            values.put(row.getColumnDefinitions().get(i).getName().asInternal(), row.getObject(i));
+            values.put(row.getColumnDefinitions().get(i).getName().asInternal(), Selected.value(row, i));
         }
         return values;
     }

@@ -4,10 +4,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.query.QueryMethod;
-import org.springframework.data.repository.query.RepositoryQuery;
 
-/** A derived or {@code @Query} method. Everything that does not depend on its arguments is settled at start-up. */
-abstract class DeclaredMethod implements RepositoryQuery {
+/** A derived or {@code @Query} method in Dateline's own implementation. What does not depend on its arguments is settled at start-up. */
+abstract class DeclaredMethod {
     final EntityTable table;
     final Signature signature;
 
@@ -17,19 +16,9 @@ abstract class DeclaredMethod implements RepositoryQuery {
     }
 
     /** Returns a future if the method does. */
-    abstract @Nullable Object run(Object[] arguments);
+    abstract @Nullable Object run(Object[] arguments, CallOptions options);
 
-    @Override
-    public final @Nullable Object execute(Object[] arguments) {
-        try {
-            return run(arguments);
-        } catch (RuntimeException e) {
-            throw Failures.translate(e);
-        }
-    }
-
-    @Override
-    public final QueryMethod getQueryMethod() {
+    final QueryMethod getQueryMethod() {
         return signature.queryMethod();
     }
 

@@ -44,8 +44,12 @@ final class DerivedCql {
             return "DELETE" + rows;
         }
         tree.getSort()
-                .forEach(sort -> order.add(quoted(mapping.attribute(sort.getProperty()).column()) + " " + sort.getDirection()));
-        return (tree.isCountProjection() ? "SELECT count(*)" : "SELECT *") + rows + order + (allowFiltering ? " ALLOW FILTERING" : "");
+                .forEach(sort ->
+                        order.add(quoted(mapping.attribute(sort.getProperty()).column()) + " " + sort.getDirection()));
+        return (tree.isCountProjection() ? "SELECT count(*)" : "SELECT *")
+                + rows
+                + order
+                + (allowFiltering ? " ALLOW FILTERING" : "");
     }
 
     static String quoted(String name) {

@@ -1,12 +1,19 @@
 package io.dateline.spring.internal.repository;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.metadata.Metadata;
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
+import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Field;
 import io.dateline.InvalidRequestException;
+import io.dateline.Layout;
 import io.dateline.Order;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
+import io.dateline.internal.model.TableConfig;
 import io.dateline.spring.internal.mapping.EntityMapping;
 import io.dateline.spring.internal.mapping.EntitySchema;
 import io.dateline.spring.internal.mapping.NewerDocuments;
@@ -15,21 +22,30 @@ import io.dateline.spring.internal.mapping.Projections;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.core.cql.SessionCallback;
 import org.springframework.data.domain.Sort;
 
 /** A routed table as one repository sees it: with its entity's mapping and its template's callbacks. */
 public final class EntityTable {
+    private static final Pattern INDEXED_PART = Pattern.compile("^(?:keys|values|entries|full)\\((.*)\\)$");
+    private static final Pattern TARGETS_STEP = Pattern.compile("\\btarget \\S+\\.");
+
     private final RoutedTable rows;
     private final @Nullable String keyspace;
     private final EntityMapping mapping;
     private final Projections projections;
     private final Lifecycle lifecycle;
     private final NewerDocuments writer;
+    private final CassandraTemplate template;
+    private final Expressions expressions;
 
     /** Checks that the entity fits the table. The keyspace is legacy's, or null if that is retired. */
     public EntityTable(
@@ -42,6 +58,8 @@ public final class EntityTable {
         this.rows = rows;
         this.keyspace = keyspace;
         this.mapping = mapping;
+        this.template = template;
+        expressions = new Expressions(context);
         projections = new Projections(mapping, rows.schema());
         lifecycle = new Lifecycle(template, context, mapping.table());
         writer = new NewerDocuments(rows, mapping);
@@ -68,13 +86,55 @@ public final class EntityTable {
         return projections.of(type, fields);
     }
 
-    /** Refuses CQL that is about any other table. */
-    void requireNamed(@Nullable String inKeyspace, String name) {
-        if (!name.equals(mapping.table()) || (inKeyspace != null && keyspace != null && !inKeyspace.equals(keyspace))) {
-            throw new InvalidRequestException(
-                    "Its query is on %s, and only %s is routed here. Move it to a repository of that table."
-                            .formatted(inKeyspace == null ? name : inKeyspace + "." + name, mapping.table()));
+    /** It is on the routed session. */
+    CassandraTemplate template() {
+        return template;
+    }
+
+    Expressions expressions() {
+        return expressions;
+    }
+
+    /** Throws if CQL names another keyspace than the table's. */
+    void requireKeyspace(@Nullable String named) {
+        if (named != null && keyspace != null && !named.equals(keyspace)) {
+            throw new InvalidRequestException("It is on a table in another keyspace.");
         }
+    }
+
+    boolean hasCounters() {
+        return rows.schema().columns().stream().anyMatch(column -> column.type().equals(DataTypes.COUNTER));
+    }
+
+    /** Whether legacy's table has an index on one of the columns, as far as the driver's metadata shows now. */
+    boolean hasIndexOnAny(Set<String> columns) {
+        return inLegacy().stream()
+                .flatMap(table -> table.getIndexes().values().stream())
+                .map(index -> INDEXED_PART.matcher(index.getTarget()).replaceFirst("$1"))
+                .anyMatch(
+                        target -> columns.contains(CqlIdentifier.fromCql(target).asInternal()));
+    }
+
+    /** Whether the application's own table answers a scan alone. */
+    boolean isReadFromLegacy() {
+        return TableConfig.of(rows.spec()).legacy().equals(Layout.PLAIN)
+                && inLegacy().isPresent()
+                && !TARGETS_STEP.matcher(rows.explain(Query.all())).find();
+    }
+
+    private Optional<TableMetadata> inLegacy() {
+        if (keyspace == null) {
+            return Optional.empty();
+        }
+        SessionCallback<Metadata> metadata = CqlSession::getMetadata;
+        return Optional.ofNullable(template.getCqlOperations().execute(metadata))
+                .flatMap(cluster -> cluster.getKeyspace(CqlIdentifier.fromInternal(keyspace)))
+                .flatMap(found -> found.getTable(CqlIdentifier.fromInternal(mapping.table())));
+    }
+
+    /** By its name, since older versions of Spring Data lack the class. */
+    static boolean isByVector(Sort sort) {
+        return sort.getClass().getName().endsWith(".VectorSort");
     }
 
     List<String> keyColumns() {
@@ -119,6 +179,9 @@ public final class EntityTable {
 
     /** Sorts only by the entity's own properties, since a {@link Sort} often comes straight from a request. */
     Order[] orders(Sort sort) {
+        if (isByVector(sort)) {
+            throw new InvalidRequestException("Only a method that Spring Data could run can sort by a vector.");
+        }
         return sort.stream().map(this::order).toArray(Order[]::new);
     }
 

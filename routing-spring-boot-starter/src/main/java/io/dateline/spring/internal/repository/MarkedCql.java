@@ -40,7 +40,8 @@ record MarkedCql(String text, List<Placeholder> placeholders) {
                 from = afterClosingBrace(query, from);
                 placeholders.add(new Evaluated(query.substring(part.start() + 1, from)));
             } else if (position != null) {
-                placeholders.add(new Positional(position.isEmpty() ? bare++ : Integer.parseInt(position), position.isEmpty()));
+                placeholders.add(
+                        new Positional(position.isEmpty() ? bare++ : Integer.parseInt(position), position.isEmpty()));
             } else if (part.group("name") != null) {
                 placeholders.add(new Named(part.group("name")));
             } else {

@@ -71,8 +71,11 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
         if (statement instanceof Cql.Select select) {
             SimpleCql.fields(select);
             SimpleCql.arrangement(select);
-            Stream.of(select.limit(), select.perPartitionLimit()).filter(Objects::nonNull).forEach(SimpleCql::requirePlain);
-            mayScan |= select.allowFiltering() || (select.where().isEmpty() && select.orderBy().isEmpty());
+            Stream.of(select.limit(), select.perPartitionLimit())
+                    .filter(Objects::nonNull)
+                    .forEach(SimpleCql::requirePlain);
+            mayScan |= select.allowFiltering()
+                    || (select.where().isEmpty() && select.orderBy().isEmpty());
             mayUseIndex = !negates && select.orderBy().isEmpty();
         } else {
             checkChange((Cql.Modification) statement);
@@ -115,9 +118,13 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
 
     /** A store looks up the key columns that are fixed, and a range of the next if that is a clustering column. */
     private static Set<String> filtered(List<Cql.Relation> where, Set<String> fixed, Schema schema) {
-        List<String> key = schema.columns().stream().filter(column -> column.kind().isKey()).map(Schema.Column::name).toList();
+        List<String> key = schema.columns().stream()
+                .filter(column -> column.kind().isKey())
+                .map(Schema.Column::name)
+                .toList();
         int prefix = (int) key.stream().takeWhile(fixed::contains).count();
-        List<String> lookedUp = prefix < schema.partitionKey().size() ? List.of() : key.subList(0, Math.min(prefix + 1, key.size()));
+        List<String> lookedUp =
+                prefix < schema.partitionKey().size() ? List.of() : key.subList(0, Math.min(prefix + 1, key.size()));
         Set<String> filtered = new TreeSet<>();
         for (Cql.Relation relation : where) {
             String column = SimpleCql.column(relation.left());

@@ -84,6 +84,10 @@ final class PropertyQueries {
         if (given.perPartitionLimit().isPresent()) {
             query = query.perPartitionLimit((int) given.perPartitionLimit().getAsLong());
         }
+        if (given.pageSize().isPresent()) {
+            query = query.pageSize(given.pageSize().getAsInt());
+        }
+        query = given.timeout().map(query::timeout).orElse(query);
         return new Prepared(given.consistency().map(query::consistency).orElse(query), projection);
     }
 

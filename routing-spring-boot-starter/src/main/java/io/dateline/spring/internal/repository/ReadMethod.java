@@ -2,13 +2,14 @@ package io.dateline.spring.internal.repository;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Field;
 import io.dateline.InvalidRequestException;
 import io.dateline.Page;
 import io.dateline.Query;
+import io.dateline.Schema;
 import io.dateline.spring.internal.mapping.Projection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -68,10 +69,10 @@ final class ReadMethod extends DeclaredMethod {
 
     @Override
     @Nullable
-    Object run(Object[] arguments) {
+    Object run(Object[] arguments, CallOptions options) {
         Projection projection =
                 declared != null ? declared : table.projection(signature.element(arguments), request.fields());
-        Query query = query(arguments, projection);
+        Query query = query(arguments, projection, options);
         QueryMethod method = getQueryMethod();
         long total = request.limit() == null ? UNLIMITED : request.limit().applyAsInt(arguments);
         Limit limit = signature.limit(arguments);
@@ -115,21 +116,26 @@ final class ReadMethod extends DeclaredMethod {
         return list(query.limit((int) Math.min(most, request.top() ? 1 : 2)), rows -> single(rows, projection));
     }
 
-    private Query query(Object[] arguments, Projection projection) {
+    private Query query(Object[] arguments, Projection projection, CallOptions options) {
         Query query = request.query().apply(arguments);
-        // An aggregation that selects nothing gives only what it groups by.
-        List<Field> fields = projection.fields().isEmpty() && query.isAggregation()
-                ? table.rows().schema().columns().stream()
-                        .map(column -> Field.column(column.name()))
-                        .toList()
-                : projection.fields();
+        List<Field> fields = projection.fields().isEmpty() ? star(query) : projection.fields();
         query = query.select(fields.toArray(Field[]::new));
         Sort sort = signature.sort(arguments);
         if (sort.isSorted()) {
             query = query.orderBy(table.orders(sort));
         }
-        ConsistencyLevel consistency = signature.consistency(arguments);
-        return consistency == null ? query : query.consistency(consistency);
+        return options.applyTo(query);
+    }
+
+    /** The fields of {@code *}, where a query that selects nothing would give others: its groups alone, or static columns later than CQL does. */
+    private List<Field> star(Query query) {
+        List<Schema.Column> columns = table.rows().schema().columns();
+        return query.isAggregation() || columns.stream().anyMatch(column -> column.kind() == Schema.Kind.STATIC)
+                ? columns.stream()
+                        .sorted(Comparator.comparing(column -> column.kind() == Schema.Kind.REGULAR))
+                        .map(column -> Field.column(column.name()))
+                        .toList()
+                : List.of();
     }
 
     private static boolean exists(List<Row> rows, Projection projection) {

@@ -46,8 +46,8 @@ final class RemoveMethod extends DeclaredMethod {
 
     @Override
     @Nullable
-    Object run(Object[] arguments) {
-        ConsistencyLevel consistency = signature.consistency(arguments);
+    Object run(Object[] arguments, CallOptions options) {
+        ConsistencyLevel consistency = options.consistency();
         Query read = query.apply(arguments)
                 .select(fields.toArray(Field[]::new))
                 .orderBy(table.orders(signature.sort(arguments)));
@@ -55,7 +55,7 @@ final class RemoveMethod extends DeclaredMethod {
         read = limit.isLimited() ? read.limit(limit.max()) : read;
         Pageable pageable = signature.pageable(arguments);
         read = pageable.isPaged() ? Paging.of(pageable).apply(read, read.limit().orElse(Long.MAX_VALUE)) : read;
-        read = consistency == null ? read : read.consistency(consistency);
+        read = options.applyTo(read);
         RoutedTable rows = table.rows();
         if (signature.isAsync()) {
             return later(

@@ -37,15 +37,20 @@ public final class RepositoryStatements {
      * @param ownImplementation whether Dateline's implementation serves the methods that it can
      * @throws ConfigurationException if Spring Data serves the whole repository, and cannot map its entity
      */
-    public static Map<String, String> of(Class<?> repositoryInterface, EntityMapping mapping, boolean ownImplementation) {
+    public static Map<String, String> of(
+            Class<?> repositoryInterface, EntityMapping mapping, boolean ownImplementation) {
         if (!ownImplementation) {
-            requireNoDocuments(repositoryInterface, mapping, "is reactive, made by hand, or has a base class or factory bean of its own");
+            requireNoDocuments(
+                    repositoryInterface,
+                    mapping,
+                    "is left to Spring Data (it is reactive, made by hand, without @DateRouted, or has a base class or factory bean of its own)");
         }
         Schema schema = EntitySchema.outline(mapping);
         Properties named = namedQueries(repositoryInterface);
         Map<String, String> statements = new LinkedHashMap<>();
         for (Method method : methods(repositoryInterface)) {
-            String query = named.getProperty(mapping.type().getSimpleName() + "." + method.getName(), Signature.annotatedQuery(method));
+            String query = named.getProperty(
+                    mapping.type().getSimpleName() + "." + method.getName(), Signature.annotatedQuery(method));
             MethodOutline outline = query != null || isDerived(method) ? outline(method, query, mapping, schema) : null;
             String cql = outline == null ? null : outline.cql();
             if (outline == null || cql == null || !isOn(mapping.table(), cql)) {
@@ -62,13 +67,17 @@ public final class RepositoryStatements {
     }
 
     /** Refuses a repository whose entities Spring's converter would have to map, if they hold typed documents. */
-    static void requireNoDocuments(Class<?> repository, EntityMapping mapping, String why) {
+    static void requireNoDocuments(Class<?> cause, EntityMapping mapping, String why) {
         if (!mapping.documentColumns().isEmpty()) {
             throw new ConfigurationException(
                     mapping.table(),
                     ("%s %s, so Spring's converter must map %s, and cannot map the JSON in %s. Register converters to "
                                     + "and from String for the types of those @CompressedJson properties.")
-                            .formatted(repository.getSimpleName(), why, mapping.type().getSimpleName(), mapping.documentColumns()));
+                            .formatted(
+                                    cause.getSimpleName(),
+                                    why,
+                                    mapping.type().getSimpleName(),
+                                    mapping.documentColumns()));
         }
     }
 
@@ -76,7 +85,8 @@ public final class RepositoryStatements {
     private static List<Method> methods(Class<?> repository) {
         return Arrays.stream(repository.getMethods())
                 .filter(method -> Modifier.isAbstract(method.getModifiers()))
-                .sorted(Comparator.comparing(Method::getName).thenComparing(method -> Arrays.toString(method.getParameterTypes())))
+                .sorted(Comparator.comparing(Method::getName)
+                        .thenComparing(method -> Arrays.toString(method.getParameterTypes())))
                 .toList();
     }
 
@@ -90,7 +100,8 @@ public final class RepositoryStatements {
     }
 
     /** Null for a name that is no query. It may be a base class's, and otherwise Spring Data says what is wrong with it. */
-    private static @Nullable MethodOutline outline(Method method, @Nullable String query, EntityMapping mapping, Schema schema) {
+    private static @Nullable MethodOutline outline(
+            Method method, @Nullable String query, EntityMapping mapping, Schema schema) {
         try {
             return MethodOutline.of(method, query == null ? null : MarkedCql.of(query), mapping, schema);
         } catch (RuntimeException noQuery) {
@@ -106,10 +117,14 @@ public final class RepositoryStatements {
     private static String indexProbe(String cql) {
         Cql.Select select = (Cql.Select) new CqlText(cql).parse();
         return select.where().stream()
-                .map(relation -> "%s %s ?".formatted(
-                        DerivedCql.quoted(SimpleCql.column(relation.left())),
-                        relation.comparison() == Cql.Comparison.LIKE ? "=" : relation.comparison().cql()))
-                .collect(joining(" AND ", "SELECT * FROM " + select.table().span().in(cql) + " WHERE ", " ALLOW FILTERING"));
+                .map(relation -> "%s %s ?"
+                        .formatted(
+                                DerivedCql.quoted(SimpleCql.column(relation.left())),
+                                relation.comparison() == Cql.Comparison.LIKE
+                                        ? "="
+                                        : relation.comparison().cql()))
+                .collect(joining(
+                        " AND ", "SELECT * FROM " + select.table().span().in(cql) + " WHERE ", " ALLOW FILTERING"));
     }
 
     private static void add(Map<String, String> statements, String name, String cql) {

@@ -1,11 +1,8 @@
 package io.dateline.spring.internal.repository;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
-import com.datastax.oss.driver.api.core.cql.ResultSet;
 import io.dateline.InvalidRequestException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,18 +10,13 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.data.cassandra.core.CassandraTemplate;
-import org.springframework.data.cassandra.core.DeleteOptions;
-import org.springframework.data.cassandra.core.InsertOptions;
-import org.springframework.data.cassandra.core.UpdateOptions;
 import org.springframework.data.cassandra.core.cql.QueryOptions;
-import org.springframework.data.cassandra.core.cql.WriteOptions;
 import org.springframework.data.cassandra.repository.AllowFiltering;
 import org.springframework.data.cassandra.repository.query.CassandraQueryMethod;
 import org.springframework.data.domain.Limit;
@@ -49,7 +41,7 @@ final class Signature {
     private final boolean async;
     private final ResolvableType result;
     private final Class<?> element;
-    private final @Nullable ConsistencyLevel consistency;
+    private final CallOptions noOptions;
 
     Signature(
             CassandraQueryMethod queryMethod, Method method, RepositoryMetadata metadata, CassandraTemplate template) {
@@ -69,19 +61,8 @@ final class Signature {
         ResolvableType returned = ResolvableType.forMethodReturnType(method, metadata.getRepositoryInterface());
         result = async ? returned.getGeneric(0) : returned;
         element = metadata.getReturnedDomainClass(method);
-        consistency = queryMethod.hasConsistencyLevel() ? queryMethod.getRequiredAnnotatedConsistencyLevel() : null;
-        if (ResultSet.class.isAssignableFrom(result.toClass())) {
-            throw new InvalidRequestException("A ResultSet belongs to one statement. Return List<Row> or Stream<Row>.");
-        }
-        if (Iterator.class.isAssignableFrom(result.toClass())) {
-            throw new InvalidRequestException("An Iterator cannot be closed. Return a Stream or a List.");
-        }
-        if (result.getGeneric(0).toClass() == Object[].class) {
-            throw new InvalidRequestException("A row cannot become an Object[]. Return a Row, a Map or a projection.");
-        }
-        if (async && result.toClass() == Stream.class) {
-            throw new InvalidRequestException("A Stream is already lazy. Return it without the future.");
-        }
+        noOptions = CallOptions.of(
+                queryMethod.hasConsistencyLevel() ? queryMethod.getRequiredAnnotatedConsistencyLevel() : null);
     }
 
     static boolean isAsync(Method method) {
@@ -187,26 +168,10 @@ final class Signature {
         return (ScrollPosition) at(arguments, parameters.getScrollPositionIndex());
     }
 
-    @Nullable
-    QueryOptions options(Object[] arguments) {
-        QueryOptions options = (QueryOptions) at(arguments, optionsIndex);
-        if (options != null && options.getKeyspace() != null) {
-            throw new InvalidRequestException("A routed query cannot take its keyspace from QueryOptions.");
-        }
-        if (options instanceof WriteOptions write && write.getTimestamp() != null) {
-            throw new InvalidRequestException("A routed write cannot take its timestamp from WriteOptions.");
-        }
-        if (isConditional(options)) {
-            throw new InvalidRequestException("A routed write cannot take a condition from its options, since two "
-                    + "stores could decide it differently. Remove the condition, or leave the table unrouted.");
-        }
-        return options;
-    }
-
-    @Nullable
-    ConsistencyLevel consistency(Object[] arguments) {
-        QueryOptions options = options(arguments);
-        return options == null ? consistency : ConsistencyLevels.of(options, consistency, template);
+    CallOptions options(Object[] arguments) {
+        return at(arguments, optionsIndex) instanceof QueryOptions options
+                ? CallOptions.of(options, noOptions.consistency(), template)
+                : noOptions;
     }
 
     /** Gives a future's value its declared type, as Spring Data does for what is returned directly. */
@@ -221,12 +186,6 @@ final class Signature {
         return result().isInstance(value)
                 ? value
                 : DefaultConversionService.getSharedInstance().convert(value, new TypeDescriptor(result, null, null));
-    }
-
-    private static boolean isConditional(@Nullable QueryOptions options) {
-        return (options instanceof DeleteOptions delete && (delete.isIfExists() || delete.getIfCondition() != null))
-                || (options instanceof UpdateOptions update && (update.isIfExists() || update.getIfCondition() != null))
-                || (options instanceof InsertOptions insert && insert.isIfNotExists());
     }
 
     private static @Nullable Object at(Object[] arguments, int index) {

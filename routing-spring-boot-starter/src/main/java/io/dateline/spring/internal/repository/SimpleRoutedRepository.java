@@ -35,8 +35,7 @@ import org.springframework.util.Assert;
 import org.springframework.util.ObjectUtils;
 
 /**
- * The inherited methods of every routed repository. It extends nothing of Spring Data's, so that no method can reach
- * legacy unnoticed.
+ * The inherited methods of a repository that Dateline serves.
  */
 public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, ID> {
 
@@ -50,6 +49,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     private final Class<T> type;
     private final Projection entities;
     private final Query everything;
+    private final VersionedWrites<T, ID> versioned;
 
     @SuppressWarnings("unchecked")
     SimpleRoutedRepository(EntityTable table, DomainEvents domainEvents) {
@@ -58,6 +58,10 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
         rows = table.rows();
         queries = new PropertyQueries(table);
         type = (Class<T>) table.mapping().type();
+        versioned = new VersionedWrites<>(table.template(), type);
+        if (versioned.isVersioned()) {
+            RepositoryStatements.requireNoDocuments(type, table.mapping(), "has a @Version");
+        }
         entities = table.projection(type, List.of());
         everything = Query.all().select(entities.fields().toArray(Field[]::new));
     }
@@ -89,6 +93,11 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     @Override
     public <S extends T> CompletableFuture<List<S>> saveAllAsync(Iterable<S> all) {
         List<S> given = listOf(all);
+        if (versioned.appliesTo(given)) {
+            List<S> saved = versioned.save(given, null);
+            domainEvents.saveAll(given);
+            return CompletableFuture.completedFuture(saved);
+        }
         Saving<S> saving = saving(given, true, null);
         return Failures.map(table.writer().writeAsync(saving.inserts(), null), done -> {
             List<S> saved = saved(saving);
@@ -145,6 +154,10 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     @Override
     public Slice<T> findAll(Pageable pageable) {
         Assert.notNull(pageable, "Pageable must not be null");
+        if (EntityTable.isByVector(pageable.getSort())
+                && table.mapping().documentColumns().isEmpty()) {
+            return versioned.springs().findAll(pageable);
+        }
         return translating(() -> {
             Query sorted = everything.orderBy(table.orders(pageable.getSort()));
             if (pageable.isUnpaged()) {
@@ -156,9 +169,10 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
         });
     }
 
+    /** A store counts its own rows, where the client would have to read them. */
     @Override
     public long count() {
-        return countWhere();
+        return translating(table::isReadFromLegacy) ? table.template().count(type) : countWhere();
     }
 
     @Override
@@ -176,7 +190,12 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
 
     @Override
     public void delete(T entity) {
-        deleteEach(Collections.singletonList(entity));
+        List<T> given = Collections.singletonList(entity);
+        if (versioned.appliesTo(given)) {
+            versioned.springs().delete(entity);
+        } else {
+            deleteEach(given);
+        }
     }
 
     @Override
@@ -186,7 +205,12 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
 
     @Override
     public void deleteAll(Iterable<? extends T> all) {
-        deleteEach(all);
+        List<? extends T> given = listOf(all);
+        if (versioned.appliesTo(given)) {
+            versioned.springs().deleteAll(given);
+        } else {
+            deleteEach(given);
+        }
     }
 
     @Override
@@ -276,20 +300,23 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
         return table.map(rows.list(query), entities);
     }
 
-    private <S> List<S> write(Iterable<S> all, boolean withNulls, @Nullable Duration ttl) {
+    private <S extends T> List<S> write(Iterable<S> all, boolean withNulls, @Nullable Duration ttl) {
+        List<S> given = listOf(all);
+        if (versioned.appliesTo(given)) {
+            return withNulls ? versioned.save(given, ttl) : versioned.springs().insert(given);
+        }
         return translating(() -> {
-            Saving<S> saving = saving(all, withNulls, ttl);
+            Saving<S> saving = saving(given, withNulls, ttl);
             table.writer().write(saving.inserts(), null);
             return saved(saving);
         });
     }
 
     @SuppressWarnings("unchecked")
-    private <S> Saving<S> saving(Iterable<S> all, boolean withNulls, @Nullable Duration ttl) {
+    private <S> Saving<S> saving(List<S> all, boolean withNulls, @Nullable Duration ttl) {
         Saving<S> saving = new Saving<>(
                 new ArrayList<>(), new ArrayList<>(), table.lifecycle().saves());
-        for (S given : listOf(all)) {
-            Assert.notNull(given, "Entity must not be null");
+        for (S given : all) {
             Object entity = saving.lifecycle().beforeConvert(given);
             Map<String, @Nullable Object> every = table.mapping().columns(entity);
             Map<String, @Nullable Object> columns = withNulls ? every : withoutNulls(every);

@@ -26,9 +26,9 @@ final class WriteMethod extends DeclaredMethod {
 
     @Override
     @Nullable
-    Object run(Object[] arguments) {
+    Object run(Object[] arguments, CallOptions options) {
         List<Mutation> mutations = List.of(mutation.apply(arguments));
-        ConsistencyLevel consistency = signature.consistency(arguments);
+        ConsistencyLevel consistency = options.consistency();
         // True is CQL's "was applied", which an unconditional write always is.
         if (signature.isAsync()) {
             return later(table.writer().writeAsync(mutations, consistency), done -> true);
