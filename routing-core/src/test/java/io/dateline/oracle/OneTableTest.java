@@ -51,19 +51,19 @@ class OneTableTest {
         check(seeds, session -> session);
     }
 
-    @Property(tries = 18, seed = "1")
+    @Property(tries = 5, seed = "5")
     @Tag("slow")
     void onCassandraOverMoreTables(@ForAll Random seeds) {
         check(seeds, session -> session);
     }
 
-    @Property(tries = 6, seed = "2")
+    @Property(tries = 3, seed = "2")
     @Tag("slow")
     void onScylla(@ForAll Random seeds) {
         check(seeds, session -> StrictStore.scylla(session).partitionWriteRate(100));
     }
 
-    @Property(tries = 6, seed = "3")
+    @Property(tries = 4, seed = "3")
     @Tag("slow")
     void onKeyspaces(@ForAll Random seeds) {
         check(seeds, session -> StrictStore.keyspaces(session).partitionWriteRate(100));

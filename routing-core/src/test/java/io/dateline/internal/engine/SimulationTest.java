@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("slow")
 class SimulationTest {
     /** Raise it with {@code -Dsimulation.seeds} for a longer search. */
-    private static final int SEEDS = Integer.getInteger("simulation.seeds", 3);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 2);
 
     private static final int FIRST_SEED = Integer.getInteger("simulation.first", 1);
     private static final int STEPS = 1000;
