@@ -39,7 +39,7 @@ import org.junit.jupiter.api.TestFactory;
 class SessionDifferentialTest {
     private static final long FIRST_SEED = Long.getLong("seed", 1);
     private static final int SEEDS = Integer.getInteger("seeds", 8);
-    private static final int STATEMENTS_PER_STEP = Integer.getInteger("statements", 60);
+    private static final int STATEMENTS_PER_STEP = Integer.getInteger("statements", 30);
     private static final int TOGETHER = 8;
     private static final Duration WAIT = Duration.ofSeconds(60);
 

@@ -38,7 +38,11 @@ public class MappingBenchmark {
         Map<String, @Nullable Object> values = mapping.columns(new Position(1, Instant.EPOCH, "van-1", 52.5, 13.4, 80));
         List<String> names =
                 projection.fields().stream().map(field -> field.name()).toList();
-        row = table.shape(names.stream().map(name -> table.column(table.indexOf(name)).type()).toList(), names)
+        row = table.shape(
+                        names.stream()
+                                .map(name -> table.column(table.indexOf(name)).type())
+                                .toList(),
+                        names)
                 .row(names.stream()
                         .map(name -> table.encode(table.indexOf(name), requireNonNull(values.get(name))))
                         .toArray(ByteBuffer[]::new));
