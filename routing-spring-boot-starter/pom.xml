@@ -11,7 +11,7 @@
 
   <artifactId>routing-spring-boot-starter</artifactId>
   <name>Dateline Spring Boot starter</name>
-  <description>Routes Spring Data Cassandra repositories through Dateline.</description>
+  <description>Routes a Spring application's Cassandra session and repositories through Dateline.</description>
 
   <dependencyManagement>
     <dependencies>
@@ -60,6 +60,11 @@
       <artifactId>micrometer-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>io.dateline</groupId>
@@ -80,11 +85,6 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-data-cassandra-test</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.projectreactor</groupId>
-      <artifactId>reactor-core</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -9,7 +9,11 @@ public interface DatelineCustomizer {
 
     default void customize(Dateline.Builder dateline) {}
 
-    /** Called once for each routed table: the place for an account function. */
+    /**
+     * Called for each routed table: the place for an account function.
+     *
+     * @param name the table's, after its keyspace and a dot if that is not the session's
+     */
     default void customizeTable(String name, TableSpec.Builder table) {}
 
     /** Called before each attempt to connect to a target that has contact points of its own. */

@@ -48,8 +48,7 @@ class StartUpTest {
             @PrimaryKeyColumn(ordinal = 1) Instant at,
             String body) {}
 
-    @Table("note")
-    public record Versioned(@Id String owner, @Version long version) {}
+    
 
     @Table("note")
     public record Misfit(@Id String owner, Instant at, UUID body, String extra) {}
@@ -89,8 +88,7 @@ class StartUpTest {
     @DateRouted(buckets = 0)
     interface NoBuckets extends Base {}
 
-    @DateRouted
-    interface WithVersion extends CassandraRepository<Versioned, String> {}
+    
 
     @DateRouted
     interface Misfits extends CassandraRepository<Misfit, String> {}
@@ -171,10 +169,10 @@ class StartUpTest {
                 arguments(UnknownTime.class, "@DateRouted(time) on UnknownTime: Note has no property 'when'"),
                 arguments(TimeOutsideKey.class, "body"),
                 arguments(NoBuckets.class, "Table note: buckets must be from 1"),
-                arguments(WithVersion.class, "Versioned has a @Version"),
+                
                 arguments(Misfits.class, "property 'body' is stored as a UUID, but column \"body\" is text"),
                 arguments(Misfits.class, "property 'extra' needs a column \"extra\""),
-                arguments(OtherKeyspace.class, "another session or keyspace"));
+                arguments(OtherKeyspace.class, "elsewhere"));
     }
 
     @ParameterizedTest
@@ -184,8 +182,7 @@ class StartUpTest {
     }
 
     @Test
-    void allTheRepositoriesOfATableMustBeRoutedAlike() {
-        assertThat(application(Notes.class, Unrouted.class).refusal()).contains("Notes routes it, but Unrouted would");
+    void theAnnotationsOfATableMustAgree() {
         assertThat(application(Notes.class, Disagreeing.class).refusal()).contains("must agree", "2 bucket(s)");
     }
 
@@ -201,7 +198,7 @@ class StartUpTest {
         assertThat(application(Notes.class)
                         .with("spring.main.lazy-initialization=true", "dateline.tables.notes.zone=UTC")
                         .refusal())
-                .contains("dateline.tables.notes is not the table", "[note]");
+                .contains("dateline.tables.notes is not the table", "[memo, note]");
         assertThat(application(Notes.class)
                         .with("dateline.tables.note.route.phase=TARGET")
                         .refusal())
@@ -228,15 +225,14 @@ class StartUpTest {
     }
 
     @Test
-    void fragmentsWorkAndAreReportedAsBypasses() {
-        try (var context = application(Notes.class, WithFragment.class).start()) {
+    void fragmentsAndUnannotatedRepositoriesAreNoBypasses() { try (var context = application(Unrouted.class, WithFragment.class).with("dateline.tables.note.acknowledge=Greeter").start()) {
             assertThat(context.getBean(WithFragment.class).greet()).isEqualTo("hello");
             assertThat(TableConfig.of(context.getBean(Dateline.class)
                                     .tables()
                                     .get(0)
                                     .spec())
                             .bypasses())
-                    .containsExactly("Greeter");
+                    .isEmpty();
         }
     }
 

@@ -145,13 +145,11 @@ class TemplateSettingsTest {
     }
 
     @Test
-    void aTemplateOnAnotherSessionOrKeyspaceIsRefused() {
-        assertThat(application(cql -> cql.setSession(cassandra.legacy().node().session()))
-                        .refusal())
-                .contains("another session or keyspace");
+    void aTemplateOnAnotherSessionOrAMissingKeyspaceIsRefused() {
+        assertThat(application(cql -> cql.setSession(cassandra.legacy().node().session())) .refusal()) .contains("another session");
         assertThat(application(cql -> cql.setKeyspace(CqlIdentifier.fromCql("elsewhere")))
                         .refusal())
-                .contains("another session or keyspace");
+                .contains("elsewhere");
 
         AbstractRoutingSessionFactory perTenant = new AbstractRoutingSessionFactory() {
             @Override

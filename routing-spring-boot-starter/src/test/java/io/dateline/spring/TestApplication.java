@@ -54,6 +54,11 @@ final class TestApplication {
         return this;
     }
 
+    TestApplication childOf(ConfigurableApplicationContext parent) {
+        builder.parent(parent);
+        return this;
+    }
+
     TestApplication target(TestKeyspace keyspace) {
         return connect("dateline.target", keyspace.node(), keyspace.name());
     }

@@ -93,7 +93,8 @@ public final class DatelineEndpoint {
                                         table.rows(), arguments.only("cql").required("cql"))));
             case "audit" -> Map.of("audit", migration.audit(limit(arguments)));
             case "parked" -> Map.of("parked", migration.parked(limit(arguments)));
-            case "shadow" -> Map.of("shadow", migration.status().shadow());
+            case "unroutable" -> Map.of("unroutable", migration.unroutable().stream().limit(limit(arguments)).toList());
+ case "shadow" -> Map.of("shadow", migration.status().shadow());
             case "jobs" -> table.jobs(arguments).show();
             case "move" -> routes.move(Move.Kind.FORWARD, true);
             case "rollback" -> routes.move(Move.Kind.ROLLBACK, true);
@@ -102,7 +103,7 @@ public final class DatelineEndpoint {
             case "migrate" -> new SyncOperations(table, arguments).migrate(true);
             default ->
                 throw new NotFound(
-                        ("There is no '%s' to GET. Use routes, explain, audit, parked, shadow or jobs; or move, rollback, "
+                        ("There is no '%s' to GET. Use routes, explain, audit, parked, unroutable, shadow or jobs; or move, rollback, "
                                         + "cutover, evict or migrate for a dry run.")
                                 .formatted(operationName));
         };
@@ -123,7 +124,8 @@ public final class DatelineEndpoint {
                 Map.of(
                         "discarded",
                         table.migration().discardParked(arguments.only().operator()));
-            case "migrate" -> jobs.migrate(dryRun);
+            case "dismissunroutable" -> Map.of("dismissed", table.migration().dismissUnroutable(arguments.only().operator()));
+ case "migrate" -> jobs.migrate(dryRun);
             case "preflight" -> jobs.start(Sync::preflight);
             case "backfill" -> jobs.start(Sync::backfill);
             case "verify" -> jobs.start(Sync::verify);
@@ -140,7 +142,7 @@ public final class DatelineEndpoint {
             default ->
                 throw new NotFound(
                         ("There is no '%s' to POST. Use move, rollback, cutover, evict, retry-parked, discard-parked, "
-                                        + "migrate, preflight, backfill, verify, repair, reverse, follow, check-retirement, "
+                                        + "dismiss-unroutable, migrate, preflight, backfill, verify, repair, reverse, follow, check-retirement, "
                                         + "retire, hand-back, pause, resume, stop or limit-rate.")
                                 .formatted(operationName));
         };

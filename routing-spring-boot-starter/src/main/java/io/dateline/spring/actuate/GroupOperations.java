@@ -1,5 +1,6 @@
 package io.dateline.spring.actuate;
 
+import java.util.List;
 import io.dateline.Dateline;
 import io.dateline.Phase;
 import io.dateline.RoutedTable;
@@ -26,13 +27,18 @@ import java.util.stream.Collectors;
  */
 record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments) {
 
-    /** The tables that a path names by {@code all} or by a list; empty if it names one table. A table called all wins. */
+    /**
+     * The tables that a path names by {@code all}, by {@code keyspace.*} or by a list; empty if it names one table. A table
+     * called all wins.
+     */
     static Optional<TableGroup> named(Dateline dateline, String typed) {
         String name = typed.strip();
         if (name.equals("*")
                 || (name.equalsIgnoreCase("all")
-                        && dateline.group().tables().stream().noneMatch(name::equalsIgnoreCase))) {
+                        && ManagedTable.all(dateline).stream().map(ManagedTable::name).noneMatch(name::equalsIgnoreCase))) {
             return Optional.of(dateline.group());
+        } else if (name.matches("\\w+\\.\\*")) {
+            return Optional.of(dateline.group(name));
         }
         String[] listed = Scope.split(name).stream()
                 .map(table -> ManagedTable.named(dateline, table).name())
@@ -40,10 +46,12 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
         return name.contains(",") && listed.length > 0 ? Optional.of(dateline.group(listed)) : Optional.empty();
     }
 
+    /** A group may name its tables without their keyspace, so a namesake's zone counts too, and can only make a date need an offset. */
     static GroupOperations of(Dateline dateline, TableGroup group, Arguments arguments) {
+        List<String> names = group.tables();
         Set<ZoneId> zones = dateline.tables().stream()
                 .map(RoutedTable::spec)
-                .filter(spec -> spec.time() != null && group.tables().contains(spec.name()))
+                .filter(spec -> spec.time() != null && (names.contains(spec.name()) || names.contains(spec.qualifiedName())))
                 .map(TableSpec::zone)
                 .collect(Collectors.toSet());
         return new GroupOperations(

@@ -1,5 +1,6 @@
 package io.dateline.spring.actuate;
 
+import io.dateline.internal.model.RowShape;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
 import io.dateline.RoutedTable;
@@ -11,16 +12,13 @@ import java.util.List;
 /** An open table, with what steers its migration. */
 record ManagedTable(Dateline dateline, RoutedTable rows) {
     static ManagedTable named(Dateline dateline, String typed) {
-        String name;
-        try {
-            name = dateline.migration(typed).table();
-        } catch (InvalidRequestException e) {
-            throw new NotFound(String.valueOf(e.getMessage()));
+        List<ManagedTable> all = all(dateline);
+        List<String> names = all.stream().map(ManagedTable::name).toList();
+        int found = RowShape.find(names, typed.strip());
+        if (found < 0) {
+            throw new NotFound("No table '%s' is routed. These are: %s.".formatted(typed, names));
         }
-        return all(dateline).stream()
-                .filter(table -> table.name().equals(name))
-                .findFirst()
-                .orElseThrow();
+        return all.get(found);
     }
 
     static List<ManagedTable> all(Dateline dateline) {
@@ -30,7 +28,7 @@ record ManagedTable(Dateline dateline, RoutedTable rows) {
     }
 
     String name() {
-        return rows.spec().name();
+        return rows.spec().qualifiedName();
     }
 
     ZoneId zone() {

@@ -23,7 +23,7 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
             Hold.Gate.FIXED,
             Hold.Gate.LAYOUT,
             Hold.Gate.CONFLICT,
-            Hold.Gate.BYPASS,
+            Hold.Gate.BYPASS, Hold.Gate.UNROUTABLE,
             Hold.Gate.UPGRADE,
             Hold.Gate.CLOCK,
             Hold.Gate.TARGET,

@@ -1,5 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Configuration;
 import io.dateline.Dateline;
 import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
@@ -13,10 +15,16 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.ConfigurableEnvironment;
 
-/** Provides a {@link Dateline}, and routes each {@link DateRouted} repository through it. */
+/** Provides a {@link Dateline}, and routes the application's session and each {@link DateRouted} repository through it. */
 @AutoConfiguration
 public class DatelineAutoConfiguration {
     static final String TABLES = "datelineTables";
+    static final String SESSIONS = "datelineSessions";
+
+    @Bean
+    static SessionTakeover datelineSessionTakeover(ConfigurableListableBeanFactory beans) {
+        return new SessionTakeover(beans);
+    }
 
     @Bean
     static RepositoryTakeover datelineRepositoryTakeover() {
@@ -24,8 +32,7 @@ public class DatelineAutoConfiguration {
     }
 
     @Bean
-    static UnroutedTablesCheck datelineUnroutedTablesCheck(ConfigurableListableBeanFactory beans) {
-        return new UnroutedTablesCheck(beans);
+    static UnroutedTablesCheck datelineUnroutedTablesCheck(ConfigurableListableBeanFactory beans, SessionTakeover takeover) { return new UnroutedTablesCheck(beans, takeover);
     }
 
     @Bean
@@ -43,43 +50,54 @@ public class DatelineAutoConfiguration {
         return new Settings(environment, context.getClassLoader());
     }
 
-    @Bean
+    @Bean(SESSIONS)
     Sessions datelineSessions(
-            Settings settings, ConfigurableApplicationContext context, ObjectProvider<DatelineCustomizer> customizers) {
-        return new Sessions(settings, context, customizers.orderedStream().toList());
+            Settings settings, SessionTakeover takeover, ConfigurableApplicationContext context, ObjectProvider<DatelineCustomizer> customizers) {
+        return new Sessions(settings, takeover, context, customizers.orderedStream().toList());
+    }
+
+    /** It states no type, so that no look-up by type connects it, and Boot still makes its own session. */
+    @Bean(autowireCandidate = false, destroyMethod = "")
+    @Lazy
+    Object datelineLegacySession(SessionTakeover takeover) {
+        return takeover.unrouted();
+    }
+
+    /** As {@link #datelineLegacySession}. */
+    @Bean(autowireCandidate = false, destroyMethod = "")
+    @Lazy
+    Object datelineTargetSession(Sessions sessions) {
+        return sessions.target();
     }
 
     @Bean
-    @ConditionalOnMissingBean
-    Dateline dateline(
-            Settings settings,
-            Sessions datelineSessions,
-            ObjectProvider<Clock> clocks,
-            ObjectProvider<DatelineCustomizer> customizers) {
-        Dateline.Builder builder = Dateline.builder()
-                .limits(settings.limits())
-                .migration(settings.migration())
-                .shadowReads(settings.shadowReads())
-                .sync(settings.sync());
-        builder.legacy(datelineSessions.legacyStore());
-        datelineSessions.targetStore().ifPresent(builder::target);
-        clocks.ifUnique(builder::calendar);
-        customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
-        return builder.build();
+    ShutdownOrder datelineShutdownOrder(ConfigurableListableBeanFactory beans) {
+        return new ShutdownOrder(beans);
     }
 
+    @Bean
+    TableOpener datelineTableOpener(Settings settings, Sessions sessions, ConfigurableApplicationContext context) {
+        return new TableOpener(settings, sessions, context);
+    }
+
+    /** It takes Dateline so that the repositories and rollups, which need this bean, are closed first. */
     @Bean(TABLES)
     RoutedTables datelineTables(
-            Dateline dateline,
-            Settings settings,
-            Sessions sessions,
-            ConfigurableApplicationContext context,
-            ObjectProvider<DatelineCustomizer> customizers) {
-        return new RoutedTables(
-                dateline,
-                settings,
-                sessions,
-                context,
-                customizers.orderedStream().toList());
+            Dateline dateline, Settings settings, Sessions sessions, TableOpener opener, ConfigurableApplicationContext context) {
+        return new RoutedTables(settings, sessions, opener, context);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnMissingBean(Dateline.class)
+    static class DatelineConfiguration {
+        @Bean
+        DatelineFactory datelineFactory(Settings settings, Sessions sessions, ConfigurableListableBeanFactory beans) {
+            return new DatelineFactory(settings, sessions, beans);
+        }
+
+        @Bean
+        Dateline dateline(DatelineFactory factory) {
+            return factory.get();
+        }
     }
 }

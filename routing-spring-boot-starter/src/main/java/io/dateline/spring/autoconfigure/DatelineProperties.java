@@ -22,7 +22,10 @@ import org.springframework.util.unit.DataSize;
  * The properties under {@code dateline}. {@link Settings} binds them; the annotation only produces the IDE metadata.
  *
  * @param rollups Tables that hold rollups. Each gives a Rollup bean of its name.
- * @param tables Settings for each routed table, by the entity's table name.
+ * @param allTables Whether to route every table of the session's keyspace.
+ * @param exceptTables Tables that all-tables leaves out. A name may have a keyspace before it, and end with a star.
+ * @param keyspaces Settings for keyspaces other than the session's, by name.
+ * @param tables Tables to route, and their settings, by name.
  */
 @ConfigurationProperties("dateline")
 public record DatelineProperties(
@@ -34,7 +37,18 @@ public record DatelineProperties(
         @DefaultValue ShadowReadSettings shadow,
         @DefaultValue SyncSettings sync,
         @DefaultValue List<String> rollups,
+        boolean allTables,
+        @DefaultValue List<String> exceptTables,
+        @DefaultValue Map<String, KeyspaceSettings> keyspaces,
         @DefaultValue Map<String, TableSettings> tables) {
+    /**
+     * A keyspace other than the session's.
+     *
+     * @param target Keyspace of the target that its tables move to. By default the one of the same name.
+     * @param allTables Whether to route every table in it.
+     */
+    public record KeyspaceSettings(@Nullable String target, boolean allTables) {}
+
 
     /**
      * How one store is used.
@@ -151,6 +165,13 @@ public record DatelineProperties(
     /**
      * One routed table.
      *
+     * @param keyspace Keyspace of the table, if that is not the session's.
+     * @param name Name of the table, if that is not the key of these settings.
+     * @param time Primary-key column that dates a row.
+     * @param account Partition-key column whose value is the account.
+     * @param split How much row time each of the target's tables holds.
+     * @param buckets How many of the target's partitions share each logical one.
+     * @param compressed Text columns that the target holds as zstd blobs.
      * @param zone Zone in which days and months begin. UTC by default.
      * @param route Fixed route of all accounts that have none of their own.
      * @param accounts Fixed routes of single accounts.
@@ -161,12 +182,13 @@ public record DatelineProperties(
      * @param createTables Whether Dateline creates the target's tables, or prints their DDL.
      * @param ahead How far ahead tables are created. 30 days by default.
      * @param retention Age past which the target's period tables are dropped. Nothing is dropped by default.
-     * @param acknowledge Materialized views and repository fragments that may go stale past LEGACY, and tables
-     *     that were dropped or restored on purpose.
+     * @param acknowledge Materialized views and unrouted code that may go stale past LEGACY, statements that are
+     *     refused there, and tables that were dropped or restored on purpose.
      * @param legacyRetired Whether the legacy table is gone for good.
      * @param rollup Timings and caps of the rollup, for a table that dateline.rollups lists.
      */
-    public record TableSettings(
+    public record TableSettings(@Nullable String keyspace, @Nullable String name, @Nullable String time, @Nullable String account,
+ @Nullable Split split, @Nullable Integer buckets, @DefaultValue List<String> compressed,
             @Nullable ZoneId zone,
             @Nullable RouteSettings route,
             @DefaultValue Map<String, RouteSettings> accounts,

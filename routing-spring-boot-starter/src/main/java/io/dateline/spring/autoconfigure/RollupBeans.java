@@ -29,18 +29,9 @@ public final class RollupBeans implements BeanDefinitionRegistryPostProcessor {
         return listed.stream()
                 .map(String::strip)
                 .filter(name -> !name.isEmpty())
-                .map(RollupBeans::tableName)
+                .map(name -> TableName.exact("dateline.rollups", name))
                 .distinct()
                 .toList();
-    }
-
-    private static String tableName(String listed) {
-        if (!listed.matches("\\w+|\"\\w+\"")) {
-            throw new ConfigurationException(
-                    "dateline.rollups lists '%s', but a table's name has only letters, digits and underscores."
-                            .formatted(listed));
-        }
-        return listed.startsWith("\"") ? listed.replace("\"", "") : listed.toLowerCase(Locale.ROOT);
     }
 
     /** Starts the rollup of a table that is open. */

@@ -1,5 +1,6 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.CqlSessionBuilder;
@@ -11,6 +12,7 @@ import io.dateline.spring.internal.repository.ConsistencyLevels;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.ssl.SslBundles;
@@ -22,30 +24,24 @@ import org.springframework.data.cassandra.ReactiveSession;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
-/**
- * The sessions of both stores, each connected when first needed. The target's is not a bean, since Boot would then
- * drop its own or report on this one's health.
- */
+/** The unrouted sessions of both stores, each connected when first needed. */
 public final class Sessions implements AutoCloseable {
     private final Settings settings;
-    private final ConfigurableListableBeanFactory beans;
+    private final SessionTakeover takeover;
     private final List<DatelineCustomizer> customizers;
-    private final SingletonSupplier<CqlSession> legacy;
+    private final @Nullable String configuredKeyspace;
     private final @Nullable AnnotationConfigApplicationContext targetContext;
     private volatile @Nullable CqlSession target;
     private volatile boolean closed;
 
-    Sessions(Settings settings, ConfigurableApplicationContext context, List<DatelineCustomizer> customizers) {
+    Sessions(Settings settings, SessionTakeover takeover, ConfigurableApplicationContext context, List<DatelineCustomizer> customizers) {
         this.settings = settings;
-        beans = context.getBeanFactory();
+        this.takeover = takeover;
         this.customizers = customizers;
-        legacy = SingletonSupplier.of(() -> context.getBean(CqlSession.class));
-        // Dateline depends on this bean, and so is closed before the application's session. Closing the reactive
-        // wrapper, which Boot adds wherever it finds Reactor, closes that session too.
-        for (Class<?> type : List.of(CqlSession.class, ReactiveSession.class)) {
-            for (String session : context.getBeanNamesForType(type, true, false)) {
-                context.getBeanFactory().registerDependentBean(session, "datelineSessions");
-            }
+        configuredKeyspace = Binder.get(context.getEnvironment()).bind("spring.cassandra.keyspace-name", String.class).orElse(null);
+        // Dateline depends on this bean, and so is closed before the application's session even if start-up fails.
+        for (String session : ShutdownOrder.sessions(context)) {
+            context.getBeanFactory().registerDependentBean(session, DatelineAutoConfiguration.SESSIONS);
         }
         targetContext = settings.hasTargetCluster() ? targetContext(settings.targetConnection(), context) : null;
     }
@@ -57,8 +53,28 @@ public final class Sessions implements AutoCloseable {
         return ClassUtils.resolveClassName(ClassUtils.isPresent(boot4, loader) ? boot4 : boot3, loader);
     }
 
+    SessionTakeover takeover() {
+        return takeover;
+    }
+
     CqlSession legacy() {
-        return legacy.obtain();
+        return takeover.unrouted();
+    }
+
+    /**
+     * A keyspace's exact name, or null if it is the session's own.
+     *
+     * @param mayBeGone whether to go by Boot's setting, if there is one, and not connect to legacy
+     */
+    @Nullable
+    String unlessOwn(@Nullable String keyspace, boolean mayBeGone) {
+        if (keyspace == null) {
+            return null;
+        }
+        Optional<CqlIdentifier> own = mayBeGone && configuredKeyspace != null
+                ? Optional.of(CqlIdentifier.fromCql(configuredKeyspace))
+                : legacy().getKeyspace();
+        return own.equals(Optional.of(CqlIdentifier.fromInternal(keyspace))) ? null : keyspace;
     }
 
     CqlSession target() {
@@ -69,9 +85,9 @@ public final class Sessions implements AutoCloseable {
         return session != null ? session : connect(targetContext);
     }
 
-    Store legacyStore() {
+    Store legacyStore(@Nullable ConsistencyLevel level) {
         StoreSettings store = settings.properties().legacy();
-        ConsistencyLevel level = store.consistency() != null ? store.consistency() : levelOfTemplates();
+        
         return new Store(this::legacy, null, store.dialect(), level, store.concurrency(), store.activeTimeout());
     }
 
@@ -98,20 +114,6 @@ public final class Sessions implements AutoCloseable {
         if (targetContext != null) {
             targetContext.close();
         }
-    }
-
-    /** The level that the routed repositories had from their templates; null for the session's own. */
-    private @Nullable ConsistencyLevel levelOfTemplates() {
-        List<Optional<ConsistencyLevel>> levels = RepositoryDefinition.all(beans).stream()
-                .filter(repository -> repository.annotation().isPresent())
-                .map(repository -> Optional.ofNullable(ConsistencyLevels.of(repository.template(beans))))
-                .distinct()
-                .toList();
-        if (levels.size() > 1) {
-            throw new ConfigurationException("The templates of the routed repositories have different consistency "
-                    + "levels. Set dateline.legacy.consistency, and put @Consistency on methods that need another.");
-        }
-        return levels.isEmpty() ? null : levels.get(0).orElse(null);
     }
 
     private synchronized CqlSession connect(AnnotationConfigApplicationContext context) {

@@ -1,5 +1,15 @@
 package io.dateline.spring.autoconfigure;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import io.dateline.internal.layout.TableNames;
+import io.dateline.spring.autoconfigure.DatelineProperties.KeyspaceSettings;
+import java.util.Collections;
+import java.util.function.Predicate;
+import java.util.Locale;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.DefaultConsistencyLevel;
 import io.dateline.ConfigurationException;
@@ -33,9 +43,11 @@ import org.springframework.core.env.ConfigurableEnvironment;
 
 /** The application's {@code dateline.*} properties, checked and restated in core's terms. */
 public final class Settings {
-    private static final TableSettings NO_SETTINGS = new Binder().bindOrCreate("table", TableSettings.class);
+    static final TableSettings NO_SETTINGS = new Binder().bindOrCreate("table", TableSettings.class);
 
     private final DatelineProperties properties;
+    private final List<TableEntry> tables = new ArrayList<>();
+    private final Map<String, KeyspaceSettings> keyspaces = new TreeMap<>();
     private final Object targetConnection;
     private final List<String> targetKeys;
     private final List<String> targetContactPoints;
@@ -47,6 +59,14 @@ public final class Settings {
         properties = binder.bind("dateline", DatelineProperties.class);
         targetConnection = binder.bind("dateline.target", Sessions.bootClass("CassandraProperties", classLoader));
         binder.refuseUnknown();
+        Map<String, TableSettings> listed = new LinkedHashMap<>(properties.tables());
+        binder.bareTables().forEach(key -> listed.putIfAbsent(key, NO_SETTINGS));
+        merged(listed, NO_SETTINGS).forEach((key, table) -> tables.add(TableEntry.of(key, table)));
+        merged(properties.keyspaces(), null)
+                .forEach((key, keyspace) -> keyspaces.put(TableName.exact("dateline.keyspaces", key.replace('-', '_')), keyspace));
+        if (!exceptTables().isEmpty() && !routesWholeKeyspaces()) {
+            throw new ConfigurationException("dateline.except-tables has no effect without dateline.all-tables. Set that, or remove it.");
+        }
         targetKeys = binder.keysUnder("dateline.target");
         targetContactPoints = binder.find("dateline.target.contact-points", Bindable.listOf(String.class))
                 .orElse(List.of());
@@ -142,30 +162,34 @@ public final class Settings {
         }
     }
 
-    void refuseOtherTables(Set<String> routed) {
-        for (String name : properties.tables().keySet()) {
-            List<String> named =
-                    routed.stream().filter(table -> sameName(name, table)).toList();
-            if (named.isEmpty()) {
-                throw new ConfigurationException(
-                        ("dateline.tables.%s is not the table of any @DateRouted repository. The routed tables are %s. "
-                                        + "Correct the name, add the annotation, or list it in dateline.rollups.")
-                                .formatted(name, routed));
-            }
-            if (named.size() > 1) {
-                throw new ConfigurationException(
-                        "dateline.tables.%s could mean any of %s, as property names ignore case and underscores. Rename one table."
-                                .formatted(name, named));
-            }
-        }
+    List<TableEntry> tables() {
+        return tables;
     }
 
-    TableSettings table(String table) {
-        return properties.tables().entrySet().stream()
-                .filter(entry -> sameName(entry.getKey(), table))
-                .map(Map.Entry::getValue)
-                .findFirst()
-                .orElse(NO_SETTINGS);
+    /** By their exact names. */
+    Map<String, KeyspaceSettings> keyspaces() {
+        return keyspaces;
+    }
+
+    /** Exact names in the target, by those in legacy. */
+    Map<String, String> targetKeyspaces() {
+        Map<String, String> renamed = new TreeMap<>();
+        keyspaces.forEach((name, keyspace) -> text(keyspace.target())
+                .ifPresent(typed -> renamed.put(name, TableName.exact("dateline.keyspaces." + name + ".target", typed))));
+        return renamed;
+    }
+
+    List<String> exceptTables() {
+        return properties.exceptTables().stream().flatMap(name -> text(name).stream()).toList();
+    }
+
+    /** Whether any table is routed by the settings alone. */
+    boolean routesTables() {
+        return !tables.isEmpty() || !rollups().isEmpty() || routesWholeKeyspaces();
+    }
+
+    private boolean routesWholeKeyspaces() {
+        return properties.allTables() || keyspaces.values().stream().anyMatch(KeyspaceSettings::allTables);
     }
 
     /** The tables that hold rollups. */
@@ -173,24 +197,32 @@ public final class Settings {
         return RollupBeans.tables(properties.rollups());
     }
 
-    /** Begins a table's description with its properties, over the layout that its annotation gives. */
-    TableSpec.Builder spec(String table, DateRouted annotation) {
-        if (rollups().contains(table) || table(table).rollup() != null) {
-            throw new ConfigurationException(
-                    table, "it has a @DateRouted repository, so it cannot be a rollup. Give the rollup its own table.");
-        }
-        return spec(table, annotation.split(), annotation.buckets());
+    /** Tells the names of the physical tables that the settings give a table in legacy. */
+    static Predicate<String> partsOf(TableName table, TableSettings settings) {
+        TableNames names = new TableNames(table.name(), layout(table, settings.legacy(), Split.NONE, 1), ZoneOffset.UTC);
+        return name -> names.periodOf(name).isPresent();
     }
 
-    TableSpec.Builder spec(String table, Split split, int buckets) {
-        TableSettings settings = table(table);
+    /** Begins a table's description with its properties, over what its annotations give. */
+    static TableSpec.Builder spec(TableName table, TableSettings settings, RoutedEntity.Shape annotated) {
+        if (differ(settings.split(), settings.target().split()) || differ(settings.buckets(), settings.target().buckets())) {
+            throw new ConfigurationException(
+                    table.toString(), "split and buckets mean the same as target.split and target.buckets, but they differ. Keep one of each.");
+        }
+        Split split = Objects.requireNonNullElse(settings.split(), annotated.split());
+        int buckets = Objects.requireNonNullElse(settings.buckets(), annotated.buckets());
         ZoneId zone = settings.zone() == null ? ZoneOffset.UTC : settings.zone();
-        TableSpec.Builder spec = TableSpec.builder(table)
+        TableSpec.Builder spec = TableSpec.builder(table.name())
                 .zone(zone)
                 .legacy(layout(table, settings.legacy(), Split.NONE, 1))
                 .target(layout(table, settings.target().layout(), split, buckets))
                 .createTables(settings.createTables())
                 .legacyRetired(settings.legacyRetired());
+        Optional.ofNullable(table.keyspace()).ifPresent(spec::keyspace);
+        text(settings.time()).or(annotated::time).ifPresent(spec::time);
+        text(settings.account()).or(annotated::account).ifPresent(spec::account);
+        annotated.compressed().forEach(spec::compressed);
+        settings.compressed().forEach(column -> text(column).ifPresent(spec::compressed));
         Optional.ofNullable(settings.timeUnit()).ifPresent(spec::timeUnit);
         Optional.ofNullable(settings.ahead()).ifPresent(spec::ahead);
         Optional.ofNullable(settings.retention()).ifPresent(spec::retention);
@@ -207,7 +239,11 @@ public final class Settings {
         return spec;
     }
 
-    private static Layout layout(String table, LayoutSettings layout, Split split, int buckets) {
+    private static boolean differ(@Nullable Object one, @Nullable Object other) {
+        return one != null && other != null && !one.equals(other);
+    }
+
+    private static Layout layout(TableName table, LayoutSettings layout, Split split, int buckets) {
         try {
             return new Layout(
                     Objects.requireNonNullElse(layout.split(), split),
@@ -235,12 +271,24 @@ public final class Settings {
         }
     }
 
-    private static Optional<String> text(@Nullable String value) {
+    static Optional<String> text(@Nullable String value) {
         return Optional.ofNullable(value).map(String::strip).filter(text -> !text.isEmpty());
     }
 
-    /** As Boot compares property names, so that an environment variable can name any table. */
-    private static boolean sameName(String key, String table) {
-        return key.replaceAll("[-_]", "").equalsIgnoreCase(table.replace("_", ""));
+    /** The same for every spelling of a property's name. */
+    static String letters(String key) {
+        return key.replaceAll("[-_]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Boot gives each spelling of a key an entry, all with the same settings. A variable's has lost its underscores. */
+    private static <T> Map<String, T> merged(Map<String, T> entries, @Nullable T bare) {
+        Map<String, T> merged = new TreeMap<>();
+        for (List<Map.Entry<String, T>> same :
+                entries.entrySet().stream().collect(Collectors.groupingBy(entry -> letters(entry.getKey()))).values()) {
+            merged.put(
+                    Collections.max(same, Comparator.comparingInt(entry -> entry.getKey().length())).getKey(),
+                    same.stream().filter(entry -> !entry.getValue().equals(bare)).findFirst().orElse(same.get(0)).getValue());
+        }
+        return merged;
     }
 }

@@ -1,5 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
+import java.util.regex.Matcher;
+import org.springframework.core.env.StandardEnvironment;
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.ConfigurationException;
@@ -39,12 +41,16 @@ final class StrictBinder {
 
     /** A YAML key with nothing under it arrives as an empty value. */
     private static final Pattern SECTION = Pattern.compile(
-            "dateline(\\.(legacy|target|limits|control|journal|shadow|sync|tables(\\.[^.]+(\\.(route|accounts|legacy|target|target\\.options|rollup))?)?))?");
+            "dateline(\\.(legacy|target|limits|control|journal|shadow|sync|keyspaces|tables(\\.[^.]+(\\.(route|accounts|legacy|target|target\\.options|rollup))?)?))?");
 
-    /** Other software sets variables such as DATELINE_HOME, so only these are taken to be meant for Dateline. */
-    private static final Pattern OWN_VARIABLE = Pattern.compile(
-            "(?i)DATELINE_((LEGACY|TARGET|LIMITS|CONTROL|JOURNAL|SHADOW|SYNC|TABLES)_.*|ROLLUPS(_.*)?)");
+    /** A table with nothing under it is routed as it is. */
+    private static final Pattern BARE_TABLE = Pattern.compile("dateline\\.tables(?:\\.([^.\\[]+)|\\.?\\[([^]]+)])");
 
+    /** Other software sets variables and system properties such as DATELINE_HOME, so only these are taken to be Dateline's. */
+    private static final Pattern OWN = Pattern.compile(
+            "(?i)dateline[_.]((legacy|target|limits|control|journal|shadow|sync|keyspaces|tables)[_.\\[].*|(rollups|(all|except)[-_]?tables)([_\\[].*)?)");
+
+    private final Set<String> bareTables = new LinkedHashSet<>();
     private final List<ConfigurationPropertySource> sources = new ArrayList<>();
     private final Binder binder;
     private final Set<ConfigurationPropertyName> bound = new LinkedHashSet<>();
@@ -92,6 +98,11 @@ final class StrictBinder {
                 .toList();
     }
 
+    /** The keys under {@code dateline.tables} that have no settings. */
+    Set<String> bareTables() {
+        return bareTables;
+    }
+
     void refuseUnknown() {
         Set<String> known = bound.stream().map(StrictBinder::letters).collect(Collectors.toSet());
         List<String> unknown = sources.stream()
@@ -118,7 +129,7 @@ final class StrictBinder {
     private static PropertySource<?> variables(SystemEnvironmentPropertySource source) {
         Map<String, Object> own = new LinkedHashMap<>();
         source.getSource().forEach((name, value) -> {
-            if (OWN_VARIABLE.matcher(name).matches()) {
+            if (OWN.matcher(name).matches() && !name.startsWith("dateline.")) {
                 AccountKeys.requireExact(name);
                 own.put(name, value);
             } else if (name.startsWith("dateline.")) {
@@ -128,13 +139,17 @@ final class StrictBinder {
         return new SystemEnvironmentPropertySource(source.getName(), own);
     }
 
-    private static PropertySource<?> properties(EnumerablePropertySource<?> source) {
+    private PropertySource<?> properties(EnumerablePropertySource<?> source) {
+ boolean shared = source.getName().equals(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
         Map<String, Object> own = new LinkedHashMap<>();
         for (String name : source.getPropertyNames()) {
             boolean ours = name.regionMatches(true, 0, "dateline.", 0, 9) && !name.startsWith("dateline.testkit.");
-            Object value = ours ? source.getProperty(name) : null;
-            if (value != null
-                    && !(SECTION.matcher(name).matches() && value.toString().isEmpty())) {
+            Object value = ours && (!shared || OWN.matcher(name).matches()) ? source.getProperty(name) : null;
+            boolean empty = value != null && value.toString().matches("|\\{}");
+            Matcher table = BARE_TABLE.matcher(name);
+            if (empty && table.matches()) {
+                bareTables.add(table.group(table.group(1) != null ? 1 : 2));
+            } else if (value != null && !(empty && SECTION.matcher(name).matches())) {
                 Origin origin = OriginLookup.getOrigin(source, name);
                 own.put(AccountKeys.bracketed(name, origin), OriginTrackedValue.of(value, origin));
             }

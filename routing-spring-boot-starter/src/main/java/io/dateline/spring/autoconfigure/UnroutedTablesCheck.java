@@ -1,5 +1,8 @@
 package io.dateline.spring.autoconfigure;
 
+import io.dateline.internal.model.TableConfig;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
@@ -28,8 +31,8 @@ import org.springframework.data.cassandra.core.cql.session.lookup.AbstractRoutin
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
 
 /**
- * Stops an application that would use a table directly while its rows are past LEGACY, as it would if someone removed
- * the annotation. It would read stale rows, and its writes would reach legacy alone.
+ * Stops an application that has a repository or an entity for a table which is past LEGACY and not routed, as it would if
+ * someone removed the annotation. The routed session would refuse its statements, and another would send them to legacy alone.
  */
 public final class UnroutedTablesCheck implements SmartInitializingSingleton, BeanPostProcessor {
 
@@ -56,12 +59,12 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
     }
 
     private final ConfigurableListableBeanFactory beans;
+ private final SessionTakeover takeover;
 
     /** What is left to check when the session connects, if Cassandra was down at start-up. */
     private volatile List<Use> postponed = List.of();
 
-    UnroutedTablesCheck(ConfigurableListableBeanFactory beans) {
-        this.beans = beans;
+    UnroutedTablesCheck(ConfigurableListableBeanFactory beans, SessionTakeover takeover) { this.beans = beans; this.takeover = takeover;
     }
 
     @Override
@@ -86,7 +89,7 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof CqlSession session && !postponed.isEmpty()) {
+        if (bean instanceof CqlSession session && !postponed.isEmpty() && takeover.beanName().equals(Optional.of(name))) {
             try {
                 check(session, postponed);
             } catch (RuntimeException e) {
@@ -117,11 +120,9 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
                     .forEach(entity ->
                             uses.add(new Use("the entity " + entity.getType().getSimpleName(), usual, entity)));
         }
-        Set<String> routed = new HashSet<>();
-        beans.getBeanProvider(Dateline.class)
-                .forEach(dateline -> dateline.tables()
-                        .forEach(table -> routed.add(table.spec().name())));
-        uses.removeIf(use -> routed.contains(use.table()) || use.choosesSession());
+        // The legacy of a retired table may be gone, so it is not connected to for that table's sake.
+        Set<String> withoutCql = routed().filter(config -> !TableOpener.hasCqlLegacy(config)).map(TableConfig::name).collect(Collectors.toSet());
+        uses.removeIf(use -> withoutCql.contains(use.table()) || use.choosesSession());
         return uses;
     }
 
@@ -130,10 +131,22 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
         return requireNonNull(template.getCqlOperations().execute(itself));
     }
 
-    private static void check(CqlSession session, List<Use> uses) {
+    private Stream<TableConfig> routed() {
+        return beans.getBeanProvider(Dateline.class).stream()
+                .flatMap(dateline -> dateline.tables().stream())
+                .map(table -> TableConfig.of(table.spec()));
+    }
+
+    /** A use of a routed table through another session is for {@link Bypasses} to find. */
+    private boolean isRouted(Use use, CqlIdentifier keyspace) {
+        return routed().filter(config -> config.name().equals(use.table()))
+                .anyMatch(config -> TableName.of(config).keyspaceIn(takeover.unrouted()).equals(Optional.of(keyspace)));
+    }
+
+    private void check(CqlSession given, List<Use> uses) {
+        CqlSession session = ApplicationSession.isReachedBy(given::isClosed) ? takeover.unrouted() : given;
         Map<CqlIdentifier, Map<String, Use>> byKeyspace = new LinkedHashMap<>();
-        uses.forEach(use -> use.keyspace(session)
-                .ifPresent(keyspace -> byKeyspace
+        uses.forEach(use -> use.keyspace(session).filter(keyspace -> !isRouted(use, keyspace)).ifPresent(keyspace -> byKeyspace
                         .computeIfAbsent(keyspace, absent -> new TreeMap<>())
                         .putIfAbsent(use.table(), use)));
         List<String> problems = new ArrayList<>();
@@ -148,8 +161,7 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
         });
         if (!problems.isEmpty()) {
             throw new ConfigurationException(String.join(" ", problems)
-                    + " This application would use legacy alone, where it could read stale rows and lose writes."
-                    + " Give the table a repository with @DateRouted, and the settings that it was moved with."
+                    + " Legacy alone could give stale rows and lose writes." + " Route the table with @DateRouted or under dateline.tables, with the settings that it was moved with."
                     + " To stop routing it, first roll every row back to LEGACY from an instance that does route it, or finish"
                     + " the migration and hand the table back."
                     + " If the application has no use for the table, remove its repositories and entities.");

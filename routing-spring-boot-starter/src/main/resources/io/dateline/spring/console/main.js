@@ -5,7 +5,7 @@ import {ask} from './change.js';
 import {byId, h, show} from './dom.js';
 import {clock} from './format.js';
 import {isActive, jobs, shownJobs} from './jobs.js';
-import {audit, instances, journal} from './records.js';
+import {audit, instances, journal, unroutable} from './records.js';
 import {routes} from './routes.js';
 import {mismatches, shadow} from './shadow.js';
 
@@ -54,15 +54,16 @@ async function detailsOf({table, status, jobs}) {
   const part = (operation, parameters) => get([table, operation], parameters).catch(error => ({error}));
   const accounts = place().get('accounts');
   const unreported = shownJobs(jobs).filter(job => !isActive(job) && !reports.has(job.id));
-  const [log, lookedUp, parked, ...ended] = await Promise.all([
+  const [log, lookedUp, parked, refused, ...ended] = await Promise.all([
     part('audit'),
     accounts ? part('routes', {accounts}) : {},
     status.journal.parked ? part('parked', {limit: 20}) : {},
+    part('unroutable'),
     ...unreported.map(job => part('jobs', {job: job.id})),
   ]);
   ended.flatMap(answer => answer.jobs ?? []).filter(job => job.report || job.status.state === 'FAILED')
     .forEach(job => reports.set(job.status.id, job.report));
-  return {log, lookedUp, parked};
+  return {log, lookedUp, parked, refused};
 }
 
 function changeTable(table) {
@@ -72,13 +73,13 @@ function changeTable(table) {
   show('plan');
 }
 
-function draw(table, {log, lookedUp, parked}, writable) {
+function draw(table, {log, lookedUp, parked, refused}, writable) {
   const {status} = table;
   const failed = ({error}) => error && h('p.problem', error.message);
   depths = [...depths, status.journal.entries].slice(-DEPTHS_KEPT);
   show('version', `v${status.version}, ${status.settled ? 'settled' : 'settling'}${status.fixed ? ', fixed in the settings' : ''}`);
   show('routes', routes(status.routes, lookedUp.accounts ?? {}), failed(lookedUp));
-  show('gate', gate(status));
+  show('gate', gate(status), unroutable(refused.unroutable ?? [], writable), failed(refused));
   show('jobs', jobs(table, reports, writable));
   show('shadow', shadow(status.shadow));
   show('mismatches', mismatches(status.shadow));

@@ -1,4 +1,4 @@
-// The journal, the instances and the audit log.
+// The journal, the statements that cannot be routed, the instances and the audit log.
 import {chip, grid, h, muted} from './dom.js';
 import {moment, number, recent, words} from './format.js';
 
@@ -24,6 +24,15 @@ export function journal({journal, mirror}, depths, parked) {
       figure(mirror.journaled, 'journaled'),
       figure(mirror.replayed, 'replayed'),
       figure(mirror.lost, 'lost', 'warn')),
+  ];
+}
+
+export function unroutable(statements, writable) {
+  return statements.length > 0 && [
+    h('h3', 'Statements that cannot be routed'),
+    h('div.scrolls', grid(['Name', 'Statement', 'Why'], statements.map(({name, cql, reason}) => [h('code', name), h('code', cql), reason]))),
+    writable && h('p', h('button', {'data-order': 'dismiss-unroutable'}, 'Dismiss'), ' ',
+      h('span.muted', 'Forgets those that have run. One that runs again comes back.')),
   ];
 }
 

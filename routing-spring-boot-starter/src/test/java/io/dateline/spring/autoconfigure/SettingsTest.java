@@ -1,5 +1,6 @@
 package io.dateline.spring.autoconfigure;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -42,8 +43,7 @@ import org.springframework.core.io.ByteArrayResource;
 
 class SettingsTest {
 
-    @DateRouted(split = Split.MONTH, buckets = 4)
-    private interface Annotated {}
+    private static final RoutedEntity.Shape ANNOTATED = new RoutedEntity.Shape(Optional.empty(), Optional.empty(), Split.MONTH, 4, List.of());
 
     private static Settings settings(String yaml) {
         return settings(yaml, Map.of());
@@ -68,8 +68,7 @@ class SettingsTest {
     }
 
     private static TableSpec spec(Settings settings) {
-        return settings.spec("fleet_fix", Annotated.class.getAnnotation(DateRouted.class))
-                .build();
+        return Settings.spec(new TableName(null, "fleet_fix"), settings.tables().isEmpty() ? Settings.NO_SETTINGS : settings.tables().get(0).settings(), ANNOTATED).build();
     }
 
     private static TableSpec table(String yaml) {
@@ -222,6 +221,36 @@ class SettingsTest {
     }
 
     @Test
+    void aTableNeedsNoSettingsAndMayNameItsKeyspace() {
+        Settings settings = settings("""
+                dateline:
+                  keyspaces: {Archive: {target: '"NewArchive"'}}
+                  tables:
+                    a:
+                    b: {}
+                    '[archive.c]': {zone: UTC}
+                    '[archive.d]':
+                    e: {keyspace: ' Archive ', name: '"Exact"'}
+                """, Map.of("DATELINE_ALLTABLES", "true", "DATELINE_EXCEPT_TABLES", "x, y"));
+
+        assertThat(settings.tables())
+                .extracting(entry -> new TableName(entry.keyspace(), entry.name()).toString())
+                .containsExactlyInAnyOrder("a", "b", "archive.c", "archive.d", "archive.Exact");
+        assertThat(settings.targetKeyspaces()).isEqualTo(Map.of("archive", "NewArchive"));
+        assertThat(settings.properties().allTables()).isTrue();
+        assertThat(settings.exceptTables()).containsExactly("x", "y");
+    }
+
+    @Test
+    void anotherProgramsSystemPropertyIsIgnored() {
+        ConfigurableEnvironment environment = new AbstractEnvironment() {};
+        environment.getPropertySources().addLast(new org.springframework.core.env.MapPropertySource(
+                "systemProperties", Map.of("dateline.version", "1", "dateline.limits.max-tables", "7")));
+
+        assertThat(new Settings(environment, null).limits().maxTables()).isEqualTo(7);
+    }
+
+    @Test
     void variablesOverrideTheFile() {
         Settings settings = settings(
                 "dateline.tables.fleet_fix: {route: {phase: legacy}, accounts: {42: {phase: legacy}}}",
@@ -231,7 +260,7 @@ class SettingsTest {
                         "DATELINE_TARGET_CONTACT_POINTS", "a.invalid",
                         "DATELINE_HOME", "not a property"));
 
-        settings.refuseOtherTables(Set.of("fleet_fix"));
+        assertThat(settings.tables()).extracting(TableEntry::key).containsExactly("fleet_fix");
         assertThat(TableConfig.of(spec(settings)).fixedRoutes())
                 .isEqualTo(new TableConfig.FixedRoutes(
                         Route.of(Phase.DUAL_WRITE), Map.of("42", Route.of(Phase.TARGET)), null));
@@ -248,6 +277,7 @@ class SettingsTest {
             dateline.tables.fleet_fix.route.cutoff: 2026-03-01               | route.cutoff
             dateline.tables.fleet_fix.accounts.42.phaze: target              | phaze
             dateline.target.contact-point: a.invalid                         | no property dateline.target.contact-point
+            dateline.tables.fleet_fix: {split: day, target.split: year}      | but they differ
             dateline.target.username: app                                    | [username] but no contact-points
             dateline.tables.fleet_fix.route.cutover: 2026-03-01              | route has no phase
             dateline.tables.fleet_fix.route: {phase: target, cutover: 1/2/26} | route.cutover: '1/2/26' is not a cutover

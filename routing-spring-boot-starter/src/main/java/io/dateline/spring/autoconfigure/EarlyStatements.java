@@ -1,0 +1,193 @@
+package io.dateline.spring.autoconfigure;
+
+import io.dateline.ConfigurationException;
+import io.dateline.Dateline;
+import io.dateline.RoutedTable;
+import io.dateline.TableSpec;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.session.Request;
+import com.datastax.oss.driver.api.core.cql.PrepareRequest;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import com.datastax.oss.driver.api.core.cql.BatchStatement;
+import com.datastax.oss.driver.api.core.cql.ColumnDefinitions;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import org.springframework.beans.factory.BeanCreationException;
+import io.dateline.internal.cql.CqlText;
+import java.util.stream.StreamSupport;
+import io.dateline.internal.concurrent.Deadline;
+
+/**
+ * Decides where a statement goes that is sent before all the tables are open, as by a keyspace populator or a bean's
+ * initialisation. Its table is opened for it if that can be done. Otherwise it goes to legacy only while the table's record
+ * says that every row is there. Methods block.
+ */
+final class EarlyStatements {
+    /** Far less than the grace period, which allows for writes that were sent before a step. */
+    private static final Duration RECORD_LIFE = Duration.ofSeconds(1);
+
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private final BeanFactory beans;
+
+    /** Only this thread may ask for beans. Another could wait for Spring's lock while this one waits for it. */
+    private final Thread starter = Thread.currentThread();
+
+    private final Set<TableName> open = new HashSet<>();
+    private final Map<TableName, Deadline> inLegacy = new HashMap<>();
+    private @Nullable Dateline dateline;
+    private boolean complete;
+    private boolean connecting;
+
+    EarlyStatements(BeanFactory beans) {
+        this.beans = beans;
+    }
+
+    /** Refuses a Dateline whose legacy is a proxy of the application's session, before it can wait for itself. */
+    synchronized void attach(Dateline built) {
+        dateline = built;
+        var unused = routed();
+    }
+
+    /** Opening can move a table's routes, so no statement is admitted meanwhile. */
+    synchronized RoutedTable open(Dateline into, TableSpec spec) {
+        try {
+            RoutedTable rows = into.open(spec);
+            dateline = into;
+            open.add(TableName.of(spec));
+            return rows;
+        } finally {
+            inLegacy.remove(TableName.of(spec));
+            notifyAll();
+        }
+    }
+
+    synchronized void allAreOpen(Dateline in) {
+        dateline = in;
+        complete = true;
+        notifyAll();
+    }
+
+    /** The session for every statement from now on; empty while tables are yet to be opened. */
+    synchronized Optional<CqlSession> forAll() {
+        return complete ? routed() : Optional.empty();
+    }
+
+    CqlSession sessionFor(Request request, CqlSession unrouted) {
+        tablesOf(request, request.getKeyspace(), unrouted)
+                .distinct()
+                .filter(table -> !String.valueOf(table.keyspace()).matches("system(_.*)?"))
+                .forEach(table -> admit(table, request, unrouted));
+        return routed().orElse(unrouted);
+    }
+
+    private synchronized Optional<CqlSession> routed() {
+        if (dateline == null) {
+            return Optional.empty();
+        }
+        if (!connecting) {
+            connecting = true;
+            try {
+                CqlSession session = dateline.session();
+                if (!ApplicationSession.isReachedBy(session::isClosed)) {
+                    return Optional.of(session);
+                }
+            } finally {
+                connecting = false;
+            }
+        }
+        throw new ConfigurationException("Dateline's legacy store was given a proxy of the application's CqlSession, which is routed "
+                + "by Dateline. Give it the bean named datelineLegacySession.");
+    }
+
+    private void admit(TableName table, Request request, CqlSession unrouted) {
+        if (isAdmitted(table)) {
+            return;
+        }
+        RuntimeException obstacle = null;
+        boolean starting = Thread.currentThread().equals(starter);
+        if (starting) {
+            try {
+                beans.getBean(TableOpener.class).openEarly(table);
+            } catch (BeanCreationException | ConfigurationException e) {
+                // If it is more than a matter of order, it stops start-up when all the tables are opened.
+                obstacle = e;
+            }
+        }
+        // Preparing touches no row, and what is prepared now is routed when it is run.
+        if (request instanceof PrepareRequest) {
+            return;
+        }
+        Optional<String> reason = await(table, unrouted, starting ? Duration.ZERO : PATIENCE);
+        if (reason.isPresent()) {
+            if (obstacle instanceof ConfigurationException wrong) {
+                throw wrong;
+            }
+            ConfigurationException refusal = new ConfigurationException(
+                    table.toString(),
+                    reason.get() + ", but a statement on it was sent before it could be opened. Check that the settings route "
+                            + "it. A bean that Dateline is made from, such as a DatelineCustomizer or a converter, cannot use it "
+                            + "during start-up, nor can a thread that start-up waits for. Send the statement from an ApplicationRunner.");
+            Optional.ofNullable(obstacle).ifPresent(refusal::addSuppressed);
+            throw refusal;
+        }
+    }
+
+    private synchronized boolean isAdmitted(TableName table) {
+        Deadline read = inLegacy.get(table);
+        return complete || open.contains(table) || (read != null && !read.hasPassed());
+    }
+
+    /** Gives the reason why the table cannot be used, if it has been moved and is not opened in time. */
+    private synchronized Optional<String> await(TableName table, CqlSession unrouted, Duration patience) {
+        if (isAdmitted(table)) {
+            return Optional.empty();
+        }
+        Deadline life = Deadline.in(RECORD_LIFE);
+        Optional<String> reason = table.needsRoutes(unrouted);
+        if (reason.isEmpty()) {
+            inLegacy.put(table, life);
+            return reason;
+        }
+        Deadline deadline = Deadline.in(patience);
+        try {
+            while (!isAdmitted(table) && !deadline.hasPassed() && !unrouted.isClosed()) {
+                wait(RECORD_LIFE.toMillis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return reason.filter(still -> !isAdmitted(table));
+    }
+
+    private static Stream<TableName> tablesOf(Request request, @Nullable CqlIdentifier keyspace, CqlSession session) {
+        if (request instanceof BatchStatement batch) {
+            return StreamSupport.stream(batch.spliterator(), false).flatMap(child -> tablesOf(child, keyspace, session));
+        } else if (request instanceof BoundStatement bound) {
+            PreparedStatement prepared = bound.getPreparedStatement();
+            ColumnDefinitions markers = prepared.getVariableDefinitions();
+            return tablesOf(prepared.getQuery(), markers.size() > 0 ? markers.get(0).getKeyspace() : keyspace, session);
+        } else if (request instanceof PrepareRequest prepare) {
+            return tablesOf(prepare.getQuery(), keyspace, session);
+        }
+        return request instanceof SimpleStatement simple ? tablesOf(simple.getQuery(), keyspace, session) : Stream.empty();
+    }
+
+    /** The tables whose rows some CQL reads or writes. */
+    static Stream<TableName> tablesOf(String cql, @Nullable CqlIdentifier keyspace, CqlSession session) {
+        String usual = keyspace == null ? null : keyspace.asInternal();
+        return new CqlText(cql)
+                .tables().stream()
+                        .map(table -> TableName.in(session, table.keyspace() == null ? usual : table.keyspace(), table.name()));
+    }
+}

@@ -1,0 +1,132 @@
+package io.dateline.spring.autoconfigure;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.data.cassandra.core.cql.CassandraAccessor;
+import org.springframework.data.cassandra.core.cql.SessionCallback;
+import org.springframework.data.cassandra.core.cql.session.lookup.AbstractRoutingSessionFactory;
+import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
+import static java.util.Objects.requireNonNull;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.context.DriverContext;
+import com.datastax.oss.driver.api.core.metadata.Metadata;
+import org.springframework.beans.factory.config.BeanReference;
+import org.springframework.beans.factory.BeanCreationException;
+import org.springframework.beans.factory.BeanCurrentlyInCreationException;
+import org.springframework.data.cassandra.SessionFactory;
+import org.springframework.data.cassandra.ReactiveSession;
+import org.springframework.data.cassandra.core.CassandraOperations;
+import org.springframework.data.cassandra.core.AsyncCassandraTemplate;
+import org.springframework.data.cassandra.core.ReactiveCassandraOperations;
+import org.springframework.data.cassandra.core.cql.ReactiveCqlTemplate;
+import org.springframework.data.cassandra.core.convert.CassandraConverter;
+import java.util.Collections;
+import org.springframework.data.cassandra.core.cql.session.DefaultReactiveSessionFactory;
+
+/**
+ * What a blocking, asynchronous or reactive template reads and writes through.
+ *
+ * @param keyspace the one that it gives its statements; null for its session's
+ * @param session connects, if the session is lazy; null if the template chooses one for each call, or does not show it
+ */
+record Template(CassandraConverter converter, @Nullable CqlIdentifier keyspace, @Nullable Supplier<Link> session) {
+    static final List<Class<?>> TYPES =
+            List.of(CassandraOperations.class, AsyncCassandraTemplate.class, ReactiveCassandraOperations.class);
+
+    /** What a blocking and a reactive session have in common. */
+    record Link(DriverContext context, Metadata metadata, Optional<CqlIdentifier> keyspace, boolean routed) {
+        static Link of(CqlSession session) {
+            return new Link(
+                    session.getContext(),
+                    session.getMetadata(),
+                    session.getKeyspace(),
+                    ApplicationSession.isReachedBy(session::isClosed));
+        }
+
+        boolean isInClusterOf(CqlSession session) {
+            return !Collections.disjoint(metadata.getNodes().keySet(), session.getMetadata().getNodes().keySet());
+        }
+    }
+
+    static Template of(RepositoryDefinition repository, BeanFactory beans) {
+        if (!repository.isReactive()) {
+            return of(repository.template(beans));
+        }
+        return of(
+                repository.bean().getPropertyValues().get("reactiveCassandraOperations") instanceof BeanReference named
+                        ? beans.getBean(named.getBeanName())
+                        : beans.getBean(ReactiveCassandraOperations.class));
+    }
+
+    /** Takes a bean of one of the {@link #TYPES}. */
+    static Template of(Object bean) {
+        if (bean instanceof CassandraOperations template) {
+            SessionCallback<Link> link = Link::of;
+            return template.getCqlOperations() instanceof CassandraAccessor accessor
+                    ? of(template.getConverter(), accessor)
+                    : new Template(template.getConverter(), null, () -> requireNonNull(template.getCqlOperations().execute(link)));
+        } else if (bean instanceof AsyncCassandraTemplate template) {
+            return template.getAsyncCqlOperations() instanceof CassandraAccessor accessor
+                    ? of(template.getConverter(), accessor)
+                    : new Template(template.getConverter(), null, null);
+        }
+        return Reactive.of(bean);
+    }
+
+    /** Empty if the bean cannot be had yet, because it needs one that is being made. */
+    static <T> Optional<T> unlessInCreation(Supplier<T> bean) {
+        try {
+            return Optional.of(bean.get());
+        } catch (BeanCreationException e) {
+            if (e.contains(BeanCurrentlyInCreationException.class)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    CassandraPersistentEntity<?> entity(Class<?> type) {
+        return converter.getMappingContext().getRequiredPersistentEntity(type);
+    }
+
+    /** The keyspace that the entity or the template names; empty for the session's. */
+    Optional<CqlIdentifier> keyspaceOf(CassandraPersistentEntity<?> entity) {
+        return Optional.ofNullable(entity.hasKeyspace() ? entity.getRequiredKeyspace() : keyspace);
+    }
+
+    private static Template of(CassandraConverter converter, CassandraAccessor accessor) {
+        SessionFactory factory = accessor.getSessionFactory();
+        return new Template(
+                converter,
+                accessor.getKeyspace(),
+                factory == null || factory instanceof AbstractRoutingSessionFactory ? null : () -> Link.of(factory.getSession()));
+    }
+
+    /** A class apart, since it needs Reactor to load. */
+    private static final class Reactive {
+        static Template of(Object bean) {
+            ReactiveCassandraOperations template = (ReactiveCassandraOperations) bean;
+            if (template.getReactiveCqlOperations() instanceof ReactiveCqlTemplate cql) {
+                return new Template(
+                        template.getConverter(),
+                        cql.getKeyspace(),
+                        cql.getSessionFactory() instanceof DefaultReactiveSessionFactory factory
+                                ? () -> link(requireNonNull(factory.getSession().block()))
+                                : null);
+            }
+            return new Template(template.getConverter(), null, null);
+        }
+
+        private static Link link(ReactiveSession session) {
+            return new Link(
+                    session.getContext(),
+                    session.getMetadata(),
+                    session.getKeyspace(),
+                    ApplicationSession.isReachedBy(session::isClosed));
+        }
+    }
+}
