@@ -29,6 +29,9 @@ public final class Ddl {
     private static final Pattern COMMENT =
             Pattern.compile("dateline format=[12] table=(\\w+) buckets=(\\d{1,9})(?:; |$)");
 
+    /** Drivers before 4.16 have no such class, and give a vector as a custom type, whose text Cassandra takes too. */
+    private static final boolean DRIVER_HAS_VECTORS = DataType.class.getResource("VectorType.class") != null;
+
     private Ddl() {}
 
     /** What a table that Dateline defined says of itself, so that it can be adopted safely without its catalog. */
@@ -182,9 +185,12 @@ public final class Ddl {
                 + (isUnfrozenCollection(fieldType) ? unfrozen(fieldType) : frozen(fieldType));
     }
 
+    private static boolean isVector(DataType type) {
+        return DRIVER_HAS_VECTORS && type instanceof VectorType;
+    }
+
     private static String frozen(DataType type) {
-        boolean freezable =
-                !(type instanceof VectorType) && !CqlValues.partTypes(type).isEmpty();
+        boolean freezable = !isVector(type) && !CqlValues.partTypes(type).isEmpty();
         return freezable ? "frozen<" + unfrozen(type) + ">" : unfrozen(type);
     }
 
@@ -193,7 +199,8 @@ public final class Ddl {
         if (type instanceof UserDefinedType udt) {
             return udt.getName().asCql(true);
         }
-        if (type instanceof VectorType vector) {
+        if (isVector(type)) {
+            VectorType vector = (VectorType) type;
             return "vector<" + frozen(vector.getElementType()) + ", " + vector.getDimensions() + ">";
         }
         if (CqlValues.partTypes(type).isEmpty()) {

@@ -123,10 +123,9 @@ public final class OptionSettings {
             throw malformed(option, text, wanted);
         }
         OptionValue.Entries all = new OptionValue.Entries(Map.of());
-        for (Map.Entry<String, JsonNode> field : map.properties()) {
-            all = all.with(entry(
-                            String.join("_", words(field.getKey())),
-                            field.getValue().asText())
+        // Jackson 2.13, which Spring Boot 2.7 has, lacks properties().
+        for (String field : (Iterable<String>) map::fieldNames) {
+            all = all.with(entry(String.join("_", words(field)), map.get(field).asText())
                     .entries());
         }
         return all;

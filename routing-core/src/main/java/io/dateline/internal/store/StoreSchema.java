@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
@@ -198,9 +199,18 @@ public final class StoreSchema {
     private void checkControlConnection() {
         if (store.session().getContext() instanceof InternalDriverContext driver) {
             DriverChannel channel = driver.getControlConnection().channel();
-            if (channel == null || channel.closeFuture().isDone()) {
+            if (channel == null || isClosed(channel)) {
                 throw store.failure("(schema)", new IllegalStateException("the driver has yet to reconnect"));
             }
+        }
+    }
+
+    /** The future's class is Netty's, which the shaded driver of the Spark connector has under another name. */
+    private static boolean isClosed(DriverChannel channel) {
+        try {
+            return ((Future<?>) DriverChannel.class.getMethod("closeFuture").invoke(channel)).isDone();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of the driver has no DriverChannel.closeFuture().", e);
         }
     }
 
