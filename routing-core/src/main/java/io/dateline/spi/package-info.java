@@ -1,4 +1,4 @@
-/** For frameworks that run the units of a sync job in processes of their own, as routing-spark does. */
+/** For frameworks that sync or write the application's tables from processes of their own, as routing-spark does. */
 @NullMarked
 package io.dateline.spi;
 

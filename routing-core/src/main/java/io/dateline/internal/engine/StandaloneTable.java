@@ -1,6 +1,5 @@
 package io.dateline.internal.engine;
 
-import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.Observer;
@@ -25,12 +24,12 @@ import io.dateline.internal.sync.SyncTable;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.internal.sync.job.Throttle;
 import io.dateline.internal.sync.unit.RowMender;
+import io.dateline.internal.write.Outcome;
 import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Sync;
 import io.dateline.sync.SyncOptions;
 import java.time.Clock;
 import java.time.ZoneId;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +47,7 @@ public final class StandaloneTable implements SyncWorker {
         StoreClient store = toLegacy.connect();
         Definition definition = Definition.read(store, table);
         TableSpec.Builder spec = definition.spec();
-        this.withoutAccounts = addAccountFunction(definition, spec);
+        this.withoutAccounts = StoredAccounts.addTo(spec, definition);
         TableLocator.Location location = new TableLocator(
                         toLegacy,
                         new Connector(Role.TARGET, target, toLegacy),
@@ -116,39 +115,5 @@ public final class StandaloneTable implements SyncWorker {
         if (assignment.byAccount() && withoutAccounts != null) {
             throw withoutAccounts.get();
         }
-    }
-
-    /** Gives the refusal for jobs that need the function, if it cannot be had. Other jobs never call it. */
-    private static @Nullable Supplier<ConfigurationException> addAccountFunction(
-            Definition definition, TableSpec.Builder spec) {
-        if (definition.accountFunction() == null) {
-            return null;
-        }
-        String className = definition.accountFunction().className();
-        String remedy =
-                "Make it a public class with a public no-argument constructor and no instance fields, and restart the application";
-        if (className != null) {
-            try {
-                spec.account(instantiate(className));
-                return null;
-            } catch (ReflectiveOperationException | LinkageError | ClassCastException e) {
-                remedy = "Put %s on the job's class path (%s)".formatted(className, e);
-            }
-        }
-        String reason = "this job treats accounts differently, and the application's account function is not here. "
-                + remedy + ", or run the job inside the application.";
-        Supplier<ConfigurationException> refusal = () -> new ConfigurationException(definition.table(), reason);
-        spec.account(key -> {
-            throw refusal.get();
-        });
-        return refusal;
-    }
-
-    @SuppressWarnings("unchecked") // the application passed an instance of this class as such a function
-    private static Function<Row, String> instantiate(String className) throws ReflectiveOperationException {
-        return Class.forName(className, false, Thread.currentThread().getContextClassLoader())
-                .asSubclass(Function.class)
-                .getConstructor()
-                .newInstance();
     }
 }
