@@ -48,6 +48,7 @@
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spark.version>3.5.10</spark.version>
+    <spark-connector.version>3.5.1</spark-connector.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <zstd.version>1.6.0-1</zstd.version>
 

@@ -11,7 +11,7 @@
 
   <artifactId>routing-spark</artifactId>
   <name>Dateline on Spark</name>
-  <description>Backfill, verify and repair as a spark-submit job.</description>
+  <description>Backfill, verify and repair as a spark-submit job, and a connection factory that routes other jobs.</description>
 
   <dependencies>
     <dependency>
@@ -63,6 +63,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.datastax.spark</groupId>
+      <artifactId>spark-cassandra-connector_2.12</artifactId>
+      <version>${spark-connector.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.scala-lang</groupId>
       <artifactId>scala-library</artifactId>
       <version>2.12.18</version>
@@ -75,6 +87,42 @@
       </exclusions>
     </dependency>
 
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-api_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-catalyst_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.dateline</groupId>
       <artifactId>routing-testkit</artifactId>
@@ -112,15 +160,31 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
+        <configuration>
+          <shadedArtifactAttached>true</shadedArtifactAttached>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+          <filters>
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>module-info.class</exclude>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/INDEX.LIST</exclude>
+                <exclude>META-INF/io.netty.versions.properties</exclude>
+                <exclude>META-INF/native-image/**</exclude>
+                <exclude>META-INF/versions/**</exclude>
+              </excludes>
+            </filter>
+          </filters>
+        </configuration>
         <executions>
           <execution>
+            <id>job</id>
             <goals>
               <goal>shade</goal>
             </goals>
             <configuration>
-              <shadedArtifactAttached>true</shadedArtifactAttached>
               <shadedClassifierName>job</shadedClassifierName>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <!-- Spark's own are used: JNI classes cannot be renamed, and logging belongs to the cluster. -->
                 <excludes>
@@ -163,23 +227,51 @@
                   <shadedPattern>io.dateline.shaded.picocli</shadedPattern>
                 </relocation>
               </relocations>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/INDEX.LIST</exclude>
-                    <exclude>META-INF/io.netty.versions.properties</exclude>
-                    <exclude>META-INF/native-image/**</exclude>
-                    <exclude>META-INF/versions/**</exclude>
-                  </excludes>
-                </filter>
-              </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.dateline.spark.SyncJob</mainClass>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+          <!-- For jobs that use the connector, which brings a Cassandra driver of its own. -->
+          <execution>
+            <id>connector</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedClassifierName>connector</shadedClassifierName>
+              <artifactSet>
+                <includes>
+                  <include>io.dateline:*</include>
+                  <include>com.fasterxml.jackson.*:*</include>
+                  <include>com.github.ben-manes.caffeine:*</include>
+                  <include>org.hdrhistogram:*</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>io.dateline.shaded.com.fasterxml.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.github.benmanes.caffeine</pattern>
+                  <shadedPattern>io.dateline.shaded.com.github.benmanes.caffeine</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.HdrHistogram</pattern>
+                  <shadedPattern>io.dateline.shaded.org.HdrHistogram</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
@@ -196,7 +288,7 @@
   </build>
 
   <profiles>
-    <!-- Submits the job jar to a real Spark. -->
+    <!-- Submits both jars to a real Spark. -->
     <profile>
       <id>slow</id>
       <dependencies>
@@ -236,6 +328,8 @@
                 <org.slf4j.simpleLogger.log.com.datastax>error</org.slf4j.simpleLogger.log.com.datastax>
                 <spark.jars>${project.basedir}/spark-home/target/spark-${spark.version}/jars</spark.jars>
                 <job.jar>${project.build.directory}/${project.build.finalName}-job.jar</job.jar>
+                <factory.jar>${project.build.directory}/${project.build.finalName}-connector.jar</factory.jar>
+                <connector.jar>${project.basedir}/spark-home/target/spark-cassandra-connector-assembly_2.12-${spark-connector.version}.jar</connector.jar>
               </systemPropertyVariables>
             </configuration>
           </plugin>

@@ -23,7 +23,7 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-core_2.12</artifactId>
+      <artifactId>spark-sql_2.12</artifactId>
       <version>${spark.version}</version>
     </dependency>
     <!-- As in Spark's distribution. Maven alone would choose a 1.7, with which Spark logs nothing. -->
@@ -46,6 +46,24 @@
             </goals>
             <configuration>
               <outputDirectory>${project.basedir}/target/spark-${spark.version}/jars</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
+            <id>connector</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.datastax.spark</groupId>
+                  <artifactId>spark-cassandra-connector-assembly_2.12</artifactId>
+                  <version>${spark-connector.version}</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.basedir}/target</outputDirectory>
               <silent>true</silent>
             </configuration>
           </execution>

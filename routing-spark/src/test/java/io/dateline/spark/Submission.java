@@ -3,12 +3,15 @@ package io.dateline.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 
 /** One run of Spark's own {@code SparkSubmit}, with nothing but Spark's jars on its class path, and only on loopback. */
 final class Submission implements AutoCloseable {
@@ -19,12 +22,13 @@ final class Submission implements AutoCloseable {
     private final Process process;
     private final Path log;
 
-    Submission(Path home, List<String> sparkOptions, String... arguments) throws IOException {
+    Submission(Path home, List<String> sparkOptions, String jar, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1g",
                 "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED"));
         command.addAll(List.of(QUICK_START.split(" ")));
         command.addAll(List.of("-cp", home.resolve("jars") + "/*", "org.apache.spark.deploy.SparkSubmit"));
@@ -39,7 +43,7 @@ final class Submission implements AutoCloseable {
             command.addAll(List.of("--conf", setting));
         }
         command.addAll(sparkOptions);
-        command.add(System.getProperty("job.jar"));
+        command.add(jar);
         command.addAll(List.of(arguments));
         log = Files.createTempFile(home, "driver", ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -63,6 +67,16 @@ final class Submission implements AutoCloseable {
                         "LEGACY_PASSWORD",
                         PASSWORD));
         process = builder.start();
+    }
+
+    /** Puts a test's class in a jar of its own. */
+    static void pack(Class<?> type, Path jar) throws IOException {
+        String file = type.getName().replace('.', '/') + ".class";
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
+                InputStream code = type.getResourceAsStream("/" + file)) {
+            out.putNextEntry(new JarEntry(file));
+            code.transferTo(out);
+        }
     }
 
     boolean isAlive() {

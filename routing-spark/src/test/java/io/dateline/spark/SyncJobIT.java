@@ -9,12 +9,9 @@ import io.dateline.Query;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,12 +35,7 @@ class SyncJobIT {
     @BeforeEach
     void assembleSparkHome() throws IOException {
         Files.createSymbolicLink(home.resolve("jars"), Path.of(System.getProperty("spark.jars")));
-        String function = DevicePrefix.class.getName().replace('.', '/') + ".class";
-        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(home.resolve("accounts.jar")));
-                InputStream code = DevicePrefix.class.getResourceAsStream("/" + function)) {
-            jar.putNextEntry(new JarEntry(function));
-            code.transferTo(jar);
-        }
+        Submission.pack(DevicePrefix.class, home.resolve("accounts.jar"));
     }
 
     @AfterEach
@@ -143,7 +135,8 @@ class SyncJobIT {
         String[] arguments = Stream.concat(
                         Stream.of(action, "position", "--config", "stores.conf", "--splits", "4"), Stream.of(more))
                 .toArray(String[]::new);
-        return new Submission(home, List.of("--master", master, "--jars", "accounts.jar"), arguments);
+        return new Submission(
+                home, List.of("--master", master, "--jars", "accounts.jar"), System.getProperty("job.jar"), arguments);
     }
 
     private static List<String> contents(List<Row> rows) {
