@@ -212,6 +212,7 @@
       <id>slow</id>
       <modules>
         <module>routing-spark/spark-home</module>
+        <module>compatibility/boot-2.7</module>
         <module>compatibility/boot-3.5</module>
         <module>compatibility/boot-4.2</module>
       </modules>

@@ -22,7 +22,7 @@ import org.springframework.util.ReflectionUtils;
 
 /**
  * Every reflective call into Spring: members that are protected, and members whose signatures differ between Spring
- * Boot 3.5 and 4, which one jar cannot link against.
+ * Boot 3 and 4, which one jar cannot link against.
  */
 public final class SpringInternals {
     private static final Method PART_PROPERTY = method(Part.class, "getProperty", 0);
@@ -86,7 +86,7 @@ public final class SpringInternals {
                 .filter(method -> method.getName().equals(name) && method.getParameterCount() == parameters)
                 .findFirst()
                 .orElseThrow(() -> new ConfigurationException(
-                        "This version of Spring has no %s.%s. Dateline runs on Spring Boot 3.5 and 4.2."
+                        "This version of Spring has no %s.%s. Dateline runs on Spring Boot 3.3 to 4.2."
                                 .formatted(owner.getName(), name)));
         ReflectionUtils.makeAccessible(found);
         return found;
