@@ -313,6 +313,18 @@ class RepositoriesInLegacyTest {
     }
 
     @Test
+    void deleteAllTruncatesAndHoldsNoMove() {
+        List<Player> all = routed.findAll();
+        recording.clear();
+        routed.deleteAll();
+
+        assertThat(recording.executed()).filteredOn(cql -> cql.contains("player")).singleElement().asString().startsWith("TRUNCATE");
+        assertThat(routed.findAll()).isEmpty();
+        assertThat(routedContext.getBean(Dateline.class).migration("player").unroutable()).noneMatch(statement -> statement.cql().contains("TRUNCATE"));
+        routed.saveAll(all);
+    }
+
+    @Test
     void theOptionsGiveThePageSizeAndTheTimeOutOfAWrite() {
         recording.clear();
         assertThat(routed.findByTeam("red", QueryOptions.builder().pageSize(1).build()))

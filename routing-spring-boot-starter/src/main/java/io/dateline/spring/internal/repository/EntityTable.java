@@ -1,5 +1,6 @@
 package io.dateline.spring.internal.repository;
 
+import io.dateline.Phase;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -36,7 +37,6 @@ import org.springframework.data.domain.Sort;
 /** A routed table as one repository sees it: with its entity's mapping and its template's callbacks. */
 public final class EntityTable {
     private static final Pattern INDEXED_PART = Pattern.compile("^(?:keys|values|entries|full)\\((.*)\\)$");
-    private static final Pattern TARGETS_STEP = Pattern.compile("\\btarget \\S+\\.");
 
     private final RoutedTable rows;
     private final @Nullable String keyspace;
@@ -115,11 +115,11 @@ public final class EntityTable {
                         target -> columns.contains(CqlIdentifier.fromCql(target).asInternal()));
     }
 
-    /** Whether the application's own table answers a scan alone. */
-    boolean isReadFromLegacy() {
+    /** Whether all the rows are in LEGACY, in the application's own plain table. */
+    boolean isAllInLegacy() {
         return TableConfig.of(rows.spec()).legacy().equals(Layout.PLAIN)
                 && inLegacy().isPresent()
-                && !TARGETS_STEP.matcher(rows.explain(Query.all())).find();
+                && rows.phases().equals(Set.of(Phase.LEGACY));
     }
 
     private Optional<TableMetadata> inLegacy() {

@@ -172,7 +172,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
     /** A store counts its own rows, where the client would have to read them. */
     @Override
     public long count() {
-        return translating(table::isReadFromLegacy) ? table.template().count(type) : countWhere();
+        return translating(table::isAllInLegacy) ? table.template().count(type) : countWhere();
     }
 
     @Override
