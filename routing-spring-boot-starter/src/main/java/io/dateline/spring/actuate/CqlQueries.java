@@ -53,9 +53,14 @@ final class CqlQueries {
     }
 
     private static Object constant(String text, Expression term, DataType type, String receiver) {
-        Object value = term.all().anyMatch(Expression.Marker.class::isInstance)
-                ? null
-                : SimpleCql.constant(text, term, type, receiver);
+        boolean marked = term.all().anyMatch(Expression.Marker.class::isInstance);
+        Object value;
+        try {
+            value = marked ? null : SimpleCql.constant(text, term, type, receiver);
+        } catch (InvalidRequestException e) {
+            throw new InvalidRequestException(
+                    "The constant given for %s is not of type %s.".formatted(receiver, type.asCql(false, true)), e);
+        }
         if (value == null) {
             throw new InvalidRequestException("A query to explain needs a constant in place of each marker or null.");
         }
