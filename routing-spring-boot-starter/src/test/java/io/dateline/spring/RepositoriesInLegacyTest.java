@@ -318,9 +318,14 @@ class RepositoriesInLegacyTest {
         recording.clear();
         routed.deleteAll();
 
-        assertThat(recording.executed()).filteredOn(cql -> cql.contains("player")).singleElement().asString().startsWith("TRUNCATE");
+        assertThat(recording.executed())
+                .filteredOn(cql -> cql.contains("player"))
+                .singleElement()
+                .asString()
+                .startsWith("TRUNCATE");
         assertThat(routed.findAll()).isEmpty();
-        assertThat(routedContext.getBean(Dateline.class).migration("player").unroutable()).noneMatch(statement -> statement.cql().contains("TRUNCATE"));
+        assertThat(routedContext.getBean(Dateline.class).migration("player").unroutable())
+                .noneMatch(statement -> statement.cql().contains("TRUNCATE"));
         routed.saveAll(all);
     }
 

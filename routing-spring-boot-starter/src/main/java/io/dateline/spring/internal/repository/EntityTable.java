@@ -1,6 +1,5 @@
 package io.dateline.spring.internal.repository;
 
-import io.dateline.Phase;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -11,6 +10,7 @@ import io.dateline.Field;
 import io.dateline.InvalidRequestException;
 import io.dateline.Layout;
 import io.dateline.Order;
+import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.RoutedTable;
 import io.dateline.Schema;
