@@ -1,21 +1,23 @@
 package io.dateline.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
 import io.dateline.testkit.CassandraExtension;
+import io.dateline.testkit.TestKeyspace;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.annotation.Id;
+import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.repository.CassandraRepository;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.datastax.oss.driver.api.core.CqlSession;
-import org.springframework.data.cassandra.core.CassandraTemplate;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.dateline.testkit.TestKeyspace;
+
 /** Which tables the settings route. */
 class AllTablesTest {
     @RegisterExtension
@@ -37,18 +39,29 @@ class AllTablesTest {
 
     @Test
     void allTablesAreThoseOfTheApplicationEvenOnceLegacysIsGone() {
-        try (var context = all().with("dateline.tables.orderline.route.phase=TARGET").start()) {
+        try (var context =
+                all().with("dateline.tables.orderline.route.phase=TARGET").start()) {
             assertThat(routed(context)).containsExactly("Invoice", "event", "order_line");
             context.getBean(CqlSession.class).execute("INSERT INTO order_line (id) VALUES ('a')");
         }
-        try (var context = all().with("dateline.control.write-deadline=500ms", "dateline.control.grace=600ms", "dateline.sync.splits=1").start()) {
+        try (var context = all().with(
+                        "dateline.control.write-deadline=500ms",
+                        "dateline.control.grace=600ms",
+                        "dateline.sync.splits=1")
+                .start()) {
             assertThat(routed(context)).containsExactly("Invoice", "event", "order_line");
-            assertThat(context.getBean(Dateline.class).sync("order_line").retire().await().retired()).isTrue();
+            assertThat(context.getBean(Dateline.class)
+                            .sync("order_line")
+                            .retire()
+                            .await()
+                            .retired())
+                    .isTrue();
         }
         cassandra.legacy().session().execute("DROP TABLE order_line");
         try (var context = all().start()) {
             assertThat(routed(context)).containsExactly("Invoice", "event", "order_line");
-            assertThat(context.getBean(CqlSession.class).execute("SELECT * FROM order_line")).hasSize(1);
+            assertThat(context.getBean(CqlSession.class).execute("SELECT * FROM order_line"))
+                    .hasSize(1);
         }
     }
 
@@ -69,7 +82,8 @@ class AllTablesTest {
                 context.getBean(CassandraTemplate.class).insert(new Shipment("b"));
 
                 assertThat(routed(context)).containsExactly(other.name() + ".parcel", other.name() + ".shipment");
-                assertThat(cassandra.legacy().session().execute("SELECT * FROM " + other.name() + ".shipment_v2")).hasSize(2);
+                assertThat(cassandra.legacy().session().execute("SELECT * FROM " + other.name() + ".shipment_v2"))
+                        .hasSize(2);
             }
         }
     }
@@ -86,7 +100,11 @@ class AllTablesTest {
             dateline.keyspaces.absent.target=other                                     | not the keyspace of any routed table
             """)
     void aWrongNameStopsStartUp(String properties, String reason) {
-        assertThat(new TestApplication().legacy(cassandra.legacy()).with(properties.split("; ")).refusal()).contains(reason);
+        assertThat(new TestApplication()
+                        .legacy(cassandra.legacy())
+                        .with(properties.split("; "))
+                        .refusal())
+                .contains(reason);
     }
 
     private static TestApplication all() {
@@ -101,6 +119,8 @@ class AllTablesTest {
     }
 
     private static List<String> routed(ConfigurableApplicationContext context) {
-        return context.getBean(Dateline.class).tables().stream().map(table -> table.spec().qualifiedName()).toList();
+        return context.getBean(Dateline.class).tables().stream()
+                .map(table -> table.spec().qualifiedName())
+                .toList();
     }
 }

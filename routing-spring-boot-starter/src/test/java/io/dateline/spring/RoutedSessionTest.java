@@ -1,10 +1,16 @@
 package io.dateline.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
 import io.dateline.Phase;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraExtension;
+import io.dateline.testkit.TestKeyspace;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,26 +22,22 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.annotation.Id;
+import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.core.ReactiveCassandraTemplate;
 import org.springframework.data.cassandra.core.cql.PrimaryKeyType;
 import org.springframework.data.cassandra.core.mapping.PrimaryKeyColumn;
 import org.springframework.data.cassandra.core.mapping.Table;
-import org.springframework.data.cassandra.repository.CassandraRepository;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import com.datastax.oss.driver.api.core.CqlSession;
-import org.springframework.data.cassandra.core.ReactiveCassandraTemplate;
-import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.core.query.CassandraPageRequest;
+import org.springframework.data.cassandra.core.query.Criteria;
 import org.springframework.data.cassandra.core.query.Query;
 import org.springframework.data.cassandra.core.query.Update;
-import org.springframework.data.cassandra.core.query.Criteria;
-import org.springframework.data.cassandra.core.query.CassandraPageRequest;
-import io.micrometer.core.instrument.MeterRegistry;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.domain.Slice;
-import io.dateline.testkit.TestKeyspace;
+
 /** Templates and raw CQL on tables that have no repository, and whose target has another layout than legacy. */
 class RoutedSessionTest {
     private static final Instant JANUARY = Instant.parse("2024-01-05T00:00:00Z");
@@ -52,7 +54,9 @@ class RoutedSessionTest {
 
     @Table("visit")
     public record Visit(
-            @PrimaryKeyColumn(ordinal = 0, type = PrimaryKeyType.PARTITIONED) String guest,
+            @PrimaryKeyColumn(ordinal = 0, type = PrimaryKeyType.PARTITIONED)
+            String guest,
+
             @PrimaryKeyColumn(ordinal = 1) Instant at,
             String note,
             Fix.Place place) {}
@@ -74,11 +78,15 @@ class RoutedSessionTest {
         newArchive = cassandra.target().node().newKeyspace();
         CqlSession legacy = cassandra.legacy().session();
         legacy.execute("CREATE TYPE place (city text, zip int)");
-        legacy.execute("CREATE TABLE visit (guest text, at timestamp, note text, place frozen<place>, PRIMARY KEY (guest, at))");
+        legacy.execute(
+                "CREATE TABLE visit (guest text, at timestamp, note text, place frozen<place>, PRIMARY KEY (guest, at))");
         legacy.execute("CREATE TABLE shelf (id text PRIMARY KEY, label text)");
         legacy.execute("CREATE TABLE " + archive.name() + ".visit (id int PRIMARY KEY, note text)");
         context = new TestApplication(Shelves.class)
-                .connect("spring.cassandra", cassandra.legacy().node(), cassandra.legacy().name())
+                .connect(
+                        "spring.cassandra",
+                        cassandra.legacy().node(),
+                        cassandra.legacy().name())
                 .target(cassandra.target())
                 .with(ActuatorTest.Web.class)
                 .with(
@@ -104,10 +112,12 @@ class RoutedSessionTest {
         session = context.getBean(CqlSession.class);
         Dateline dateline = context.getBean(Dateline.class);
         for (Phase phase : List.of(Phase.READ_TARGET, Phase.TARGET)) {
-            Scope guests = Scope.accounts(List.of(phase + "-template", phase + "-batch", phase + "-reactive")).from(JANUARY.minusSeconds(1));
+            Scope guests = Scope.accounts(List.of(phase + "-template", phase + "-batch", phase + "-reactive"))
+                    .from(JANUARY.minusSeconds(1));
             dateline.migration("visit").move(Move.to(phase, guests).forced(), Duration.ofSeconds(60));
         }
-        dateline.group(archive.name() + ".*").move(Move.to(Phase.TARGET, Scope.all()).forced(), Duration.ofSeconds(60));
+        dateline.group(archive.name() + ".*")
+                .move(Move.to(Phase.TARGET, Scope.all()).forced(), Duration.ofSeconds(60));
     }
 
     @AfterAll
@@ -132,7 +142,9 @@ class RoutedSessionTest {
         assertThat(template.select(all, Visit.class)).isEqualTo(visits);
         Slice<Visit> first = template.slice(all.pageRequest(CassandraPageRequest.first(3)), Visit.class);
         assertThat(first.getContent()).isEqualTo(visits.subList(0, 3));
-        assertThat(template.slice(all.pageRequest(first.nextPageable()), Visit.class).getContent()).isEqualTo(visits.subList(3, 4));
+        assertThat(template.slice(all.pageRequest(first.nextPageable()), Visit.class)
+                        .getContent())
+                .isEqualTo(visits.subList(3, 4));
         assertStored(phase, guest);
     }
 
@@ -144,7 +156,8 @@ class RoutedSessionTest {
 
         template.batchOps().insert(visits(guest)).execute();
 
-        assertThat(template.select(Query.query(Criteria.where("guest").is(guest)), Visit.class)).isEqualTo(visits(guest));
+        assertThat(template.select(Query.query(Criteria.where("guest").is(guest)), Visit.class))
+                .isEqualTo(visits(guest));
         assertStored(phase, guest);
     }
 
@@ -156,7 +169,9 @@ class RoutedSessionTest {
 
         visits(guest).forEach(visit -> template.insert(visit).block());
 
-        assertThat(template.select(Query.query(Criteria.where("guest").is(guest)), Visit.class).collectList().block())
+        assertThat(template.select(Query.query(Criteria.where("guest").is(guest)), Visit.class)
+                        .collectList()
+                        .block())
                 .isEqualTo(visits(guest));
         assertStored(phase, guest);
     }
@@ -167,17 +182,24 @@ class RoutedSessionTest {
 
         session.execute("INSERT INTO " + table + " (id, note) VALUES (1, 'old')");
 
-        assertThat(session.execute("SELECT note FROM " + table).one().getString(0)).isEqualTo("old");
-        assertThat(context.getBean("datelineLegacySession", CqlSession.class).execute("SELECT * FROM " + table)).isEmpty();
-        assertThat(context.getBean("datelineTargetSession", CqlSession.class).execute("SELECT * FROM " + newArchive.name() + ".visit"))
+        assertThat(session.execute("SELECT note FROM " + table).one().getString(0))
+                .isEqualTo("old");
+        assertThat(context.getBean("datelineLegacySession", CqlSession.class).execute("SELECT * FROM " + table))
+                .isEmpty();
+        assertThat(context.getBean("datelineTargetSession", CqlSession.class)
+                        .execute("SELECT * FROM " + newArchive.name() + ".visit"))
                 .hasSize(1);
         assertThat(client.get("dateline").all("tables[*].table")).containsExactlyInAnyOrder("visit", "shelf", table);
-        assertThat(client.get("dateline/" + table).all("status.routes[*].timeline[*].phase")).containsOnly("TARGET");
-        assertThat(client.get("dateline/" + archive.name() + ".*").all("tables")).hasSize(1);
+        assertThat(client.get("dateline/" + table).all("status.routes[*].timeline[*].phase"))
+                .containsOnly("TARGET");
+        assertThat(client.get("dateline/" + archive.name() + ".*").all("tables"))
+                .hasSize(1);
         client.get("dateline/all").isRefusal(400, "keyspace.*");
         MeterRegistry meters = context.getBean(MeterRegistry.class);
-        assertThat(meters.find("dateline.mirror.pending").tag("table", table).gauge()).isNotNull();
-        assertThat(meters.find("dateline.requests").tag("table", table).timers()).isNotEmpty();
+        assertThat(meters.find("dateline.mirror.pending").tag("table", table).gauge())
+                .isNotNull();
+        assertThat(meters.find("dateline.requests").tag("table", table).timers())
+                .isNotEmpty();
     }
 
     @Test
@@ -186,19 +208,22 @@ class RoutedSessionTest {
         assertThat(context.getBean("datelineTargetSession")).isNotSameAs(session);
 
         assertThat(context.getBean(CqlSession.class)).isSameAs(session);
-        assertThat(client.get("health").<Map<String, ?>>at("components.cassandra")).containsOnlyKeys("status", "details");
+        assertThat(client.get("health").<Map<String, ?>>at("components.cassandra"))
+                .containsOnlyKeys("status", "details");
     }
 
     @Test
     void whatCannotBeRoutedIsListedHoldsMovesAndCanBeDismissed() {
         String list = "dateline/shelf/unroutable";
         assertThat(client.get(list).all("unroutable[*].name")).containsExactly("Shelves.clear", "Shelves.findByLabel");
-        assertThat(client.get("dateline/shelf/migrate?percent=100").text("plan.hold.gate")).isEqualTo("UNROUTABLE");
+        assertThat(client.get("dateline/shelf/migrate?percent=100").text("plan.hold.gate"))
+                .isEqualTo("UNROUTABLE");
 
         session.execute("TRUNCATE TABLE shelf");
         await().until(() -> client.get(list).all("unroutable[*].cql").contains("TRUNCATE TABLE shelf"));
 
-        assertThat(client.post("dateline/shelf/dismiss-unroutable", "{}").text("dismissed")).isEqualTo("1");
+        assertThat(client.post("dateline/shelf/dismiss-unroutable", "{}").text("dismissed"))
+                .isEqualTo("1");
         assertThat(client.get(list).all("unroutable[*].name")).containsExactly("Shelves.clear", "Shelves.findByLabel");
     }
 
@@ -210,9 +235,11 @@ class RoutedSessionTest {
 
     private static void assertStored(Phase phase, String guest) {
         String where = " WHERE guest = '" + guest + "' ALLOW FILTERING";
-        assertThat(cassandra.legacy().session().execute("SELECT * FROM visit" + where)).hasSize(phase == Phase.TARGET ? 0 : 4);
+        assertThat(cassandra.legacy().session().execute("SELECT * FROM visit" + where))
+                .hasSize(phase == Phase.TARGET ? 0 : 4);
         for (String month : List.of("visit_2024_01", "visit_2024_02")) {
-            assertThat(cassandra.target().session().execute("SELECT * FROM " + month + where)).hasSize(2);
+            assertThat(cassandra.target().session().execute("SELECT * FROM " + month + where))
+                    .hasSize(2);
         }
     }
 }

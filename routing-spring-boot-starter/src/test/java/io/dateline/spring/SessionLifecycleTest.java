@@ -1,36 +1,39 @@
 package io.dateline.spring;
 
-import org.springframework.context.annotation.Lazy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
+import io.dateline.Store;
 import io.dateline.testkit.CassandraExtension;
+import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
-import org.springframework.data.annotation.Id;
-import org.springframework.data.cassandra.core.mapping.Table;
-import org.springframework.data.cassandra.repository.CassandraRepository;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.datastax.oss.driver.api.core.CqlSession;
-import org.springframework.data.cassandra.core.convert.CassandraConverter;
 import org.springframework.context.annotation.Configuration;
-import io.dateline.Store;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Primary;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.io.Resource;
+import org.springframework.data.annotation.Id;
 import org.springframework.data.cassandra.config.AbstractCassandraConfiguration;
+import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.core.convert.CassandraConverter;
 import org.springframework.data.cassandra.core.cql.session.init.KeyspacePopulator;
 import org.springframework.data.cassandra.core.cql.session.init.ResourceKeyspacePopulator;
-import org.springframework.core.io.Resource;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.context.annotation.Primary;
-import org.springframework.beans.factory.InitializingBean;
-import org.springframework.beans.factory.DisposableBean;
-import org.springframework.beans.factory.annotation.Value;
+import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.observability.ObservableCqlSessionFactory;
-import io.micrometer.observation.ObservationRegistry;
-import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.data.cassandra.repository.CassandraRepository;
+
 /** Where the application's session comes from, and the statements that it gets during start-up and shutdown. */
 class SessionLifecycleTest {
     @RegisterExtension
@@ -92,7 +95,7 @@ class SessionLifecycleTest {
             CompletableFuture<?> background = CompletableFuture.runAsync(() -> session.execute(insert("background")));
             session.execute(session.prepare("INSERT INTO seed (id) VALUES (?)").bind("constructor"));
             background.join();
-return () -> session.execute(insert("destroy"));
+            return () -> session.execute(insert("destroy"));
         }
     }
 
@@ -111,6 +114,20 @@ return () -> session.execute(insert("destroy"));
         DatelineCustomizer reading(CqlSession session, @Value("${test.table}") String table) {
             session.execute("INSERT INTO " + table + " (id) VALUES ('customizer')");
             return new DatelineCustomizer() {};
+        }
+    }
+
+    static class Dropping {
+        @Bean
+        InitializingBean dropping(CqlSession session) {
+            return () -> {
+                for (String table :
+                        List.of("IF EXISTS Seed", cassandra.legacy().name() + ".seed_v2;", "\"dateline_routes\"")) {
+                    assertThatThrownBy(() -> session.execute("drop  table " + table))
+                            .hasMessageContaining("the rows of seed are past LEGACY");
+                }
+                session.execute("DROP TABLE IF EXISTS absent");
+            };
         }
     }
 
@@ -142,7 +159,12 @@ return () -> session.execute(insert("destroy"));
 
         @Bean
         CqlSession other() {
-            return cassandra.legacy().node().sessionBuilder().withKeyspace(cassandra.legacy().name()).build();
+            return cassandra
+                    .legacy()
+                    .node()
+                    .sessionBuilder()
+                    .withKeyspace(cassandra.legacy().name())
+                    .build();
         }
 
         @Bean
@@ -163,7 +185,10 @@ return () -> session.execute(insert("destroy"));
         cassandra.legacy().session().execute("CREATE TABLE plain (id text PRIMARY KEY)");
         new TestApplication(Seeds.class)
                 .with(Populating.class)
-                .with("dateline.control.poll=100ms", "dateline.tables.seed.route.phase=TARGET", "dateline.tables.later=")
+                .with(
+                        "dateline.control.poll=100ms",
+                        "dateline.tables.seed.route.phase=TARGET",
+                        "dateline.tables.later=")
                 .start()
                 .close();
     }
@@ -176,10 +201,17 @@ return () -> session.execute(insert("destroy"));
 
     @Test
     void beansAreRoutedAsTheyStartAndClose() {
-        application().with(Busy.class).start().close();
-        application().with(Chained.class).start().close();
+        withoutRepository().with(Busy.class).start().close();
+        withoutRepository().with(Chained.class).start().close();
 
         assertInTargetAlone("constructor", "background", "destroy", "callback");
+    }
+
+    @Test
+    void startUpCannotDropWhatAMovedTableNeeds() {
+        withoutRepository().with(Dropping.class).start().close();
+
+        assertInTargetAlone("populator");
     }
 
     @Test
@@ -206,10 +238,17 @@ return () -> session.execute(insert("destroy"));
         Supplier<TestApplication> application = () -> new TestApplication(Seeds.class).with(TwoSessions.class);
         assertThat(application.get().refusal()).contains("Table seed", "otherTemplate");
 
-        try (var context = application.get().with("dateline.tables.seed.acknowledge=otherTemplate, OldFragment").start()) {
+        try (var context = application
+                .get()
+                .with("dateline.tables.seed.acknowledge=otherTemplate, OldFragment")
+                .start()) {
             CqlSession session = context.getBean(CqlSession.class);
             session.execute(insert("primary"));
-            assertThat(session.executeAsync("SELECT * FROM later").toCompletableFuture().join().currentPage()).hasSize(1);
+            assertThat(session.executeAsync("SELECT * FROM later")
+                            .toCompletableFuture()
+                            .join()
+                            .currentPage())
+                    .hasSize(1);
         }
         assertInTargetAlone("primary");
     }
@@ -217,7 +256,8 @@ return () -> session.execute(insert("destroy"));
     @Test
     void aParentsSessionIsRoutedInTheChild() {
         try (GenericApplicationContext parent = new GenericApplicationContext()) {
-            parent.getBeanFactory().registerSingleton("session", cassandra.legacy().session());
+            parent.getBeanFactory()
+                    .registerSingleton("session", cassandra.legacy().session());
             parent.refresh();
             try (var context = new TestApplication(Seeds.class).childOf(parent).start()) {
                 context.getBean(CassandraTemplate.class).insert(new Seed("child"));
@@ -230,6 +270,11 @@ return () -> session.execute(insert("destroy"));
         return new TestApplication(Seeds.class).legacy(cassandra.legacy());
     }
 
+    /** A repository would have the tables opened before the test's own beans are made. */
+    private static TestApplication withoutRepository() {
+        return new TestApplication().legacy(cassandra.legacy()).with("dateline.tables.seed.buckets=2");
+    }
+
     private static String insert(String id) {
         return "INSERT INTO seed (id) VALUES ('" + id + "')";
     }
@@ -240,6 +285,11 @@ return () -> session.execute(insert("destroy"));
     }
 
     private static List<String> idsIn(String table) {
-        return cassandra.legacy().session().execute("SELECT id FROM " + table).map(row -> row.getString(0)).all();
+        return cassandra
+                .legacy()
+                .session()
+                .execute("SELECT id FROM " + table)
+                .map(row -> row.getString(0))
+                .all();
     }
 }

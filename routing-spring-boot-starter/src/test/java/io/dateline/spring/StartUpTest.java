@@ -25,7 +25,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.annotation.Id;
-import org.springframework.data.annotation.Version;
 import org.springframework.data.cassandra.core.cql.PrimaryKeyType;
 import org.springframework.data.cassandra.core.mapping.BasicMapId;
 import org.springframework.data.cassandra.core.mapping.MapId;
@@ -47,8 +46,6 @@ class StartUpTest {
 
             @PrimaryKeyColumn(ordinal = 1) Instant at,
             String body) {}
-
-    
 
     @Table("note")
     public record Misfit(@Id String owner, Instant at, UUID body, String extra) {}
@@ -87,8 +84,6 @@ class StartUpTest {
 
     @DateRouted(buckets = 0)
     interface NoBuckets extends Base {}
-
-    
 
     @DateRouted
     interface Misfits extends CassandraRepository<Misfit, String> {}
@@ -169,7 +164,6 @@ class StartUpTest {
                 arguments(UnknownTime.class, "@DateRouted(time) on UnknownTime: Note has no property 'when'"),
                 arguments(TimeOutsideKey.class, "body"),
                 arguments(NoBuckets.class, "Table note: buckets must be from 1"),
-                
                 arguments(Misfits.class, "property 'body' is stored as a UUID, but column \"body\" is text"),
                 arguments(Misfits.class, "property 'extra' needs a column \"extra\""),
                 arguments(OtherKeyspace.class, "elsewhere"));
@@ -225,7 +219,10 @@ class StartUpTest {
     }
 
     @Test
-    void fragmentsAndUnannotatedRepositoriesAreNoBypasses() { try (var context = application(Unrouted.class, WithFragment.class).with("dateline.tables.note.acknowledge=Greeter").start()) {
+    void fragmentsAndUnannotatedRepositoriesAreNoBypasses() {
+        try (var context = application(Unrouted.class, WithFragment.class)
+                .with("dateline.tables.note.acknowledge=Greeter")
+                .start()) {
             assertThat(context.getBean(WithFragment.class).greet()).isEqualTo("hello");
             assertThat(TableConfig.of(context.getBean(Dateline.class)
                                     .tables()

@@ -146,7 +146,9 @@ class TemplateSettingsTest {
 
     @Test
     void aTemplateOnAnotherSessionOrAMissingKeyspaceIsRefused() {
-        assertThat(application(cql -> cql.setSession(cassandra.legacy().node().session())) .refusal()) .contains("another session");
+        assertThat(application(cql -> cql.setSession(cassandra.legacy().node().session()))
+                        .refusal())
+                .contains("another session");
         assertThat(application(cql -> cql.setKeyspace(CqlIdentifier.fromCql("elsewhere")))
                         .refusal())
                 .contains("elsewhere");

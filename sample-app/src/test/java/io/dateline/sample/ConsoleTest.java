@@ -1,5 +1,6 @@
 package io.dateline.sample;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dateline.Phase;
@@ -112,6 +113,17 @@ class ConsoleTest {
         browser.sees("#audit", Fleet.USER, "move accounts ash, elm");
         browser.seesNo(".stretch.moving");
         assertThat(phasesOf("ash")).containsExactly(Phase.LEGACY, Phase.DUAL_WRITE);
+    }
+
+    @Test
+    void aStatementThatCannotBeRoutedIsShownUntilItIsDismissed() {
+        fleet.context().getBean(CqlSession.class).prepare("TRUNCATE position");
+        browser.sees("#gate", "Statements that cannot be routed", "TRUNCATE position");
+
+        browser.click("[data-order=dismiss-unroutable]");
+
+        browser.seesNo("[data-order=dismiss-unroutable]");
+        assertThat(fleet.migration().unroutable()).isEmpty();
     }
 
     @Test

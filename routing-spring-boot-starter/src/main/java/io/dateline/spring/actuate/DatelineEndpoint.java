@@ -93,8 +93,11 @@ public final class DatelineEndpoint {
                                         table.rows(), arguments.only("cql").required("cql"))));
             case "audit" -> Map.of("audit", migration.audit(limit(arguments)));
             case "parked" -> Map.of("parked", migration.parked(limit(arguments)));
-            case "unroutable" -> Map.of("unroutable", migration.unroutable().stream().limit(limit(arguments)).toList());
- case "shadow" -> Map.of("shadow", migration.status().shadow());
+            case "unroutable" ->
+                Map.of(
+                        "unroutable",
+                        migration.unroutable().stream().limit(limit(arguments)).toList());
+            case "shadow" -> Map.of("shadow", migration.status().shadow());
             case "jobs" -> table.jobs(arguments).show();
             case "move" -> routes.move(Move.Kind.FORWARD, true);
             case "rollback" -> routes.move(Move.Kind.ROLLBACK, true);
@@ -124,8 +127,11 @@ public final class DatelineEndpoint {
                 Map.of(
                         "discarded",
                         table.migration().discardParked(arguments.only().operator()));
-            case "dismissunroutable" -> Map.of("dismissed", table.migration().dismissUnroutable(arguments.only().operator()));
- case "migrate" -> jobs.migrate(dryRun);
+            case "dismissunroutable" ->
+                Map.of(
+                        "dismissed",
+                        table.migration().dismissUnroutable(arguments.only().operator()));
+            case "migrate" -> jobs.migrate(dryRun);
             case "preflight" -> jobs.start(Sync::preflight);
             case "backfill" -> jobs.start(Sync::backfill);
             case "verify" -> jobs.start(Sync::verify);

@@ -1,6 +1,5 @@
 package io.dateline.spring.actuate;
 
-import java.util.List;
 import io.dateline.Dateline;
 import io.dateline.Phase;
 import io.dateline.RoutedTable;
@@ -13,6 +12,7 @@ import io.dateline.sync.Job;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +35,9 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
         String name = typed.strip();
         if (name.equals("*")
                 || (name.equalsIgnoreCase("all")
-                        && ManagedTable.all(dateline).stream().map(ManagedTable::name).noneMatch(name::equalsIgnoreCase))) {
+                        && ManagedTable.all(dateline).stream()
+                                .map(ManagedTable::name)
+                                .noneMatch(name::equalsIgnoreCase))) {
             return Optional.of(dateline.group());
         } else if (name.matches("\\w+\\.\\*")) {
             return Optional.of(dateline.group(name));
@@ -51,7 +53,8 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
         List<String> names = group.tables();
         Set<ZoneId> zones = dateline.tables().stream()
                 .map(RoutedTable::spec)
-                .filter(spec -> spec.time() != null && (names.contains(spec.name()) || names.contains(spec.qualifiedName())))
+                .filter(spec ->
+                        spec.time() != null && (names.contains(spec.name()) || names.contains(spec.qualifiedName())))
                 .map(TableSpec::zone)
                 .collect(Collectors.toSet());
         return new GroupOperations(

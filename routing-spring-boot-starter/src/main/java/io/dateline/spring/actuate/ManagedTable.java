@@ -1,9 +1,8 @@
 package io.dateline.spring.actuate;
 
-import io.dateline.internal.model.RowShape;
 import io.dateline.Dateline;
-import io.dateline.InvalidRequestException;
 import io.dateline.RoutedTable;
+import io.dateline.internal.model.RowShape;
 import io.dateline.migration.Migration;
 import io.dateline.sync.Sync;
 import java.time.ZoneId;

@@ -1,29 +1,33 @@
 package io.dateline.spring.autoconfigure;
 
-import io.dateline.internal.store.RoutingSession;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.session.Request;
-import com.datastax.oss.driver.api.core.cql.PrepareRequest;
-import com.datastax.oss.driver.api.core.cql.Statement;
-import com.datastax.oss.driver.api.core.type.reflect.GenericType;
-import com.datastax.oss.driver.internal.core.session.SessionWrapper;
-import com.datastax.oss.driver.internal.core.util.concurrent.BlockingOperation;
 import com.datastax.dse.driver.internal.core.cql.reactive.CqlRequestReactiveProcessor;
 import com.datastax.dse.driver.internal.core.cql.reactive.DefaultReactiveResultSet;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.context.DriverContext;
+import com.datastax.oss.driver.api.core.cql.PrepareRequest;
+import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.driver.api.core.metadata.Metadata;
+import com.datastax.oss.driver.api.core.metrics.Metrics;
+import com.datastax.oss.driver.api.core.session.Request;
+import com.datastax.oss.driver.api.core.type.reflect.GenericType;
+import com.datastax.oss.driver.internal.core.util.concurrent.BlockingOperation;
 import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.store.RoutingSession;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /**
  * The application's session bean. It exists before Dateline does, since Dateline is made from beans that use it. Once the
  * tables are open, it hands each request to {@link Dateline#session}.
  */
-final class ApplicationSession extends SessionWrapper implements CqlSession, RoutingSession {
+final class ApplicationSession implements CqlSession, RoutingSession {
     private static final ThreadLocal<Boolean> REACHED = new ThreadLocal<>();
 
     private final CqlSession unrouted;
@@ -31,7 +35,7 @@ final class ApplicationSession extends SessionWrapper implements CqlSession, Rou
     private volatile @Nullable CqlSession routed;
 
     ApplicationSession(CqlSession unrouted, EarlyStatements early) {
-        super(unrouted);
+
         this.unrouted = unrouted;
         this.early = early;
     }
@@ -47,7 +51,8 @@ final class ApplicationSession extends SessionWrapper implements CqlSession, Rou
         }
     }
 
-    @Override public CqlSession unrouted() {
+    @Override
+    public CqlSession unrouted() {
         return unrouted;
     }
 
@@ -73,6 +78,56 @@ final class ApplicationSession extends SessionWrapper implements CqlSession, Rou
         BlockingOperation.checkNotDriverThread();
         CqlSession chosen = choose(request);
         return request instanceof PrepareRequest prepare ? (T) chosen.prepare(prepare) : chosen.execute(request, type);
+    }
+
+    @Override
+    public String getName() {
+        return unrouted.getName();
+    }
+
+    @Override
+    public Metadata getMetadata() {
+        return Objects.requireNonNullElse(routed, unrouted).getMetadata();
+    }
+
+    @Override
+    public boolean isSchemaMetadataEnabled() {
+        return unrouted.isSchemaMetadataEnabled();
+    }
+
+    @Override
+    public CompletionStage<Metadata> setSchemaMetadataEnabled(@Nullable Boolean enabled) {
+        return unrouted.setSchemaMetadataEnabled(enabled);
+    }
+
+    @Override
+    public CompletionStage<Metadata> refreshSchemaAsync() {
+        return unrouted.refreshSchemaAsync();
+    }
+
+    @Override
+    public CompletionStage<Boolean> checkSchemaAgreementAsync() {
+        return unrouted.checkSchemaAgreementAsync();
+    }
+
+    @Override
+    public DriverContext getContext() {
+        return unrouted.getContext();
+    }
+
+    @Override
+    public Optional<CqlIdentifier> getKeyspace() {
+        return unrouted.getKeyspace();
+    }
+
+    @Override
+    public Optional<Metrics> getMetrics() {
+        return unrouted.getMetrics();
+    }
+
+    @Override
+    public CompletionStage<Void> closeFuture() {
+        return unrouted.closeFuture();
     }
 
     @Override

@@ -1,26 +1,27 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
-import org.springframework.data.cassandra.config.CqlSessionFactoryBean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.Collection;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.data.cassandra.config.CqlSessionFactoryBean;
+import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
+
 /** Finds what reaches legacy's tables around the routed session. Each holds its table's moves until it is acknowledged. */
 record Bypasses(ConfigurableListableBeanFactory beans, Sessions sessions) {
     private static final Logger LOG = LoggerFactory.getLogger(Bypasses.class);
 
     /** The names of the repositories, templates and scripts that would use legacy alone for a table. */
-    SortedSet<String> of(TableName table) {
-        SortedSet<String> names = new TreeSet<>();
+    Set<String> of(TableName table) {
+        Set<String> names = new TreeSet<>();
         for (RepositoryDefinition repository : RepositoryDefinition.all(beans)) {
             Template.unlessInCreation(() -> Template.of(repository, beans))
                     .filter(template -> isBypass(template, template.entity(repository.entity()), table))
@@ -34,7 +35,9 @@ record Bypasses(ConfigurableListableBeanFactory beans, Sessions sessions) {
                         .ifPresent(template -> names.add(name));
             }
         }
-        if (scripts().anyMatch(cql -> EarlyStatements.tablesOf(cql, null, sessions.legacy()).anyMatch(table::equals))) {
+        if (scripts()
+                .anyMatch(cql ->
+                        EarlyStatements.tablesOf(cql, null, sessions.legacy()).anyMatch(table::equals))) {
             names.add("session-scripts");
         }
         return names;
@@ -72,7 +75,9 @@ record Bypasses(ConfigurableListableBeanFactory beans, Sessions sessions) {
     }
 
     private boolean isUnrouted(Template.Link link, Optional<CqlIdentifier> keyspace, TableName table) {
-        return !link.routed() && keyspace.equals(table.keyspaceIn(sessions.legacy())) && link.isInClusterOf(sessions.legacy());
+        return !link.routed()
+                && keyspace.equals(table.keyspaceIn(sessions.legacy()))
+                && link.isInClusterOf(sessions.legacy());
     }
 
     /** Spring Data's factory runs these on its session before that is a bean, and after Dateline has closed. */

@@ -1,11 +1,8 @@
 package io.dateline.spring.autoconfigure;
 
-import org.springframework.context.annotation.Lazy;
-import org.springframework.context.annotation.Configuration;
 import io.dateline.Dateline;
 import io.dateline.spring.DateRouted;
 import io.dateline.spring.DatelineCustomizer;
-import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -13,6 +10,8 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
 
 /** Provides a {@link Dateline}, and routes the application's session and each {@link DateRouted} repository through it. */
@@ -32,7 +31,9 @@ public class DatelineAutoConfiguration {
     }
 
     @Bean
-    static UnroutedTablesCheck datelineUnroutedTablesCheck(ConfigurableListableBeanFactory beans, SessionTakeover takeover) { return new UnroutedTablesCheck(beans, takeover);
+    static UnroutedTablesCheck datelineUnroutedTablesCheck(
+            ConfigurableListableBeanFactory beans, SessionTakeover takeover) {
+        return new UnroutedTablesCheck(beans, takeover);
     }
 
     @Bean
@@ -52,8 +53,12 @@ public class DatelineAutoConfiguration {
 
     @Bean(SESSIONS)
     Sessions datelineSessions(
-            Settings settings, SessionTakeover takeover, ConfigurableApplicationContext context, ObjectProvider<DatelineCustomizer> customizers) {
-        return new Sessions(settings, takeover, context, customizers.orderedStream().toList());
+            Settings settings,
+            SessionTakeover takeover,
+            ConfigurableApplicationContext context,
+            ObjectProvider<DatelineCustomizer> customizers) {
+        return new Sessions(
+                settings, takeover, context, customizers.orderedStream().toList());
     }
 
     /** It states no type, so that no look-up by type connects it, and Boot still makes its own session. */
@@ -83,7 +88,11 @@ public class DatelineAutoConfiguration {
     /** It takes Dateline so that the repositories and rollups, which need this bean, are closed first. */
     @Bean(TABLES)
     RoutedTables datelineTables(
-            Dateline dateline, Settings settings, Sessions sessions, TableOpener opener, ConfigurableApplicationContext context) {
+            Dateline dateline,
+            Settings settings,
+            Sessions sessions,
+            TableOpener opener,
+            ConfigurableApplicationContext context) {
         return new RoutedTables(settings, sessions, opener, context);
     }
 

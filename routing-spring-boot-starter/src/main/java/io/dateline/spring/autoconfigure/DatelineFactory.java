@@ -1,5 +1,6 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.spring.DatelineCustomizer;
@@ -10,7 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
+
 /**
  * Builds the one {@link Dateline}. Its bean waits for the repositories' templates, and a keyspace populator runs while those
  * are being made, so a populator gets it from here.
@@ -65,7 +66,9 @@ public final class DatelineFactory implements AutoCloseable {
         sessions.targetStore().ifPresent(builder::target);
         settings.targetKeyspaces().forEach(builder::targetKeyspace);
         beans.getBeanProvider(Clock.class).ifUnique(builder::calendar);
-        beans.getBeanProvider(DatelineCustomizer.class).orderedStream().forEach(customizer -> customizer.customize(builder));
+        beans.getBeanProvider(DatelineCustomizer.class)
+                .orderedStream()
+                .forEach(customizer -> customizer.customize(builder));
         return builder.build();
     }
 

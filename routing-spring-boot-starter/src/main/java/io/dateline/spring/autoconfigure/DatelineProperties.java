@@ -49,7 +49,6 @@ public record DatelineProperties(
      */
     public record KeyspaceSettings(@Nullable String target, boolean allTables) {}
 
-
     /**
      * How one store is used.
      *
@@ -187,8 +186,14 @@ public record DatelineProperties(
      * @param legacyRetired Whether the legacy table is gone for good.
      * @param rollup Timings and caps of the rollup, for a table that dateline.rollups lists.
      */
-    public record TableSettings(@Nullable String keyspace, @Nullable String name, @Nullable String time, @Nullable String account,
- @Nullable Split split, @Nullable Integer buckets, @DefaultValue List<String> compressed,
+    public record TableSettings(
+            @Nullable String keyspace,
+            @Nullable String name,
+            @Nullable String time,
+            @Nullable String account,
+            @Nullable Split split,
+            @Nullable Integer buckets,
+            @DefaultValue List<String> compressed,
             @Nullable ZoneId zone,
             @Nullable RouteSettings route,
             @DefaultValue Map<String, RouteSettings> accounts,

@@ -1,31 +1,33 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.BatchStatement;
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import com.datastax.oss.driver.api.core.cql.ColumnDefinitions;
+import com.datastax.oss.driver.api.core.cql.PrepareRequest;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.session.Request;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.RoutedTable;
 import io.dateline.TableSpec;
+import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.cql.CqlText;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
-import com.datastax.oss.driver.api.core.session.Request;
-import com.datastax.oss.driver.api.core.cql.PrepareRequest;
-import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import com.datastax.oss.driver.api.core.cql.BoundStatement;
-import com.datastax.oss.driver.api.core.cql.BatchStatement;
-import com.datastax.oss.driver.api.core.cql.ColumnDefinitions;
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import org.springframework.beans.factory.BeanCreationException;
-import io.dateline.internal.cql.CqlText;
 import java.util.stream.StreamSupport;
-import io.dateline.internal.concurrent.Deadline;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanCreationException;
+import org.springframework.beans.factory.BeanFactory;
 
 /**
  * Decides where a statement goes that is sent before all the tables are open, as by a keyspace populator or a bean's
@@ -37,6 +39,9 @@ final class EarlyStatements {
     private static final Duration RECORD_LIFE = Duration.ofSeconds(1);
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private static final Pattern DROP = Pattern.compile(
+            "(?i)DROP (?:TABLE|COLUMNFAMILY) ?(?:IF EXISTS ?)?(?:(\\w+|\"\\w+\") ?\\. ?)?(\\w+|\"\\w+\") ?;?");
 
     private final BeanFactory beans;
 
@@ -84,6 +89,9 @@ final class EarlyStatements {
     }
 
     CqlSession sessionFor(Request request, CqlSession unrouted) {
+        if (request instanceof SimpleStatement simple) {
+            checkDrop(simple, unrouted);
+        }
         tablesOf(request, request.getKeyspace(), unrouted)
                 .distinct()
                 .filter(table -> !String.valueOf(table.keyspace()).matches("system(_.*)?"))
@@ -106,8 +114,30 @@ final class EarlyStatements {
                 connecting = false;
             }
         }
-        throw new ConfigurationException("Dateline's legacy store was given a proxy of the application's CqlSession, which is routed "
-                + "by Dateline. Give it the bean named datelineLegacySession.");
+        throw new ConfigurationException(
+                "Dateline's legacy store was given a proxy of the application's CqlSession, which is routed "
+                        + "by Dateline. Give it the bean named datelineLegacySession.");
+    }
+
+    /** Spring's schema-action can drop a table to empty it, or all that it does not know, before any is open. */
+    private static void checkDrop(SimpleStatement statement, CqlSession unrouted) {
+        CqlText text = new CqlText(statement.getQuery());
+        Matcher drop = DROP.matcher(text.kind() == CqlText.Kind.SCHEMA ? text.redacted() : "");
+        if (!drop.matches()) {
+            return;
+        }
+        String table = CqlIdentifier.fromCql(drop.group(2)).asInternal();
+        Optional<String> moved = Optional.ofNullable(drop.group(1))
+                .map(CqlIdentifier::fromCql)
+                .or(() -> Optional.ofNullable(statement.getKeyspace()))
+                .or(unrouted::getKeyspace)
+                .flatMap(keyspace -> KeyspaceTables.movedTableThatNeeds(unrouted, keyspace, table));
+        if (moved.isPresent()) {
+            throw new ConfigurationException(
+                    table,
+                    "it cannot be dropped during start-up, since the rows of %s are past LEGACY. Turn schema-action off, or roll them back first."
+                            .formatted(moved.get()));
+        }
     }
 
     private void admit(TableName table, Request request, CqlSession unrouted) {
@@ -135,7 +165,8 @@ final class EarlyStatements {
             }
             ConfigurationException refusal = new ConfigurationException(
                     table.toString(),
-                    reason.get() + ", but a statement on it was sent before it could be opened. Check that the settings route "
+                    reason.get()
+                            + ", but a statement on it was sent before it could be opened. Check that the settings route "
                             + "it. A bean that Dateline is made from, such as a DatelineCustomizer or a converter, cannot use it "
                             + "during start-up, nor can a thread that start-up waits for. Send the statement from an ApplicationRunner.");
             Optional.ofNullable(obstacle).ifPresent(refusal::addSuppressed);
@@ -172,15 +203,19 @@ final class EarlyStatements {
 
     private static Stream<TableName> tablesOf(Request request, @Nullable CqlIdentifier keyspace, CqlSession session) {
         if (request instanceof BatchStatement batch) {
-            return StreamSupport.stream(batch.spliterator(), false).flatMap(child -> tablesOf(child, keyspace, session));
+            return StreamSupport.stream(batch.spliterator(), false)
+                    .flatMap(child -> tablesOf(child, keyspace, session));
         } else if (request instanceof BoundStatement bound) {
             PreparedStatement prepared = bound.getPreparedStatement();
             ColumnDefinitions markers = prepared.getVariableDefinitions();
-            return tablesOf(prepared.getQuery(), markers.size() > 0 ? markers.get(0).getKeyspace() : keyspace, session);
+            return tablesOf(
+                    prepared.getQuery(), markers.size() > 0 ? markers.get(0).getKeyspace() : keyspace, session);
         } else if (request instanceof PrepareRequest prepare) {
             return tablesOf(prepare.getQuery(), keyspace, session);
         }
-        return request instanceof SimpleStatement simple ? tablesOf(simple.getQuery(), keyspace, session) : Stream.empty();
+        return request instanceof SimpleStatement simple
+                ? tablesOf(simple.getQuery(), keyspace, session)
+                : Stream.empty();
     }
 
     /** The tables whose rows some CQL reads or writes. */
@@ -188,6 +223,7 @@ final class EarlyStatements {
         String usual = keyspace == null ? null : keyspace.asInternal();
         return new CqlText(cql)
                 .tables().stream()
-                        .map(table -> TableName.in(session, table.keyspace() == null ? usual : table.keyspace(), table.name()));
+                        .map(table -> TableName.in(
+                                session, table.keyspace() == null ? usual : table.keyspace(), table.name()));
     }
 }

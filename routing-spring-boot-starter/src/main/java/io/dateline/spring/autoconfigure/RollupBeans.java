@@ -5,7 +5,6 @@ import io.dateline.RoutedTable;
 import io.dateline.rollup.Rollup;
 import java.time.Clock;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

@@ -1,6 +1,9 @@
 package io.dateline.spring.autoconfigure;
 
-import org.springframework.data.cassandra.core.mapping.SimpleUserTypeResolver;
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.LegacySource;
 import io.dateline.spring.DateRouted;
@@ -11,12 +14,11 @@ import java.util.Objects;
 import java.util.Optional;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.ResolvableType;
+import org.springframework.data.cassandra.core.convert.CassandraConverter;
 import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
-import static java.util.Objects.requireNonNull;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
-import org.springframework.data.cassandra.core.convert.CassandraConverter;
+import org.springframework.data.cassandra.core.mapping.SimpleUserTypeResolver;
+
 /** Finds the table of each repository. */
 record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicationContext context) {
     List<RoutedEntity> annotated() {
@@ -39,7 +41,8 @@ record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicat
                     && template.session() != null
                     && template.session().get().routed()
                     && template.converter() instanceof MappingCassandraConverter converter) {
-                found.add(new RoutedEntity(repository, null, table, new EntityMapping(converter, repository.entity()), null));
+                found.add(new RoutedEntity(
+                        repository, null, table, new EntityMapping(converter, repository.entity()), null));
             }
         }
         return found;
@@ -48,7 +51,8 @@ record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicat
     /** False while a bean that a template needs is being made, such as the one that runs a keyspace populator. */
     boolean haveTemplates() {
         return RepositoryDefinition.all(context.getBeanFactory()).stream()
-                .allMatch(repository -> Template.unlessInCreation(() -> Template.of(repository, context)).isPresent());
+                .allMatch(repository -> Template.unlessInCreation(() -> Template.of(repository, context))
+                        .isPresent());
     }
 
     private RoutedEntity annotated(RepositoryDefinition repository, DateRouted annotation) {
@@ -68,7 +72,8 @@ record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicat
                         ResolvableType.forClassWithGenerics(LegacySource.class, repository.entity()))
                 .getIfAvailable();
         boolean withoutCql = source != null || isRetired(name, template.keyspaceOf(entity));
-        if (!withoutCql && !template.session().get().context().equals(sessions.legacy().getContext())) {
+        if (!withoutCql
+                && !template.session().get().context().equals(sessions.legacy().getContext())) {
             throw new ConfigurationException(
                     name,
                     ("%s uses another session than the application's primary CqlSession, which is the legacy store. Give it a "
@@ -76,7 +81,8 @@ record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicat
                             .formatted(repository.name()));
         }
         TableName table = tableOf(template, entity, withoutCql);
-        EntityMapping mapping = new EntityMapping(withoutCql ? onTarget(converter, table) : converter, repository.entity());
+        EntityMapping mapping =
+                new EntityMapping(withoutCql ? onTarget(converter, table) : converter, repository.entity());
         return new RoutedEntity(repository, annotation, table, mapping, source);
     }
 
@@ -84,14 +90,18 @@ record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicat
     private Template templateOf(RepositoryDefinition repository) {
         return Template.unlessInCreation(() -> Template.of(repository, context))
                 .orElseGet(() -> new Template(
-                        context.getBeanProvider(CassandraConverter.class).getIfUnique(() -> Template.of(repository, context).converter()),
+                        context.getBeanProvider(CassandraConverter.class)
+                                .getIfUnique(
+                                        () -> Template.of(repository, context).converter()),
                         null,
                         () -> Template.Link.of(context.getBean(CqlSession.class))));
     }
 
     private TableName tableOf(Template template, CassandraPersistentEntity<?> entity, boolean withoutCql) {
-        String keyspace = template.keyspaceOf(entity).map(CqlIdentifier::asInternal).orElse(null);
-        return new TableName(sessions.unlessOwn(keyspace, withoutCql), entity.getTableName().asInternal());
+        String keyspace =
+                template.keyspaceOf(entity).map(CqlIdentifier::asInternal).orElse(null);
+        return new TableName(
+                sessions.unlessOwn(keyspace, withoutCql), entity.getTableName().asInternal());
     }
 
     private boolean isRetired(String table, Optional<CqlIdentifier> stated) {
@@ -100,14 +110,17 @@ record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicat
                 .anyMatch(entry -> entry.settings().legacyRetired()
                         && entry.names(table)
                         && (entry.keyspace() == null
-                                || Objects.equals(sessions.unlessOwn(entry.keyspace(), true), sessions.unlessOwn(keyspace, true))));
+                                || Objects.equals(
+                                        sessions.unlessOwn(entry.keyspace(), true),
+                                        sessions.unlessOwn(keyspace, true))));
     }
 
     /** The application's converter looks up codecs and UDTs in legacy, which may be gone. */
     private MappingCassandraConverter onTarget(MappingCassandraConverter original, TableName table) {
         CqlSession session = sessions.target();
         CqlIdentifier keyspace = Optional.ofNullable(table.keyspace())
-                .map(name -> CqlIdentifier.fromInternal(settings.targetKeyspaces().getOrDefault(name, name)))
+                .map(name ->
+                        CqlIdentifier.fromInternal(settings.targetKeyspaces().getOrDefault(name, name)))
                 .or(() -> Optional.ofNullable(settings.targetKeyspace()).map(CqlIdentifier::fromCql))
                 .or(session::getKeyspace)
                 .orElseThrow(() -> new ConfigurationException(

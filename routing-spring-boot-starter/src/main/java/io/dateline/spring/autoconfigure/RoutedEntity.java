@@ -1,5 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.ConfigurationException;
 import io.dateline.InvalidRequestException;
 import io.dateline.LegacySource;
@@ -10,7 +12,7 @@ import io.dateline.spring.internal.mapping.EntityMapping;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A repository with its entity and its table.
  *
@@ -35,7 +37,8 @@ record RoutedEntity(
 
     /** The shape that a table's repositories give it. */
     static Shape shapeOf(List<RoutedEntity> entities) {
-        List<RoutedEntity> annotated = entities.stream().filter(entity -> entity.annotation != null).toList();
+        List<RoutedEntity> annotated =
+                entities.stream().filter(entity -> entity.annotation != null).toList();
         if (annotated.isEmpty()) {
             return Shape.PLAIN;
         }
@@ -45,7 +48,11 @@ record RoutedEntity(
                 throw new ConfigurationException(
                         first.table.toString(),
                         "its repositories must agree, but %s has %s, and %s has %s."
-                                .formatted(first.definition.name(), first.shape(), other.definition.name(), other.shape()));
+                                .formatted(
+                                        first.definition.name(),
+                                        first.shape(),
+                                        other.definition.name(),
+                                        other.shape()));
             }
         }
         return first.shape();
@@ -58,12 +65,18 @@ record RoutedEntity(
                 column("account", routed.account()),
                 routed.split(),
                 routed.buckets(),
-                mapping.attributes().stream().filter(Attribute::isCompressed).map(Attribute::column).sorted().toList());
+                mapping.attributes().stream()
+                        .filter(Attribute::isCompressed)
+                        .map(Attribute::column)
+                        .sorted()
+                        .toList());
     }
 
     private Optional<String> column(String element, String property) {
         try {
-            return property.isBlank() ? Optional.empty() : Optional.of(mapping.attribute(property).column());
+            return property.isBlank()
+                    ? Optional.empty()
+                    : Optional.of(mapping.attribute(property).column());
         } catch (InvalidRequestException e) {
             throw new ConfigurationException(
                     "@DateRouted(%s) on %s: %s".formatted(element, definition.name(), e.getMessage()), e);

@@ -1,5 +1,6 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.ConfigurationException;
 import io.dateline.RoutedTable;
 import io.dateline.internal.model.TableConfig;
@@ -10,7 +11,7 @@ import java.time.Clock;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.cassandra.core.CassandraTemplate;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
+
 /**
  * Has every routed table opened, and gives the repositories and rollups theirs. It does so at start-up even where beans are
  * lazy, so that a wrong setting never waits for a request.
@@ -44,10 +45,14 @@ public final class RoutedTables implements SmartInitializingSingleton {
                 .orElseThrow();
         RoutedTable rows = opener.rows(entity.table());
         String keyspace = TableOpener.hasCqlLegacy(TableConfig.of(rows.spec()))
-                ? entity.table().keyspaceIn(sessions.legacy()).map(CqlIdentifier::asInternal).orElse(null)
+                ? entity.table()
+                        .keyspaceIn(sessions.legacy())
+                        .map(CqlIdentifier::asInternal)
+                        .orElse(null)
                 : null;
         CassandraTemplate template = entity.definition().template(context);
-        return new RoutedRepositoryFactory(template, new EntityTable(rows, keyspace, entity.mapping(), template, context), context);
+        return new RoutedRepositoryFactory(
+                template, new EntityTable(rows, keyspace, entity.mapping(), template, context), context);
     }
 
     /** The factory method of the beans that {@link RollupBeans} declares. */

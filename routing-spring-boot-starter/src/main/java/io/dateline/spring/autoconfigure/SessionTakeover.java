@@ -1,21 +1,22 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.RootBeanDefinition;
-import com.datastax.oss.driver.api.core.CqlSession;
-import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
-import org.springframework.beans.factory.support.DefaultListableBeanFactory;
-import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
-import java.util.function.Predicate;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+
 /**
  * Puts an {@link ApplicationSession} in the place of the application's session bean. The bean keeps its name, its qualifiers
  * and its laziness, and Spring still closes the session that it made.
@@ -36,7 +37,9 @@ public final class SessionTakeover implements BeanFactoryPostProcessor {
         beans.addBeanPostProcessor(new BeanPostProcessor() {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
-                return bean instanceof CqlSession made && beanName().equals(Optional.of(name)) && isShared(name) ? route(made) : bean;
+                return bean instanceof CqlSession made && beanName().equals(Optional.of(name)) && isShared(name)
+                        ? route(made)
+                        : bean;
             }
         });
         inheritFromParent();
@@ -105,7 +108,8 @@ public final class SessionTakeover implements BeanFactoryPostProcessor {
     }
 
     private ApplicationSession route(CqlSession made) {
-        ApplicationSession routed = made instanceof ApplicationSession done ? done : new ApplicationSession(made, early);
+        ApplicationSession routed =
+                made instanceof ApplicationSession done ? done : new ApplicationSession(made, early);
         session = routed;
         return routed;
     }

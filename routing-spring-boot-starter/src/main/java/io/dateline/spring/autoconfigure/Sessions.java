@@ -1,28 +1,23 @@
 package io.dateline.spring.autoconfigure;
 
-import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.CqlSessionBuilder;
-import io.dateline.ConfigurationException;
 import io.dateline.Store;
 import io.dateline.spring.DatelineCustomizer;
 import io.dateline.spring.autoconfigure.DatelineProperties.StoreSettings;
-import io.dateline.spring.internal.repository.ConsistencyLevels;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.AbstractEnvironment;
-import org.springframework.data.cassandra.ReactiveSession;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.function.SingletonSupplier;
 
 /** The unrouted sessions of both stores, each connected when first needed. */
 public final class Sessions implements AutoCloseable {
@@ -34,11 +29,17 @@ public final class Sessions implements AutoCloseable {
     private volatile @Nullable CqlSession target;
     private volatile boolean closed;
 
-    Sessions(Settings settings, SessionTakeover takeover, ConfigurableApplicationContext context, List<DatelineCustomizer> customizers) {
+    Sessions(
+            Settings settings,
+            SessionTakeover takeover,
+            ConfigurableApplicationContext context,
+            List<DatelineCustomizer> customizers) {
         this.settings = settings;
         this.takeover = takeover;
         this.customizers = customizers;
-        configuredKeyspace = Binder.get(context.getEnvironment()).bind("spring.cassandra.keyspace-name", String.class).orElse(null);
+        configuredKeyspace = Binder.get(context.getEnvironment())
+                .bind("spring.cassandra.keyspace-name", String.class)
+                .orElse(null);
         // Dateline depends on this bean, and so is closed before the application's session even if start-up fails.
         for (String session : ShutdownOrder.sessions(context)) {
             context.getBeanFactory().registerDependentBean(session, DatelineAutoConfiguration.SESSIONS);
@@ -87,7 +88,7 @@ public final class Sessions implements AutoCloseable {
 
     Store legacyStore(@Nullable ConsistencyLevel level) {
         StoreSettings store = settings.properties().legacy();
-        
+
         return new Store(this::legacy, null, store.dialect(), level, store.concurrency(), store.activeTimeout());
     }
 

@@ -1,15 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import io.dateline.internal.layout.TableNames;
-import io.dateline.spring.autoconfigure.DatelineProperties.KeyspaceSettings;
-import java.util.Collections;
-import java.util.function.Predicate;
-import java.util.Locale;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.DefaultConsistencyLevel;
 import io.dateline.ConfigurationException;
@@ -20,9 +10,10 @@ import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import io.dateline.internal.layout.TableNames;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.ShadowSettings;
-import io.dateline.spring.DateRouted;
+import io.dateline.spring.autoconfigure.DatelineProperties.KeyspaceSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.LayoutSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.LimitSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.RouteSettings;
@@ -30,12 +21,20 @@ import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
 import io.dateline.sync.SyncOptions;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -63,9 +62,11 @@ public final class Settings {
         binder.bareTables().forEach(key -> listed.putIfAbsent(key, NO_SETTINGS));
         merged(listed, NO_SETTINGS).forEach((key, table) -> tables.add(TableEntry.of(key, table)));
         merged(properties.keyspaces(), null)
-                .forEach((key, keyspace) -> keyspaces.put(TableName.exact("dateline.keyspaces", key.replace('-', '_')), keyspace));
+                .forEach((key, keyspace) ->
+                        keyspaces.put(TableName.exact("dateline.keyspaces", key.replace('-', '_')), keyspace));
         if (!exceptTables().isEmpty() && !routesWholeKeyspaces()) {
-            throw new ConfigurationException("dateline.except-tables has no effect without dateline.all-tables. Set that, or remove it.");
+            throw new ConfigurationException(
+                    "dateline.except-tables has no effect without dateline.all-tables. Set that, or remove it.");
         }
         targetKeys = binder.keysUnder("dateline.target");
         targetContactPoints = binder.find("dateline.target.contact-points", Bindable.listOf(String.class))
@@ -175,12 +176,15 @@ public final class Settings {
     Map<String, String> targetKeyspaces() {
         Map<String, String> renamed = new TreeMap<>();
         keyspaces.forEach((name, keyspace) -> text(keyspace.target())
-                .ifPresent(typed -> renamed.put(name, TableName.exact("dateline.keyspaces." + name + ".target", typed))));
+                .ifPresent(
+                        typed -> renamed.put(name, TableName.exact("dateline.keyspaces." + name + ".target", typed))));
         return renamed;
     }
 
     List<String> exceptTables() {
-        return properties.exceptTables().stream().flatMap(name -> text(name).stream()).toList();
+        return properties.exceptTables().stream()
+                .flatMap(name -> text(name).stream())
+                .toList();
     }
 
     /** Whether any table is routed by the settings alone. */
@@ -199,15 +203,18 @@ public final class Settings {
 
     /** Tells the names of the physical tables that the settings give a table in legacy. */
     static Predicate<String> partsOf(TableName table, TableSettings settings) {
-        TableNames names = new TableNames(table.name(), layout(table, settings.legacy(), Split.NONE, 1), ZoneOffset.UTC);
+        TableNames names =
+                new TableNames(table.name(), layout(table, settings.legacy(), Split.NONE, 1), ZoneOffset.UTC);
         return name -> names.periodOf(name).isPresent();
     }
 
     /** Begins a table's description with its properties, over what its annotations give. */
     static TableSpec.Builder spec(TableName table, TableSettings settings, RoutedEntity.Shape annotated) {
-        if (differ(settings.split(), settings.target().split()) || differ(settings.buckets(), settings.target().buckets())) {
+        if (differ(settings.split(), settings.target().split())
+                || differ(settings.buckets(), settings.target().buckets())) {
             throw new ConfigurationException(
-                    table.toString(), "split and buckets mean the same as target.split and target.buckets, but they differ. Keep one of each.");
+                    table.toString(),
+                    "split and buckets mean the same as target.split and target.buckets, but they differ. Keep one of each.");
         }
         Split split = Objects.requireNonNullElse(settings.split(), annotated.split());
         int buckets = Objects.requireNonNullElse(settings.buckets(), annotated.buckets());
@@ -283,11 +290,20 @@ public final class Settings {
     /** Boot gives each spelling of a key an entry, all with the same settings. A variable's has lost its underscores. */
     private static <T> Map<String, T> merged(Map<String, T> entries, @Nullable T bare) {
         Map<String, T> merged = new TreeMap<>();
-        for (List<Map.Entry<String, T>> same :
-                entries.entrySet().stream().collect(Collectors.groupingBy(entry -> letters(entry.getKey()))).values()) {
+        for (List<Map.Entry<String, T>> same : entries.entrySet().stream()
+                .collect(Collectors.groupingBy(entry -> letters(entry.getKey())))
+                .values()) {
             merged.put(
-                    Collections.max(same, Comparator.comparingInt(entry -> entry.getKey().length())).getKey(),
-                    same.stream().filter(entry -> !entry.getValue().equals(bare)).findFirst().orElse(same.get(0)).getValue());
+                    Collections.max(
+                                    same,
+                                    Comparator.comparingInt(
+                                            entry -> entry.getKey().length()))
+                            .getKey(),
+                    same.stream()
+                            .filter(entry -> !entry.getValue().equals(bare))
+                            .findFirst()
+                            .orElse(same.get(0))
+                            .getValue());
         }
         return merged;
     }

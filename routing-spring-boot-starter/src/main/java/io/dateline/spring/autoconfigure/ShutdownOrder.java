@@ -1,18 +1,19 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import com.datastax.oss.driver.api.core.CqlSession;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.data.cassandra.SessionFactory;
 import org.springframework.data.cassandra.ReactiveSession;
 import org.springframework.data.cassandra.ReactiveSessionFactory;
+import org.springframework.data.cassandra.SessionFactory;
+
 /** Has Dateline closed after the beans that use the session, which may write as they close, and before the session itself. */
 public final class ShutdownOrder implements ApplicationListener<ContextClosedEvent> {
     private final ConfigurableListableBeanFactory beans;

@@ -1,7 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import java.util.regex.Matcher;
-import org.springframework.core.env.StandardEnvironment;
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.ConfigurationException;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,6 +32,7 @@ import org.springframework.boot.origin.OriginTrackedValue;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Binds {@code dateline.*} with account keys exactly as they were written, and finds the properties that nothing read. */
@@ -140,7 +140,7 @@ final class StrictBinder {
     }
 
     private PropertySource<?> properties(EnumerablePropertySource<?> source) {
- boolean shared = source.getName().equals(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
+        boolean shared = source.getName().equals(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
         Map<String, Object> own = new LinkedHashMap<>();
         for (String name : source.getPropertyNames()) {
             boolean ours = name.regionMatches(true, 0, "dateline.", 0, 9) && !name.startsWith("dateline.testkit.");

@@ -1,10 +1,11 @@
 package io.dateline.spring.autoconfigure;
 
 import io.dateline.Split;
+import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
+
 /**
  * What is under one key of {@code dateline.tables}.
  *
@@ -19,7 +20,8 @@ record TableEntry(String key, @Nullable String keyspace, String name, TableSetti
                 .or(() -> dot < 0 ? Optional.empty() : Optional.of(key.substring(0, dot)));
         return new TableEntry(
                 key,
-                keyspace.map(typed -> TableName.exact(property + ".keyspace", typed)).orElse(null),
+                keyspace.map(typed -> TableName.exact(property + ".keyspace", typed))
+                        .orElse(null),
                 Settings.text(settings.name())
                         .map(typed -> TableName.exact(property + ".name", typed))
                         .orElse(key.substring(dot + 1)),

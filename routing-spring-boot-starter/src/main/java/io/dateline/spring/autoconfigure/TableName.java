@@ -1,14 +1,15 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.TableSpec;
 import io.dateline.internal.control.record.RecordedRoutes;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
-import java.util.Locale;
+
 /**
  * The exact, unquoted name of a table.
  *
@@ -43,7 +44,9 @@ record TableName(@Nullable String keyspace, String name) implements Comparable<T
 
     /** Why the table must not be used without its routes, as a clause, if it must not. Blocks. */
     Optional<String> needsRoutes(CqlSession unrouted) {
-        return keyspaceIn(unrouted).map(in -> RecordedRoutes.needingRoutes(unrouted, in, List.of(name)).get(name));
+        return keyspaceIn(unrouted)
+                .map(in -> RecordedRoutes.needingRoutes(unrouted, in, List.of(name))
+                        .get(name));
     }
 
     @Override

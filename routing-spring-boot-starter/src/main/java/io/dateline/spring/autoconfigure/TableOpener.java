@@ -1,32 +1,33 @@
 package io.dateline.spring.autoconfigure;
 
-import java.util.function.Consumer;
-import io.dateline.spring.internal.repository.RepositoryStatements;
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.DriverException;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
+import io.dateline.Layout;
 import io.dateline.RoutedTable;
+import io.dateline.StoreException;
 import io.dateline.TableSpec;
 import io.dateline.internal.model.TableConfig;
 import io.dateline.rollup.Rollup;
 import io.dateline.spring.DatelineCustomizer;
+import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
 import io.dateline.spring.internal.mapping.EntitySchema;
+import io.dateline.spring.internal.repository.RepositoryStatements;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.context.ConfigurableApplicationContext;
-import static java.util.Objects.requireNonNull;
-import com.datastax.oss.driver.api.core.DriverException;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.dateline.Layout;
-import io.dateline.StoreException;
-import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+
 /** Describes the routed tables, and opens each once. Only the thread that starts the application calls it. */
 public final class TableOpener {
     private static final Logger LOG = LoggerFactory.getLogger(TableOpener.class);
@@ -45,7 +46,9 @@ public final class TableOpener {
     /** The annotated repositories, and all the tables that are routed. */
     record Plan(List<RoutedEntity> annotated, TableSelection selection) {
         List<RoutedEntity> of(TableName table) {
-            return annotated.stream().filter(entity -> entity.table().equals(table)).toList();
+            return annotated.stream()
+                    .filter(entity -> entity.table().equals(table))
+                    .toList();
         }
     }
 
@@ -74,7 +77,8 @@ public final class TableOpener {
             }
             // A callback of this statement may use another table, on a thread that cannot open it.
             for (TableName other : plan.selection().routed()) {
-                if (!open.containsKey(other) && other.needsRoutes(sessions.legacy()).isPresent()) {
+                if (!open.containsKey(other)
+                        && other.needsRoutes(sessions.legacy()).isPresent()) {
                     open(spec(other, plan), plan);
                 }
             }
@@ -101,7 +105,8 @@ public final class TableOpener {
                     .toList();
             specs.forEach(spec -> open(spec, plan));
             sessions.takeover().early().allAreOpen(dateline());
-            ifConnected(ApplicationSession::settle); return plan;
+            ifConnected(ApplicationSession::settle);
+            return plan;
         } finally {
             opening = false;
         }
@@ -118,7 +123,7 @@ public final class TableOpener {
             TableConfig config = TableConfig.of(opened.rows().spec());
             if (hasCqlLegacy(config)) {
                 inLegacy.add(table);
-                SortedSet<String> missed = bypasses.of(table);
+                Set<String> missed = bypasses.of(table);
                 missed.removeIf(name -> config.bypasses().contains(name) || config.acknowledges(name));
                 if (!missed.isEmpty()) {
                     throw new ConfigurationException(
@@ -137,12 +142,14 @@ public final class TableOpener {
 
     private boolean routesNothing() {
         return !settings.routesTables()
-                && RepositoryDefinition.all(beans).stream().allMatch(repository -> repository.annotation().isEmpty());
+                && RepositoryDefinition.all(beans).stream()
+                        .allMatch(repository -> repository.annotation().isEmpty());
     }
 
     private boolean mayLeaveLegacy(TableName table) {
         return settings.tables().stream()
-                        .anyMatch(entry -> entry.names(table.name()) && (entry.settings().route() != null || !entry.isInLegacy()))
+                        .anyMatch(entry ->
+                                entry.names(table.name()) && (entry.settings().route() != null || !entry.isInLegacy()))
                 || table.needsRoutes(sessions.legacy()).isPresent();
     }
 
@@ -155,7 +162,8 @@ public final class TableOpener {
     }
 
     private void checkUnchanged(TableName table, Opened early, Plan plan) {
-        if (!plan.selection().routed().contains(table) || !RoutedEntity.shapeOf(plan.of(table)).equals(early.shape())) {
+        if (!plan.selection().routed().contains(table)
+                || !RoutedEntity.shapeOf(plan.of(table)).equals(early.shape())) {
             throw new ConfigurationException(
                     table.toString(),
                     "a statement needed it before its repositories' template existed, and that template maps it in another way than "
@@ -168,9 +176,11 @@ public final class TableOpener {
         TableSettings own = plan.selection().settingsOf(table);
         if (!annotated.isEmpty() && (isRollup(table) || own.rollup() != null)) {
             throw new ConfigurationException(
-                    table.toString(), "it has a @DateRouted repository, so it cannot be a rollup. Give the rollup its own table.");
+                    table.toString(),
+                    "it has a @DateRouted repository, so it cannot be a rollup. Give the rollup its own table.");
         } else if (own.rollup() != null && !isRollup(table)) {
-            throw new ConfigurationException(table.toString(), "it has settings for a rollup, so list it in dateline.rollups.");
+            throw new ConfigurationException(
+                    table.toString(), "it has settings for a rollup, so list it in dateline.rollups.");
         }
         TableSpec.Builder spec = Settings.spec(table, own, RoutedEntity.shapeOf(annotated));
         if (isRollup(table)) {
@@ -190,7 +200,10 @@ public final class TableOpener {
             repositories.addAll(entities.others(table));
             bypasses.of(table).forEach(spec::bypassedBy);
         }
-        repositories.forEach(entity -> RepositoryStatements.of(entity.definition().type(), entity.mapping(), entity.definition().isTakenOver())
+        repositories.forEach(entity -> RepositoryStatements.of(
+                        entity.definition().type(),
+                        entity.mapping(),
+                        entity.definition().isTakenOver())
                 .forEach(spec::statement));
         beans.getBeanProvider(DatelineCustomizer.class)
                 .orderedStream()
@@ -204,10 +217,13 @@ public final class TableOpener {
         TableConfig config = TableConfig.of(spec);
         ifConnected(session -> sessions.takeover().early().attach(dateline));
         try {
-            open.put(table, new Opened(sessions.takeover().early().open(dateline, spec), RoutedEntity.shapeOf(plan.of(table))));
+            open.put(
+                    table,
+                    new Opened(sessions.takeover().early().open(dateline, spec), RoutedEntity.shapeOf(plan.of(table))));
         } catch (ConfigurationException e) {
             if (isRollup(table) && hasCqlLegacy(config) && config.legacy().equals(Layout.PLAIN) && !legacyHas(table)) {
-                throw new ConfigurationException(e.getMessage() + " A rollup's table is: " + Rollup.ddl(spec.name()), e);
+                throw new ConfigurationException(
+                        e.getMessage() + " A rollup's table is: " + Rollup.ddl(spec.name()), e);
             }
             throw e;
         }
@@ -233,7 +249,8 @@ public final class TableOpener {
 
     private boolean legacyHas(TableName table) {
         return table.keyspaceIn(sessions.legacy())
-                .filter(keyspace -> KeyspaceTables.list(sessions.legacy(), keyspace).contains(table.name()))
+                .filter(keyspace ->
+                        KeyspaceTables.list(sessions.legacy(), keyspace).contains(table.name()))
                 .isPresent();
     }
 }

@@ -1,6 +1,10 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.ConfigurationException;
+import io.dateline.internal.layout.TableNames;
+import io.dateline.spring.autoconfigure.DatelineProperties.KeyspaceSettings;
+import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,22 +12,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
-import io.dateline.internal.layout.TableNames;
-import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
-import io.dateline.spring.autoconfigure.DatelineProperties.KeyspaceSettings;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Which tables are routed, by the annotations, the settings and the tables that exist now. Making one blocks. */
 final class TableSelection {
     private final Settings settings;
     private final Sessions sessions;
     private final Set<TableName> declared;
     private final Map<TableName, TableEntry> entries = new HashMap<>();
-    private final SortedSet<TableName> routed = new TreeSet<>();
+    private final Set<TableName> routed = new TreeSet<>();
     private final Map<Optional<String>, List<TableName>> listings = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
@@ -39,7 +39,7 @@ final class TableSelection {
         settings.keyspaces().forEach(this::checkKeyspace);
     }
 
-    SortedSet<TableName> routed() {
+    Set<TableName> routed() {
         return routed;
     }
 
@@ -58,22 +58,29 @@ final class TableSelection {
     private void resolve(TableEntry entry) {
         boolean retired = entry.settings().legacyRetired();
         String keyspace = sessions.unlessOwn(entry.keyspace(), retired);
-        List<TableName> named = declared.stream().filter(table -> entry.names(table.name())).toList();
-        List<TableName> found = named.stream().filter(table -> Objects.equals(table.keyspace(), keyspace)).toList();
+        List<TableName> named =
+                declared.stream().filter(table -> entry.names(table.name())).toList();
+        List<TableName> found = named.stream()
+                .filter(table -> Objects.equals(table.keyspace(), keyspace))
+                .toList();
         if (found.isEmpty()) {
             found = Stream.concat(
                             entry.keyspace() == null ? named.stream() : Stream.empty(),
-                            retired ? Stream.empty() : listing(keyspace).stream().filter(table -> entry.names(table.name())))
+                            retired
+                                    ? Stream.empty()
+                                    : listing(keyspace).stream().filter(table -> entry.names(table.name())))
                     .toList();
         }
         if (found.size() > 1) {
-            problems.add("dateline.tables.%s could mean any of %s. Set its keyspace and its name, which are taken exactly."
-                    .formatted(entry.key(), new TreeSet<>(found)));
+            problems.add(
+                    "dateline.tables.%s could mean any of %s. Set its keyspace and its name, which are taken exactly."
+                            .formatted(entry.key(), new TreeSet<>(found)));
         } else if (found.isEmpty() && entry.isInLegacy()) {
-            SortedSet<TableName> known = new TreeSet<>(declared);
+            Set<TableName> known = new TreeSet<>(declared);
             known.addAll(listing(keyspace));
-            problems.add("dateline.tables.%s is not the table of any @DateRouted repository, nor one in %s. The tables are %s. Correct the name, or set its keyspace."
-                    .formatted(entry.key(), describe(keyspace), known));
+            problems.add(
+                    "dateline.tables.%s is not the table of any @DateRouted repository, nor one in %s. The tables are %s. Correct the name, or set its keyspace."
+                            .formatted(entry.key(), describe(keyspace), known));
         } else {
             TableName table = found.isEmpty() ? new TableName(keyspace, entry.asTyped()) : found.get(0);
             TableEntry other = entries.put(table, entry);
@@ -88,7 +95,8 @@ final class TableSelection {
         Set<TableName> all = new TreeSet<>();
         if (settings.properties().allTables()) {
             if (sessions.legacy().getKeyspace().isEmpty()) {
-                problems.add("dateline.all-tables is set, but the session has no keyspace. Set dateline.keyspaces.<name>.all-tables.");
+                problems.add(
+                        "dateline.all-tables is set, but the session has no keyspace. Set dateline.keyspaces.<name>.all-tables.");
             }
             all.addAll(listing(null));
         }
@@ -99,16 +107,19 @@ final class TableSelection {
         });
         Set<TableName> rest = new TreeSet<>(all);
         for (String exception : settings.exceptTables()) {
-            List<TableName> meant = all.stream().filter(table -> isExcepted(table, exception)).toList();
+            List<TableName> meant =
+                    all.stream().filter(table -> isExcepted(table, exception)).toList();
             meant.forEach(rest::remove);
             if (exception.endsWith("*")) {
                 continue;
             }
             if (meant.isEmpty()) {
-                problems.add("dateline.except-tables lists '%s', which is none of %s. Correct or remove it.".formatted(exception, all));
+                problems.add("dateline.except-tables lists '%s', which is none of %s. Correct or remove it."
+                        .formatted(exception, all));
             } else if (meant.stream().anyMatch(routed::contains)) {
-                problems.add("dateline.except-tables lists '%s', but an annotation or a setting of its own routes it. Remove one of the two."
-                        .formatted(exception));
+                problems.add(
+                        "dateline.except-tables lists '%s', but an annotation or a setting of its own routes it. Remove one of the two."
+                                .formatted(exception));
             }
         }
         for (TableName table : routed) {
@@ -120,7 +131,9 @@ final class TableSelection {
 
     /** A name without a keyspace is in the session's. */
     private boolean isExcepted(TableName table, String exception) {
-        String keyspace = table.keyspaceIn(sessions.legacy()).map(CqlIdentifier::asInternal).orElse("");
+        String keyspace = table.keyspaceIn(sessions.legacy())
+                .map(CqlIdentifier::asInternal)
+                .orElse("");
         List<String> typed = List.of(exception.replace("\"", ""));
         return exception.contains(".")
                 ? TableNames.isAmong(keyspace + "." + table.name(), typed)
@@ -132,11 +145,13 @@ final class TableSelection {
             return;
         }
         if (sessions.unlessOwn(keyspace, false) != null) {
-            problems.add("dateline.keyspaces.%s is not the keyspace of any routed table. Correct the name, or route its tables."
-                    .formatted(keyspace));
+            problems.add(
+                    "dateline.keyspaces.%s is not the keyspace of any routed table. Correct the name, or route its tables."
+                            .formatted(keyspace));
         } else if (own.target() != null) {
-            problems.add("dateline.keyspaces.%s is the session's own keyspace, so its target is dateline.target.keyspace-name. Set that instead."
-                    .formatted(keyspace));
+            problems.add(
+                    "dateline.keyspaces.%s is the session's own keyspace, so its target is dateline.target.keyspace-name. Set that instead."
+                            .formatted(keyspace));
         }
     }
 

@@ -1,31 +1,32 @@
 package io.dateline.spring.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.context.DriverContext;
+import com.datastax.oss.driver.api.core.metadata.Metadata;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.data.cassandra.core.cql.CassandraAccessor;
-import org.springframework.data.cassandra.core.cql.SessionCallback;
-import org.springframework.data.cassandra.core.cql.session.lookup.AbstractRoutingSessionFactory;
-import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
-import static java.util.Objects.requireNonNull;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.CqlIdentifier;
-import com.datastax.oss.driver.api.core.context.DriverContext;
-import com.datastax.oss.driver.api.core.metadata.Metadata;
-import org.springframework.beans.factory.config.BeanReference;
 import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.beans.factory.BeanCurrentlyInCreationException;
-import org.springframework.data.cassandra.SessionFactory;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.BeanReference;
 import org.springframework.data.cassandra.ReactiveSession;
-import org.springframework.data.cassandra.core.CassandraOperations;
+import org.springframework.data.cassandra.SessionFactory;
 import org.springframework.data.cassandra.core.AsyncCassandraTemplate;
+import org.springframework.data.cassandra.core.CassandraOperations;
 import org.springframework.data.cassandra.core.ReactiveCassandraOperations;
-import org.springframework.data.cassandra.core.cql.ReactiveCqlTemplate;
 import org.springframework.data.cassandra.core.convert.CassandraConverter;
-import java.util.Collections;
+import org.springframework.data.cassandra.core.cql.CassandraAccessor;
+import org.springframework.data.cassandra.core.cql.ReactiveCqlTemplate;
+import org.springframework.data.cassandra.core.cql.SessionCallback;
 import org.springframework.data.cassandra.core.cql.session.DefaultReactiveSessionFactory;
+import org.springframework.data.cassandra.core.cql.session.lookup.AbstractRoutingSessionFactory;
+import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
 
 /**
  * What a blocking, asynchronous or reactive template reads and writes through.
@@ -33,7 +34,10 @@ import org.springframework.data.cassandra.core.cql.session.DefaultReactiveSessio
  * @param keyspace the one that it gives its statements; null for its session's
  * @param session connects, if the session is lazy; null if the template chooses one for each call, or does not show it
  */
-record Template(CassandraConverter converter, @Nullable CqlIdentifier keyspace, @Nullable Supplier<Link> session) {
+record Template(
+        CassandraConverter converter,
+        @Nullable CqlIdentifier keyspace,
+        @Nullable Supplier<Link> session) {
     static final List<Class<?>> TYPES =
             List.of(CassandraOperations.class, AsyncCassandraTemplate.class, ReactiveCassandraOperations.class);
 
@@ -48,7 +52,9 @@ record Template(CassandraConverter converter, @Nullable CqlIdentifier keyspace, 
         }
 
         boolean isInClusterOf(CqlSession session) {
-            return !Collections.disjoint(metadata.getNodes().keySet(), session.getMetadata().getNodes().keySet());
+            return !Collections.disjoint(
+                    metadata.getNodes().keySet(),
+                    session.getMetadata().getNodes().keySet());
         }
     }
 
@@ -68,7 +74,10 @@ record Template(CassandraConverter converter, @Nullable CqlIdentifier keyspace, 
             SessionCallback<Link> link = Link::of;
             return template.getCqlOperations() instanceof CassandraAccessor accessor
                     ? of(template.getConverter(), accessor)
-                    : new Template(template.getConverter(), null, () -> requireNonNull(template.getCqlOperations().execute(link)));
+                    : new Template(
+                            template.getConverter(),
+                            null,
+                            () -> requireNonNull(template.getCqlOperations().execute(link)));
         } else if (bean instanceof AsyncCassandraTemplate template) {
             return template.getAsyncCqlOperations() instanceof CassandraAccessor accessor
                     ? of(template.getConverter(), accessor)
@@ -103,7 +112,9 @@ record Template(CassandraConverter converter, @Nullable CqlIdentifier keyspace, 
         return new Template(
                 converter,
                 accessor.getKeyspace(),
-                factory == null || factory instanceof AbstractRoutingSessionFactory ? null : () -> Link.of(factory.getSession()));
+                factory == null || factory instanceof AbstractRoutingSessionFactory
+                        ? null
+                        : () -> Link.of(factory.getSession()));
     }
 
     /** A class apart, since it needs Reactor to load. */

@@ -1,8 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import io.dateline.internal.model.TableConfig;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
@@ -11,6 +8,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.internal.control.record.RecordedRoutes;
+import io.dateline.internal.model.TableConfig;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -59,12 +59,14 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
     }
 
     private final ConfigurableListableBeanFactory beans;
- private final SessionTakeover takeover;
+    private final SessionTakeover takeover;
 
     /** What is left to check when the session connects, if Cassandra was down at start-up. */
     private volatile List<Use> postponed = List.of();
 
-    UnroutedTablesCheck(ConfigurableListableBeanFactory beans, SessionTakeover takeover) { this.beans = beans; this.takeover = takeover;
+    UnroutedTablesCheck(ConfigurableListableBeanFactory beans, SessionTakeover takeover) {
+        this.beans = beans;
+        this.takeover = takeover;
     }
 
     @Override
@@ -89,7 +91,9 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof CqlSession session && !postponed.isEmpty() && takeover.beanName().equals(Optional.of(name))) {
+        if (bean instanceof CqlSession session
+                && !postponed.isEmpty()
+                && takeover.beanName().equals(Optional.of(name))) {
             try {
                 check(session, postponed);
             } catch (RuntimeException e) {
@@ -121,7 +125,9 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
                             uses.add(new Use("the entity " + entity.getType().getSimpleName(), usual, entity)));
         }
         // The legacy of a retired table may be gone, so it is not connected to for that table's sake.
-        Set<String> withoutCql = routed().filter(config -> !TableOpener.hasCqlLegacy(config)).map(TableConfig::name).collect(Collectors.toSet());
+        Set<String> withoutCql = routed().filter(config -> !TableOpener.hasCqlLegacy(config))
+                .map(TableConfig::name)
+                .collect(Collectors.toSet());
         uses.removeIf(use -> withoutCql.contains(use.table()) || use.choosesSession());
         return uses;
     }
@@ -140,13 +146,16 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
     /** A use of a routed table through another session is for {@link Bypasses} to find. */
     private boolean isRouted(Use use, CqlIdentifier keyspace) {
         return routed().filter(config -> config.name().equals(use.table()))
-                .anyMatch(config -> TableName.of(config).keyspaceIn(takeover.unrouted()).equals(Optional.of(keyspace)));
+                .anyMatch(config ->
+                        TableName.of(config).keyspaceIn(takeover.unrouted()).equals(Optional.of(keyspace)));
     }
 
     private void check(CqlSession given, List<Use> uses) {
         CqlSession session = ApplicationSession.isReachedBy(given::isClosed) ? takeover.unrouted() : given;
         Map<CqlIdentifier, Map<String, Use>> byKeyspace = new LinkedHashMap<>();
-        uses.forEach(use -> use.keyspace(session).filter(keyspace -> !isRouted(use, keyspace)).ifPresent(keyspace -> byKeyspace
+        uses.forEach(use -> use.keyspace(session)
+                .filter(keyspace -> !isRouted(use, keyspace))
+                .ifPresent(keyspace -> byKeyspace
                         .computeIfAbsent(keyspace, absent -> new TreeMap<>())
                         .putIfAbsent(use.table(), use)));
         List<String> problems = new ArrayList<>();
@@ -161,7 +170,8 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
         });
         if (!problems.isEmpty()) {
             throw new ConfigurationException(String.join(" ", problems)
-                    + " Legacy alone could give stale rows and lose writes." + " Route the table with @DateRouted or under dateline.tables, with the settings that it was moved with."
+                    + " Legacy alone could give stale rows and lose writes."
+                    + " Route the table with @DateRouted or under dateline.tables, with the settings that it was moved with."
                     + " To stop routing it, first roll every row back to LEGACY from an instance that does route it, or finish"
                     + " the migration and hand the table back."
                     + " If the application has no use for the table, remove its repositories and entities.");

@@ -29,7 +29,7 @@ export function journal({journal, mirror}, depths, parked) {
 
 export function unroutable(statements, writable) {
   return statements.length > 0 && [
-    h('h3', 'Statements that cannot be routed'),
+    h('p', h('strong', 'Statements that cannot be routed')),
     h('div.scrolls', grid(['Name', 'Statement', 'Why'], statements.map(({name, cql, reason}) => [h('code', name), h('code', cql), reason]))),
     writable && h('p', h('button', {'data-order': 'dismiss-unroutable'}, 'Dismiss'), ' ',
       h('span.muted', 'Forgets those that have run. One that runs again comes back.')),

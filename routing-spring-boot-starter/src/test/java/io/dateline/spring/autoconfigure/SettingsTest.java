@@ -1,6 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,7 +18,6 @@ import io.dateline.TableSpec;
 import io.dateline.internal.model.TableConfig;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.ShadowSettings;
-import io.dateline.spring.DateRouted;
 import io.dateline.sync.SyncOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,7 +27,7 @@ import java.time.Period;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,7 +41,8 @@ import org.springframework.core.io.ByteArrayResource;
 
 class SettingsTest {
 
-    private static final RoutedEntity.Shape ANNOTATED = new RoutedEntity.Shape(Optional.empty(), Optional.empty(), Split.MONTH, 4, List.of());
+    private static final RoutedEntity.Shape ANNOTATED =
+            new RoutedEntity.Shape(Optional.empty(), Optional.empty(), Split.MONTH, 4, List.of());
 
     private static Settings settings(String yaml) {
         return settings(yaml, Map.of());
@@ -68,7 +67,13 @@ class SettingsTest {
     }
 
     private static TableSpec spec(Settings settings) {
-        return Settings.spec(new TableName(null, "fleet_fix"), settings.tables().isEmpty() ? Settings.NO_SETTINGS : settings.tables().get(0).settings(), ANNOTATED).build();
+        return Settings.spec(
+                        new TableName(null, "fleet_fix"),
+                        settings.tables().isEmpty()
+                                ? Settings.NO_SETTINGS
+                                : settings.tables().get(0).settings(),
+                        ANNOTATED)
+                .build();
     }
 
     private static TableSpec table(String yaml) {
@@ -244,8 +249,10 @@ class SettingsTest {
     @Test
     void anotherProgramsSystemPropertyIsIgnored() {
         ConfigurableEnvironment environment = new AbstractEnvironment() {};
-        environment.getPropertySources().addLast(new org.springframework.core.env.MapPropertySource(
-                "systemProperties", Map.of("dateline.version", "1", "dateline.limits.max-tables", "7")));
+        environment
+                .getPropertySources()
+                .addLast(new org.springframework.core.env.MapPropertySource(
+                        "systemProperties", Map.of("dateline.version", "1", "dateline.limits.max-tables", "7")));
 
         assertThat(new Settings(environment, null).limits().maxTables()).isEqualTo(7);
     }
