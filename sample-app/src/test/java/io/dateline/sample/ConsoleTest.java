@@ -1,8 +1,8 @@
 package io.dateline.sample;
 
-import com.datastax.oss.driver.api.core.CqlSession;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Phase;
 import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
