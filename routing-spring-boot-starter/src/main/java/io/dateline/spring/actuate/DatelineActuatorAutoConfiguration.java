@@ -3,11 +3,9 @@ package io.dateline.spring.actuate;
 import io.dateline.Dateline;
 import io.dateline.spring.autoconfigure.DatelineAutoConfiguration;
 import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
-import org.springframework.boot.actuate.endpoint.Access;
-import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
-import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -16,6 +14,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 
 /** Adds Dateline to whichever of Actuator and Micrometer the application has. */
 @AutoConfiguration(after = DatelineAutoConfiguration.class)
@@ -27,18 +26,13 @@ public class DatelineActuatorAutoConfiguration {
     static class ActuatorConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint
-        DatelineEndpoint datelineEndpoint(Dateline dateline, ObjectProvider<EndpointAccessResolver> access) {
-            return new DatelineEndpoint(
-                    dateline,
-                    access.stream()
-                            .anyMatch(
-                                    resolver -> resolver.accessFor(EndpointId.of(DatelineEndpoint.ID), Access.READ_ONLY)
-                                            == Access.UNRESTRICTED));
+        DatelineEndpoint datelineEndpoint(Dateline dateline, BeanFactory beans, Environment environment) {
+            return new DatelineEndpoint(dateline, EndpointAccess.of(beans, environment) == EndpointAccess.UNRESTRICTED);
         }
 
         @Bean
-        EndpointCalls datelineEndpointCalls() {
-            return new EndpointCalls();
+        EndpointCalls datelineEndpointCalls(BeanFactory beans, Environment environment) {
+            return new EndpointCalls(EndpointAccess.of(beans, environment));
         }
     }
 

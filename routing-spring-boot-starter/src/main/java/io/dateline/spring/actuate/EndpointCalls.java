@@ -28,12 +28,29 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
  * was refused.
  */
 final class EndpointCalls implements OperationInvokerAdvisor {
+    private static final int FORBIDDEN = 403;
     private static final int CONFLICT = 409;
+
+    private final EndpointAccess access;
+
+    EndpointCalls(EndpointAccess access) {
+        this.access = access;
+    }
 
     @Override
     public OperationInvoker apply(
             EndpointId id, OperationType type, OperationParameters parameters, OperationInvoker operation) {
-        return id.equals(EndpointId.of(DatelineEndpoint.ID)) ? context -> call(operation, context) : operation;
+        if (!id.equals(EndpointId.of(DatelineEndpoint.ID))) {
+            return operation;
+        }
+        // From Spring Boot 3.4 on, Actuator offers no operation that is not allowed.
+        if (access == EndpointAccess.NONE || (access == EndpointAccess.READ_ONLY && type != OperationType.READ)) {
+            String needed = type == OperationType.READ ? "read-only" : "unrestricted";
+            return context -> response(
+                    FORBIDDEN,
+                    Map.of("error", "Set %s to %s to allow this.".formatted(EndpointAccess.PROPERTY, needed)));
+        }
+        return context -> call(operation, context);
     }
 
     private static WebEndpointResponse<Map<String, Object>> call(

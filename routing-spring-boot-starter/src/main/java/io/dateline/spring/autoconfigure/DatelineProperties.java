@@ -26,6 +26,7 @@ import org.springframework.util.unit.DataSize;
  * @param exceptTables Tables that all-tables leaves out. A name may have a keyspace before it, and end with a star.
  * @param keyspaces Settings for keyspaces other than the session's, by name.
  * @param tables Tables to route, and their settings, by name.
+ * @param acceptBootVersion A later version of Spring Boot than the starter knows, such as 4.3, to run on all the same.
  */
 @ConfigurationProperties("dateline")
 public record DatelineProperties(
@@ -40,7 +41,8 @@ public record DatelineProperties(
         boolean allTables,
         @DefaultValue List<String> exceptTables,
         @DefaultValue Map<String, KeyspaceSettings> keyspaces,
-        @DefaultValue Map<String, TableSettings> tables) {
+        @DefaultValue Map<String, TableSettings> tables,
+        @Nullable String acceptBootVersion) {
     /**
      * A keyspace other than the session's.
      *

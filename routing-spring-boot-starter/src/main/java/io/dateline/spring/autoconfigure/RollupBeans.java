@@ -7,6 +7,8 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aot.AotDetector;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
@@ -53,8 +55,11 @@ public final class RollupBeans implements BeanDefinitionRegistryPostProcessor {
                 .orElseGet(List::of);
         for (String table : tables(listed)) {
             if (registry.containsBeanDefinition(table)) {
-                if (DatelineAutoConfiguration.TABLES.equals(
-                        registry.getBeanDefinition(table).getFactoryBeanName())) {
+                BeanDefinition known = registry.getBeanDefinition(table);
+                // Spring Boot 3.3 leaves the factory's name out of the definitions that it generates.
+                if (DatelineAutoConfiguration.TABLES.equals(known.getFactoryBeanName())
+                        || (AotDetector.useGeneratedArtifacts()
+                                && known.getResolvableType().resolve() == Rollup.class)) {
                     continue; // Done ahead of time.
                 }
                 throw new ConfigurationException(

@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.context.DriverContext;
 import com.datastax.oss.driver.api.core.metadata.Metadata;
+import io.dateline.spring.internal.SpringInternals;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -104,7 +105,7 @@ record Template(
 
     /** The keyspace that the entity or the template names; empty for the session's. */
     Optional<CqlIdentifier> keyspaceOf(CassandraPersistentEntity<?> entity) {
-        return Optional.ofNullable(entity.hasKeyspace() ? entity.getRequiredKeyspace() : keyspace);
+        return SpringInternals.keyspace(entity).or(() -> Optional.ofNullable(keyspace));
     }
 
     private static Template of(CassandraConverter converter, CassandraAccessor accessor) {

@@ -9,6 +9,7 @@ import io.dateline.ConfigurationException;
 import io.dateline.Dateline;
 import io.dateline.internal.control.record.RecordedRoutes;
 import io.dateline.internal.model.TableConfig;
+import io.dateline.spring.internal.SpringInternals;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,12 +44,11 @@ public final class UnroutedTablesCheck implements SmartInitializingSingleton, Be
         }
 
         Optional<CqlIdentifier> keyspace(CqlSession session) {
-            if (entity.hasKeyspace()) {
-                return Optional.of(entity.getRequiredKeyspace());
-            }
             CqlIdentifier ofTemplate =
                     template.getCqlOperations() instanceof CassandraAccessor accessor ? accessor.getKeyspace() : null;
-            return Optional.ofNullable(ofTemplate).or(session::getKeyspace);
+            return SpringInternals.keyspace(entity)
+                    .or(() -> Optional.ofNullable(ofTemplate))
+                    .or(session::getKeyspace);
         }
 
         /** Such a template has no session until a request chooses one, and no table of it can have been routed. */

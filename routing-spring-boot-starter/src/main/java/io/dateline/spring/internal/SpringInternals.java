@@ -8,6 +8,7 @@ import io.dateline.ConfigurationException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.springframework.context.event.AbstractApplicationEventMulticaster;
 import org.springframework.core.ResolvableType;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
+import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
 import org.springframework.data.mapping.PersistentProperty;
 import org.springframework.data.repository.query.parser.Part;
 import org.springframework.util.ReflectionUtils;
@@ -38,7 +40,16 @@ public final class SpringInternals {
     private static final Method LISTENERS =
             method(AbstractApplicationEventMulticaster.class, "getApplicationListeners", 2);
 
+    private static final @Nullable Method KEYSPACE =
+            ReflectionUtils.findMethod(CassandraPersistentEntity.class, "getKeyspace");
+
     private SpringInternals() {}
+
+    /** The keyspace that an entity names, which it cannot do before Spring Boot 3.4. */
+    public static Optional<CqlIdentifier> keyspace(CassandraPersistentEntity<?> entity) {
+        return Optional.ofNullable(KEYSPACE)
+                .map(method -> (CqlIdentifier) ReflectionUtils.invokeMethod(method, entity));
+    }
 
     /** The dotted property path that one part of a method's name tests. */
     public static String path(Part part) {
