@@ -213,6 +213,7 @@
       <modules>
         <module>routing-spark/spark-home</module>
         <module>compatibility/boot-2.7</module>
+        <module>compatibility/boot-3.3</module>
         <module>compatibility/boot-3.5</module>
         <module>compatibility/boot-4.2</module>
       </modules>

@@ -4,7 +4,6 @@ logging.level.root: warn
 server: {address: 127.0.0.1, port: 0}
 management:
   endpoints.web.exposure.include: dateline, health, metrics
-  endpoint.dateline.access: unrestricted
   endpoint.health.show-details: always
 dateline:
   rollups: [visits]
@@ -13,4 +12,3 @@ dateline:
       route: {phase: TARGET, cutover: 2024-01-15}
       accounts:
         New York: {phase: legacy}
-      acknowledge: Describing

@@ -38,5 +38,9 @@ public interface Readings extends RoutedRepository<Reading, MapId>, Describing {
     @Query("SELECT avg(degrees) FROM reading WHERE city = :#{#city.strip()} AND day >= :from")
     double average(String city, LocalDate from);
 
+    /** Dateline leaves an INSERT to Spring Data, which sends it to the routed session. */
+    @Query("INSERT INTO reading (city, day, degrees) VALUES (?0, ?1, ?2)")
+    void note(String city, LocalDate day, int degrees);
+
     void deleteByCity(String city);
 }

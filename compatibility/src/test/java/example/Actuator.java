@@ -31,6 +31,11 @@ record Actuator(ApplicationContext context) {
         assertThat(get("metrics/dateline.journal.entries")).startsWith("200");
     }
 
+    void checkReadOnly() {
+        assertThat(get("dateline")).startsWith("200").contains("\"writable\":false");
+        assertThat(post("dateline/reading/preflight", "{}")).startsWith("403").contains("dateline.access to unrestricted");
+    }
+
     private String get(String path) {
         return send(request(path));
     }

@@ -3,9 +3,7 @@ package example;
 import org.springframework.boot.WebApplicationType;
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Condition;
-import io.dateline.Dateline;
 import io.dateline.Query;
-import io.dateline.internal.model.TableConfig;
 import io.dateline.rollup.Rollup;
 import io.dateline.rollup.Series;
 import io.dateline.testkit.CassandraExtension;
@@ -17,10 +15,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.cql.QueryOptions;
 import org.springframework.data.cassandra.core.mapping.BasicMapId;
 import org.springframework.data.domain.Limit;
@@ -57,7 +58,7 @@ class ApplicationTest {
     @ParameterizedTest(name = "ahead of time: {0}")
     @ValueSource(booleans = {false, true})
     void routes(boolean aheadOfTime) {
-        try (ConfigurableApplicationContext context = start(aheadOfTime)) {
+        try (ConfigurableApplicationContext context = start(aheadOfTime, "--management.endpoint.dateline.access=unrestricted")) {
             assertThat(context.containsBean(AnnotationConfigUtils.CONFIGURATION_ANNOTATION_PROCESSOR_BEAN_NAME))
                     .as("configuration classes are parsed at run time")
                     .isEqualTo(!aheadOfTime);
@@ -86,8 +87,14 @@ class ApplicationTest {
             assertThat(readings.average(" Oslo ", day(15))).isEqualTo(3.0);
             assertThat(readings.findAsync(Query.where(Condition.eq("city", "Oslo"))).join()).isEqualTo(oslo);
             assertThat(readings.describe()).isEqualTo("daily readings");
-            assertThat(TableConfig.of(context.getBean(Dateline.class).tables().get(0).spec()).bypasses())
-                    .containsExactly("Describing");
+
+            Reading bergen = new Reading("Bergen", day(33), 6, Set.of("wet"), null);
+            context.getBean(CassandraTemplate.class).insert(bergen);
+            readings.note("Bergen", day(34), 7);
+            assertThat(degrees(cassandra.legacy(), "reading")).containsExactlyInAnyOrder(1, 9);
+            assertThat(degrees(cassandra.target(), "reading_2024_02")).containsExactlyInAnyOrder(4, 6, 7);
+            assertThat(readings.findByCity("Bergen")).hasSize(2).startsWith(bergen);
+            readings.deleteByCity("Bergen");
 
             Stations stations = context.getBean(Stations.class);
             stations.save(new Station("Blindern"));
@@ -107,18 +114,28 @@ class ApplicationTest {
         }
     }
 
+    /** Spring Boot 3.3 has no setting for an endpoint's access, so there the starter must refuse by itself. */
+    @Test
+    @EnabledIfSystemProperty(named = "expected.boot", matches = "3\\.3")
+    void theEndpointIsReadOnlyByDefault() {
+        try (ConfigurableApplicationContext context = start(false)) {
+            new Actuator(context).checkReadOnly();
+        }
+    }
+
     /** Whether this run was built with no web server, Actuator or Micrometer. */
     private static boolean isBare(boolean aheadOfTime) {
         return aheadOfTime && Boolean.getBoolean("bare.ahead.of.time");
     }
 
-    private static ConfigurableApplicationContext start(boolean aheadOfTime) {
+    private static ConfigurableApplicationContext start(boolean aheadOfTime, String... more) {
         SpringApplication application = new SpringApplication(Application.class);
         application.setWebApplicationType(isBare(aheadOfTime) ? WebApplicationType.NONE : WebApplicationType.SERVLET);
         application.setMainApplicationClass(Application.class);
         SpringProperties.setProperty(AotDetector.AOT_ENABLED, String.valueOf(aheadOfTime));
-        return application.run(Stream.concat(
-                        connection("spring.cassandra", cassandra.legacy()), connection("dateline.target", cassandra.target()))
+        return application.run(Stream.of(
+                        connection("spring.cassandra", cassandra.legacy()), connection("dateline.target", cassandra.target()), Stream.of(more))
+                .flatMap(arguments -> arguments)
                 .toArray(String[]::new));
     }
 
