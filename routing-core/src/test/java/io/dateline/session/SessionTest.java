@@ -313,6 +313,9 @@ class SessionTest {
             assertThat(dateline.tables())
                     .extracting(table -> table.spec().qualifiedName())
                     .containsExactly(app.table, qualified);
+            assertThat(dateline.migration(qualified)
+                            .move(Move.rollback(Phase.READ_TARGET, Scope.all()).forced()))
+                    .isNotNull();
             assertThatThrownBy(dateline::group).hasMessageContaining("keyspace.*");
         }
     }

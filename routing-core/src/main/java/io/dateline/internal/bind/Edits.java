@@ -95,8 +95,7 @@ final class Edits {
         } else if (operation == Cql.Operation.DELETE) {
             changes.add(edit(row, Operation.CLEAR, null, null));
         } else if (given != null) {
-            List<@Nullable ByteBuffer> elements =
-                    Terms.checked(operandType(), name(), () -> CqlValues.split(operandType(), given));
+            List<@Nullable ByteBuffer> elements = CqlValues.split(operandType(), given);
             if (type instanceof MapType && operation == Cql.Operation.SUBTRACT) {
                 elements.forEach(removed -> changes.add(edit(row, Operation.PUT, removed, null)));
             } else if (!elements.isEmpty()) {

@@ -20,7 +20,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +68,7 @@ public final class Restrictions {
         }
         List<ByteBuffer> key = new ArrayList<>(restrictions.size());
         for (Restriction on : restrictions) {
-            key.add(keyValue(table, on.column(), on.type(), on.operands().get(0).value(markers)));
+            key.add(keyValue(table, on.column(), on.operands().get(0).value(markers)));
         }
         return RowKey.of(table, key);
     }
@@ -103,7 +102,7 @@ public final class Restrictions {
             for (ByteBuffer value : values(on, markers)) {
                 operands.add(
                         on.tupleWidth() == 0
-                                ? new Serialized.Value(keyValue(table, on.column(), on.type(), value))
+                                ? new Serialized.Value(keyValue(table, on.column(), value))
                                 : tuple(on, value));
             }
             conditions.add(new Condition(table.column(on.column()).name(), on.operator(), operands));
@@ -112,20 +111,13 @@ public final class Restrictions {
     }
 
     /** Refuses what a store would, since the client goes by these values before any store has seen them. */
-    static ByteBuffer keyValue(Table table, int column, DataType type, @Nullable ByteBuffer value) {
+    static ByteBuffer keyValue(Table table, int column, @Nullable ByteBuffer value) {
         String name = table.column(column).name();
         if (value == null || StoreClient.isUnset(value)) {
             throw new InvalidRequestException(
                     table.name(), "the value for %s is null or unset. Pass a value.".formatted(name));
         } else if (column == 0 && table.partitionSize() == 1 && !value.hasRemaining()) {
             throw new InvalidRequestException(table.name(), "the partition key %s may not be empty.".formatted(name));
-        } else if (!CqlValues.isText(type)) {
-            Terms.checked(
-                    type,
-                    name,
-                    () -> CqlValues.decode(type, value) instanceof UUID id && type.equals(DataTypes.TIMEUUID)
-                            ? id.timestamp()
-                            : 0);
         }
         return value;
     }
@@ -171,20 +163,13 @@ public final class Restrictions {
         List<@Nullable ByteBuffer> values = new ArrayList<>(on.operands().size());
         on.operands().forEach(operand -> values.add(operand.value(markers)));
         ByteBuffer list = on.listed() ? values.get(0) : null;
-        DataType type = DataTypes.listOf(on.type());
-        return list == null || StoreClient.isUnset(list)
-                ? values
-                : Terms.checked(type, table.column(on.column()).name(), () -> CqlValues.split(type, list));
+        return list == null || StoreClient.isUnset(list) ? values : CqlValues.split(DataTypes.listOf(on.type()), list);
     }
 
     private Serialized.Tuple tuple(Restriction on, @Nullable ByteBuffer value) {
-        List<@Nullable ByteBuffer> parts = CqlValues.unpack(keyValue(table, on.column(), on.type(), value));
+        List<@Nullable ByteBuffer> parts = CqlValues.unpack(keyValue(table, on.column(), value));
         return new Serialized.Tuple(IntStream.range(0, on.tupleWidth())
-                .mapToObj(i -> keyValue(
-                        table,
-                        on.column() + i,
-                        table.column(on.column() + i).type(),
-                        i < parts.size() ? parts.get(i) : null))
+                .mapToObj(i -> keyValue(table, on.column() + i, i < parts.size() ? parts.get(i) : null))
                 .toList());
     }
 }

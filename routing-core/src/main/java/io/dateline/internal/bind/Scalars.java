@@ -32,7 +32,7 @@ public record Scalars(boolean storeInUtc) {
     private static final Pattern ADDRESS = Pattern.compile("\\d+(\\.\\d+){3}|[\\p{XDigit}.]*:[\\p{XDigit}:.]*");
     private static final String TIME =
             "(?<hour>\\d+):(?<minute>\\d+)(?::(?<second>\\d+))?(?:\\.(?<fraction>\\d{0,9}))?";
-    private static final Pattern TIME_OF_DAY = Pattern.compile(TIME);
+    private static final Pattern TIME_OF_DAY = Pattern.compile("(?=.*:.*:)" + TIME);
     private static final Pattern TIMESTAMP = Pattern.compile(
             "(?<year>[+-]?\\d+)-(?<month>\\d\\d?)-(?<day>\\d\\d?)(?:[T ]" + TIME + ")? ?(?<zone>[+-].+|[A-Za-z].*)?");
 

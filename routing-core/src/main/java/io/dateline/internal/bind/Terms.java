@@ -16,6 +16,7 @@ import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
+import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -44,12 +45,9 @@ public final class Terms {
      * @throws InvalidRequestException if it is not of the type, as the operand may later
      */
     public Operand compile(Expression term, DataType type, String receiver) {
-        if (term instanceof Expression.Marker marker) {
-            return markers -> markers.get(marker.index());
-        }
         Operand operand = checked(type, receiver, () -> compile(term, type));
         if (term.all().anyMatch(part -> part instanceof Expression.Marker || part instanceof Expression.Call)) {
-            return markers -> checked(type, receiver, () -> operand.value(markers));
+            return markers -> checked(type, receiver, () -> WellFormed.check(type, operand.value(markers)));
         }
         ByteBuffer constant = checked(type, receiver, () -> operand.value(List.of()));
         return markers -> constant;
@@ -78,7 +76,12 @@ public final class Terms {
     static <T extends @Nullable Object> T checked(DataType type, String receiver, Supplier<T> conversion) {
         try {
             return conversion.get();
-        } catch (IllegalArgumentException | IndexOutOfBoundsException | UnsupportedOperationException e) {
+        } catch (IllegalArgumentException
+                | IndexOutOfBoundsException
+                | IllegalStateException
+                | UnsupportedOperationException
+                | DateTimeException
+                | ArithmeticException e) {
             throw new InvalidRequestException(
                     "The value given for %s is not of type %s.".formatted(receiver, type.asCql(false, true)));
         }

@@ -84,10 +84,6 @@ public final class WriteBinder implements Binder {
         return tests != null;
     }
 
-    public boolean hasTimestamp() {
-        return statement.using().timestamp() != null;
-    }
-
     /** Whether a store that was sent the statement itself could work out another key than {@link #bind} does. */
     public boolean generatesKey() {
         return generatesKey;
@@ -191,7 +187,7 @@ public final class WriteBinder implements Binder {
                 : table.keySize();
         List<ByteBuffer> key = new ArrayList<>(size);
         for (int column = 0; column < size; column++) {
-            key.add(Restrictions.keyValue(table, column, table.column(column).type(), row.get(column)));
+            key.add(Restrictions.keyValue(table, column, row.get(column)));
         }
         return RowKey.of(table, key);
     }
@@ -259,7 +255,10 @@ public final class WriteBinder implements Binder {
             choices.parts().forEach(choice -> operands.add(terms.compile(choice, type, name)));
         } else {
             cql.append(" ?");
-            operands.add(terms.compile(relation.right(), type, name));
+            operands.add(terms.compile(
+                    relation.right(),
+                    relation.comparison() == Cql.Comparison.IN ? DataTypes.listOf(type) : type,
+                    name));
         }
         return markers -> {
             List<@Nullable ByteBuffer> values = new ArrayList<>();

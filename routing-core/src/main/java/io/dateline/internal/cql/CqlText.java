@@ -2,7 +2,9 @@ package io.dateline.internal.cql;
 
 import io.dateline.InvalidRequestException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +82,40 @@ public final class CqlText {
     /** False if it is sure to hold no time whose meaning depends on the store's time zone. */
     public boolean mayHaveLocalTime() {
         return DATE_OR_JSON.matcher(text).find();
+    }
+
+    /** The names and keywords that follow the first table's name. */
+    public Set<String> wordsAfterTable() {
+        Set<String> words = new HashSet<>();
+        Lexer lexer = new Lexer(
+                tables.isEmpty() ? "" : text.substring(tables.get(0).span().end()));
+        for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {
+            if (token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.QUOTED_NAME) {
+                words.add(token.text());
+            }
+        }
+        return words;
+    }
+
+    /** The table that it drops or truncates; null if it does neither. */
+    public Cql.@Nullable TableName emptied() {
+        if (kind != Kind.SCHEMA) {
+            return kind == Kind.TRUNCATE && !tables.isEmpty() ? tables.get(0) : null;
+        }
+        Lexer lexer = new Lexer(text);
+        Token first = lexer.next();
+        Token what = lexer.next();
+        if (!first.is("drop") || !(what.is("table") || what.is("columnfamily"))) {
+            return null;
+        }
+        Token name = lexer.next();
+        if (name.is("if")) {
+            lexer.next();
+            name = lexer.next();
+        }
+        return lexer.next().is(".")
+                ? new Cql.TableName(name.text(), lexer.next().text(), name.span())
+                : new Cql.TableName(null, name.text(), name.span());
     }
 
     /** The same for all texts that differ only in the values of their constants after the table's name. */

@@ -16,12 +16,14 @@ import io.dateline.internal.catalog.SourceCatalog;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.CqlText;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.SchemaMismatch;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.migration.UnroutableStatement;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -72,14 +74,22 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
                             .map(child -> new CqlText(child.span().in(text.text())))
                             .filter(child -> child.tables().get(0).name().equals(table.name()))
                             .map(child -> analyze(table, child, storeInUtc))
-                            .filter(Analysis.Unroutable.class::isInstance)
-                            .findFirst()
+                            .filter(child -> !(child instanceof Analysis.Bound))
+                            .min(Comparator.comparing(Analysis.Invalid.class::isInstance))
                             .orElse(new Analysis.Invalid(
-                                    new InvalidRequestException("A batch cannot be part of another.")));
+                                    new InvalidRequestException("A batch cannot be part of another."), null));
         } catch (UnroutableException e) {
             return unroutable(text, String.valueOf(e.getMessage()), isReadOfPlainTables(table, text));
         } catch (RuntimeException e) {
-            return new Analysis.Invalid(e);
+            // Only Dateline's own messages are sure to hold no value.
+            String reason = "Dateline cannot read it as the store does. "
+                    + (e instanceof InvalidRequestException ? e.getMessage() + " " : "")
+                    + "Pass its values as parameters.";
+            return new Analysis.Invalid(
+                    e,
+                    e.getCause() instanceof SchemaMismatch
+                            ? null
+                            : unroutable(text, reason, false).statement());
         }
     }
 
@@ -104,7 +114,8 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
         String advice = needsOneTable
                 ? " Or move the whole table at once, from the beginning, so that one store can answer it."
                 : "";
-        return new Analysis.Unroutable(new UnroutableStatement(name, cql, reason + advice, needsOneTable), Set.of());
+        return new Analysis.Unroutable(
+                new UnroutableStatement(name, cql, reason + advice, needsOneTable), Set.of(), false);
     }
 
     /** The columns of a physical table that have an index, as far as the driver's metadata shows. */
@@ -124,11 +135,7 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
     /** A look-up in an index must not become a scan, and an index may compare values in a way of its own. */
     private Analysis ofSelect(CqlText text, SelectBinder binder) {
         Set<String> indexed = binder.where().filtered();
-        SourceCatalog legacy = catalogs.legacy();
-        Set<String> indexes = new HashSet<>();
-        if (legacy != null && !indexed.isEmpty()) {
-            legacy.side().tables().tables().forEach(physical -> indexes.addAll(indexed(legacy.store(), physical)));
-        }
+        Set<String> indexes = indexed.isEmpty() ? Set.of() : legacysIndexes();
         // Without ALLOW FILTERING, only an index can make such a statement valid.
         if (binder.select().allowFiltering() || !Collections.disjoint(indexed, indexes)) {
             indexed.retainAll(indexes);
@@ -139,12 +146,26 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
         String reason =
                 "A look-up in the index on %s cannot be routed. The target's tables get no index, so read by key."
                         .formatted(String.join(", ", indexed));
-        return new Analysis.Unroutable(unroutable(text, reason, false).statement(), indexed);
+        return new Analysis.Unroutable(
+                unroutable(text, reason, false).statement(), indexed, Collections.disjoint(indexed, indexes));
     }
 
-    private static boolean isReadOfPlainTables(Table table, CqlText text) {
+    private Set<String> legacysIndexes() {
+        SourceCatalog legacy = catalogs.legacy();
+        Set<String> indexes = new HashSet<>();
+        if (legacy != null) {
+            legacy.side().tables().tables().forEach(physical -> indexes.addAll(indexed(legacy.store(), physical)));
+        }
+        return indexes;
+    }
+
+    /** One that may use an index does not count, since the target has none. */
+    private boolean isReadOfPlainTables(Table table, CqlText text) {
         TableConfig spec = table.spec();
+        Set<String> signsOfAnIndex = legacysIndexes();
+        signsOfAnIndex.addAll(List.of("like", "ann", "expr"));
         return text.kind() == CqlText.Kind.SELECT
+                && Collections.disjoint(text.wordsAfterTable(), signsOfAnIndex)
                 && spec.compressed().isEmpty()
                 && spec.supplied() == null
                 && Stream.of(spec.legacy(), spec.target())

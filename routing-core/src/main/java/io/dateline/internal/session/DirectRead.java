@@ -68,6 +68,16 @@ final class DirectRead {
         return physical;
     }
 
+    /** Whether it asks for nothing but columns as they are. */
+    boolean isOfColumns() {
+        return select != null
+                && !select.distinct()
+                && select.groupBy().isEmpty()
+                && select.perPartitionLimit() == null
+                && select.selectors().stream()
+                        .allMatch(selector -> Columns.bare(physical.logical(), selector.expression()) >= 0);
+    }
+
     /** False if the store would work something out from a value that it keeps in another form. */
     boolean isPossible() {
         return physical.decoder() == null || (select != null && select.json() == null && !converted.contains(-1));
@@ -97,8 +107,12 @@ final class DirectRead {
                         .build()
                         .setPositionalValues(new ArrayList<>(bound)));
         return store.execute(physical.name(), request, Deadline.in(PATIENCE_WITH_THROTTLING))
-                .thenApply(page -> {
+                .thenCompose(page -> {
                     ByteBuffer more = page.getExecutionInfo().getPagingState();
+                    if (more != null && page.remaining() == 0) {
+                        // Some stores give empty pages, and the driver's blocking result would end at one.
+                        return send(statement, side, values, row, more, caller);
+                    }
                     ByteBuffer next = more == null
                             ? null
                             : new Position.InStore(
@@ -108,10 +122,10 @@ final class DirectRead {
                                     .toPagingState();
                     Queue<List<@Nullable ByteBuffer>> rows = new ArrayDeque<>(page.remaining());
                     page.currentPage().forEach(stored -> rows.add(values(stored, row)));
-                    return caller.result(
+                    return completedFuture(caller.result(
                             columns(page.getColumnDefinitions()),
                             rows,
-                            caller.info(statement, next, page.getExecutionInfo()));
+                            caller.info(statement, next, page.getExecutionInfo())));
                 });
     }
 

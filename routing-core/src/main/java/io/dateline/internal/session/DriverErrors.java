@@ -6,6 +6,9 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.DriverTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
+import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
+import com.datastax.oss.driver.api.core.servererrors.WriteFailureException;
+import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
 import io.dateline.InvalidRequestException;
@@ -13,6 +16,7 @@ import io.dateline.StoreException;
 import io.dateline.internal.bind.UnroutableException;
 import io.dateline.internal.concurrent.Futures;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the callers of the session the errors that they had from the driver. */
 final class DriverErrors {
@@ -32,6 +36,25 @@ final class DriverErrors {
         }
     }
 
+    /** Most of the driver's errors say that nothing was written, and a caller that believed one could append twice. */
+    static Throwable ofPartialWrite(Throwable error, CqlSession session) {
+        Throwable own = of(error, session);
+        return own instanceof DriverTimeoutException
+                        || own instanceof WriteTimeoutException
+                        || own instanceof WriteFailureException
+                ? own
+                : new DriverTimeoutException(
+                        "A store has taken some or all of this write, so it may have been applied. The rest failed: "
+                                + Futures.unwrap(error).getMessage());
+    }
+
+    /** Whether a store has found the statement itself wrong. */
+    static boolean isInvalid(@Nullable Throwable error) {
+        Throwable failure = error == null ? null : Futures.unwrap(error);
+        return failure instanceof QueryValidationException
+                || (failure != null && failure.getCause() instanceof QueryValidationException);
+    }
+
     static Throwable of(Throwable error, CqlSession session) {
         Throwable failure = Futures.unwrap(error);
         String message = String.valueOf(failure.getMessage());
@@ -43,7 +66,7 @@ final class DriverErrors {
                 || failure instanceof UnroutableException
                 || failure instanceof ConfigurationException) {
             return new InvalidQueryException(
-                    session.getMetadata().getNodes().values().iterator().next(), message);
+                    session.getMetadata().getNodes().values().stream().findAny().orElse(null), message);
         }
         return failure instanceof DatelineException other ? new RoutingException(other) : failure;
     }

@@ -12,6 +12,7 @@ import com.datastax.oss.driver.api.core.type.SetType;
 import com.datastax.oss.driver.api.core.type.TupleType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import com.datastax.oss.driver.internal.core.cql.DefaultColumnDefinitions;
+import io.dateline.Schema;
 import io.dateline.internal.model.CompositeTypes;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.ResultColumn;
@@ -19,6 +20,7 @@ import io.dateline.internal.model.Table;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Restates a physical table's column definitions for the application: under the logical table's name, and with the
@@ -31,7 +33,8 @@ record LogicalColumns(CqlSession session, CqlIdentifier keyspace, Table table) {
         return DefaultColumnDefinitions.valueOf(IntStream.range(0, stored.size())
                 .filter(kept)
                 .mapToObj(i -> column(
-                        stored.get(i).getName().asInternal(), type(stored.get(i).getType(), text.test(i))))
+                        stored.get(i).getName().asInternal(),
+                        type(stored.get(i).getType(), text.test(i) ? textType(stored.get(i)) : null)))
                 .toList());
     }
 
@@ -40,23 +43,32 @@ record LogicalColumns(CqlSession session, CqlIdentifier keyspace, Table table) {
                 keyspace, CqlIdentifier.fromInternal(table.name()), CqlIdentifier.fromInternal(name), type);
     }
 
-    private DataType type(DataType stored, boolean text) {
+    private DataType textType(ColumnDefinition stored) {
+        return table.schema()
+                .column(stored.getName().asInternal())
+                .map(Schema.Column::type)
+                .filter(CqlValues::isText)
+                .orElse(DataTypes.TEXT);
+    }
+
+    /** Takes the type of the text that a blob stands for, if it does. */
+    private DataType type(DataType stored, @Nullable DataType text) {
         if (stored instanceof UserDefinedType udt) {
             return udt(udt);
         } else if (stored instanceof ListType list) {
             return DataTypes.listOf(type(list.getElementType(), text));
         } else if (stored instanceof SetType set) {
-            return DataTypes.setOf(type(set.getElementType(), false));
+            return DataTypes.setOf(type(set.getElementType(), null));
         } else if (stored instanceof MapType map) {
-            return DataTypes.mapOf(type(map.getKeyType(), false), type(map.getValueType(), false));
+            return DataTypes.mapOf(type(map.getKeyType(), null), type(map.getValueType(), null));
         } else if (stored instanceof TupleType tuple) {
             TupleType own = DataTypes.tupleOf(tuple.getComponentTypes().stream()
-                    .map(part -> type(part, false))
+                    .map(part -> type(part, null))
                     .toArray(DataType[]::new));
             own.attach(session.getContext());
             return own;
         }
-        return text && stored.equals(DataTypes.BLOB) ? DataTypes.TEXT : stored;
+        return text != null && stored.equals(DataTypes.BLOB) ? text : stored;
     }
 
     /** Values have the fields of the logical table's UDT. Once legacy is retired, that is the target's. */

@@ -26,6 +26,7 @@ public final class RoutedSession implements RoutingSession {
     private final CqlSession unrouted;
     private final StatementRouter router;
     private final Supplier<CompletableFuture<Void>> closeTables;
+    private volatile @Nullable ApplicationMetadata metadata;
 
     /** Takes what closes Dateline, which is done before the application's session is closed. */
     public RoutedSession(
@@ -77,7 +78,7 @@ public final class RoutedSession implements RoutingSession {
 
     @Override
     public Metadata getMetadata() {
-        return unrouted.getMetadata();
+        return shown(unrouted.getMetadata());
     }
 
     @Override
@@ -87,12 +88,12 @@ public final class RoutedSession implements RoutingSession {
 
     @Override
     public CompletionStage<Metadata> setSchemaMetadataEnabled(@Nullable Boolean enabled) {
-        return unrouted.setSchemaMetadataEnabled(enabled);
+        return unrouted.setSchemaMetadataEnabled(enabled).thenApply(this::shown);
     }
 
     @Override
     public CompletionStage<Metadata> refreshSchemaAsync() {
-        return unrouted.refreshSchemaAsync();
+        return unrouted.refreshSchemaAsync().thenApply(this::shown);
     }
 
     @Override
@@ -134,5 +135,15 @@ public final class RoutedSession implements RoutingSession {
                 .get()
                 .whenComplete((done, error) -> unrouted.forceCloseAsync())
                 .thenCompose(done -> closeFuture());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The driver replaces its metadata only when something has changed.
+    private Metadata shown(Metadata whole) {
+        ApplicationMetadata known = metadata;
+        if (known == null || known.whole() != whole) {
+            known = ApplicationMetadata.of(whole);
+            metadata = known;
+        }
+        return known;
     }
 }

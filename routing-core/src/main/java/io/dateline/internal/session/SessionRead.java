@@ -14,6 +14,7 @@ import io.dateline.Query;
 import io.dateline.Split;
 import io.dateline.internal.bind.SelectBinder;
 import io.dateline.internal.bind.Selectors;
+import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.SourceCatalog;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
@@ -155,7 +156,7 @@ final class SessionRead {
                     : null;
             if (physical == null
                     || (position != null && state == null)
-                    || !routed.directRead(physical, caller).isPossible()) {
+                    || !canAnswer(side, routed.directRead(physical, caller))) {
                 return asQuery(routes, analysis, checked);
             } else if (role == Role.LEGACY && owner.hasOwnTable()) {
                 return untouched(phases, analysis);
@@ -170,6 +171,15 @@ final class SessionRead {
                             analysis)
                     .whenComplete((page, error) -> observation.end(error));
         });
+    }
+
+    /** Keyspaces lacks aggregates and much else, which a query does without. */
+    private boolean canAnswer(Side side, DirectRead read) {
+        return read.isPossible()
+                && (binder == null
+                        || side.isApplicationsOwn()
+                        || !side.store().capabilities().isKeyspaces()
+                        || (row != null && read.isOfColumns()));
     }
 
     private CompletableFuture<AsyncResultSet> untouched(Set<Phase> phases, Analysis analysis) {

@@ -1,28 +1,20 @@
 package io.dateline.internal.session;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
-import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.dateline.InvalidRequestException;
 import io.dateline.Layout;
 import io.dateline.Observer;
 import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.SourceCatalog;
-import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.control.gates.UnroutableStatements;
 import io.dateline.internal.cql.CqlText;
-import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.ReadRoutes;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.write.LeasedWriter;
-import java.util.Comparator;
+import io.dateline.migration.UnroutableStatement;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -149,13 +141,11 @@ public final class SessionTable {
 
     /** Notes a statement that cannot be routed, given how it ended when it was run or prepared. A typing error holds no move. */
     void noteUnlessInvalid(Analysis analysis, @Nullable Throwable error) {
-        Throwable failure = error == null ? null : Futures.unwrap(error);
-        boolean invalid = failure instanceof QueryValidationException
-                || (failure != null && failure.getCause() instanceof QueryValidationException);
-        if (!invalid
-                && analysis instanceof Analysis.Unroutable found
-                && catalogs.table().legacyKind().hasRows()) {
-            unroutable.note(found.statement());
+        UnroutableStatement found = analysis instanceof Analysis.Unroutable known && !DriverErrors.isInvalid(error)
+                ? known.statement()
+                : analysis instanceof Analysis.Invalid doubted && error == null ? doubted.ifAccepted() : null;
+        if (found != null && catalogs.table().legacyKind().hasRows()) {
+            unroutable.note(found);
         }
     }
 
@@ -167,31 +157,14 @@ public final class SessionTable {
         if (known != null && known.isDone() && !known.isCompletedExceptionally()) {
             return known;
         }
+        StoreCheck asking = new StoreCheck(this, table, text, caller);
         // Another text's error may quote that text's values, so only a success is shared.
-        CompletableFuture<Definitions> check = known == null || known.isDone()
-                ? describe(table, text, caller)
-                : known.exceptionallyCompose(other -> describe(table, text, caller));
+        CompletableFuture<Definitions> check =
+                known == null || known.isDone() ? asking.run() : known.exceptionallyCompose(other -> asking.run());
         if (present.writer().table().equals(table)) {
             present.checks().put(shape, check);
         }
         return check;
-    }
-
-    /** Once rows are in TARGET, legacy may be down or gone. */
-    private CompletableFuture<Definitions> describe(Table table, CqlText text, Caller caller) {
-        Role role = catalogs.legacy() == null || routes.current().phases().contains(Phase.TARGET)
-                ? Role.TARGET
-                : Role.LEGACY;
-        return workers().then(catalogs.side(role, table, new TimeRange(0, 0)), side -> {
-            PhysicalTable physical = side.tables().tables().stream()
-                    .max(Comparator.comparingLong(each -> each.period().from()))
-                    .orElseThrow(() -> new InvalidRequestException(
-                            table.name(), "the %s store has no table for it yet.".formatted(role)));
-            return workers()
-                    .then(
-                            side.store().describe(physical.name(), PhysicalCql.toCheck(text, physical)),
-                            checked -> completedFuture(Definitions.of(text, physical, checked, caller.columns(table))));
-        });
     }
 
     private Version present() {

@@ -56,7 +56,7 @@ final class SessionWrite {
     private final Caller caller;
     private final List<Routed> routed = new ArrayList<>();
     private final List<WriteRequest.Child> unrouted = new ArrayList<>();
-    private volatile boolean sent;
+
     private volatile boolean repeatable = true;
 
     private record Routed(
@@ -91,9 +91,9 @@ final class SessionWrite {
         this.caller = routed.get(0).caller();
     }
 
-    /** Whether another attempt could apply something twice. */
-    boolean isSpent() {
-        return sent && !repeatable;
+    /** False if another attempt could apply something twice, once a store has taken part of this one. */
+    boolean isRepeatable() {
+        return repeatable;
     }
 
     /** Notes what cannot be routed, given how the statement ended in LEGACY. */
@@ -125,7 +125,8 @@ final class SessionWrite {
         }
     }
 
-    CompletableFuture<AsyncResultSet> run() {
+    /** Takes what is run whenever a store has taken part of a write that has no condition. */
+    CompletableFuture<AsyncResultSet> run(Runnable onTaken) {
         return workers().then(Futures.all(Lists.lazily(routed, Routed::analysis)), analyzed -> {
             for (Routed each : routed) {
                 if (!(each.analysis().join() instanceof Analysis.Bound bound)) {
@@ -140,14 +141,15 @@ final class SessionWrite {
                             bindRows(),
                             rows -> binders().anyMatch(WriteBinder::isConditional)
                                     ? sendConditional(rows)
-                                    : send(rows));
+                                    : send(rows, onTaken));
         });
     }
 
     private void checkBatch() {
         Cql.Using using = request.using();
-        boolean conditional = binders().anyMatch(WriteBinder::isConditional);
-        boolean stamped = binders().anyMatch(WriteBinder::hasTimestamp);
+        List<Cql.Modification> parsed = request.batchType() == null ? List.of() : request.modifications();
+        boolean conditional = parsed.stream().anyMatch(each -> each.precondition() != null);
+        boolean stamped = parsed.stream().anyMatch(each -> each.using().timestamp() != null);
         String problem = null;
         if (BatchType.COUNTER.equals(request.batchType())) {
             problem = "A counter batch takes only updates of counters.";
@@ -224,7 +226,7 @@ final class SessionWrite {
                         stamp);
     }
 
-    private CompletableFuture<AsyncResultSet> send(List<List<RowWrite>> rows) {
+    private CompletableFuture<AsyncResultSet> send(List<List<RowWrite>> rows, Runnable onTaken) {
         Map<Table, StatementWrite.Part> parts = new LinkedHashMap<>(2);
         for (int i = 0; i < routed.size(); i++) {
             TableStatement each = routed.get(i).statement();
@@ -254,7 +256,7 @@ final class SessionWrite {
                                                         caller.unrouted(),
                                                         batchStamp(shared).timestamp(),
                                                         caller.options(statement))
-                                                .send(untouched(), () -> sent = true, deadline)
+                                                .send(untouched(), onTaken, deadline)
                                                 .thenCompose(answer -> answer != null
                                                         ? completedFuture(answer)
                                                         : Timestamps.passed(stamp.issuedAt())
@@ -274,7 +276,11 @@ final class SessionWrite {
             List<@Nullable ByteBuffer> values =
                     place == null ? List.of() : shared.subList(place.fromMarker(), place.toMarker());
             if (place == null) {
-                others.add(completedFuture((BatchableStatement<?>) child.source()));
+                // The batch that it goes into has no keyspace of its own.
+                others.add(completedFuture(
+                        child.source() instanceof SimpleStatement simple
+                                ? simple.setKeyspace(statement.getKeyspace())
+                                : (BatchableStatement<?>) child.source()));
             } else if (statement instanceof BoundStatement) {
                 others.add(new Untouched(caller.unrouted())
                         .bind(child.located(), values)
@@ -288,8 +294,7 @@ final class SessionWrite {
     }
 
     private CompletableFuture<AsyncResultSet> sendConditional(List<List<RowWrite>> rows) {
-        repeatable = false;
-        return conditional(rows).send(untouched(), () -> sent = true, deadline).thenApply(answer -> {
+        return conditional(rows).send(untouched(), deadline).thenApply(answer -> {
             PhysicalTable physical = answer.table();
             return physical == null
                     ? answer.result()

@@ -36,6 +36,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,6 +59,8 @@ final class StatementRouter {
         this.tables = tables;
         this.texts = new Texts(unrouted);
         this.zone = new StoreZone(unrouted);
+        // It is asked now, since rows in TARGET are served while legacy is down.
+        Futures.attempt(zone::isUtc);
     }
 
     /** Whether a statement names a routed table, or may change one. If not, it is the driver's alone. */
@@ -75,6 +79,9 @@ final class StatementRouter {
     CompletableFuture<AsyncResultSet> execute(Statement<?> statement) {
         return translated(Futures.attempt(() -> {
             Located located = statement instanceof BatchStatement ? null : texts.of(statement, statement.getKeyspace());
+            if (located != null) {
+                tables.get().checkMayEmpty(located);
+            }
             if (located != null && located.text().kind() == CqlText.Kind.SCHEMA) {
                 return changeSchema(statement, located.text());
             }
@@ -116,9 +123,12 @@ final class StatementRouter {
             }
             return entries.isEmpty()
                     ? prepared
-                    : prepared.whenComplete((statement, error) -> entries.stream()
-                            .filter(entry -> entry.table().routes().current().isAllIn(Phase.LEGACY))
-                            .forEach(entry -> note(entry, located.text(), error)));
+                    : noting(
+                            prepared,
+                            error -> entries.stream()
+                                    .filter(entry ->
+                                            entry.table().routes().current().isAllIn(Phase.LEGACY))
+                                    .forEach(entry -> note(entry, located.text(), error)));
         }));
     }
 
@@ -161,6 +171,9 @@ final class StatementRouter {
 
     private boolean concerns(Located located) {
         try {
+            if (located.text().kind() == CqlText.Kind.TRUNCATE) {
+                tables.get().checkMayEmpty(located);
+            }
             return located.text().kind() == CqlText.Kind.SCHEMA
                     || !tables.get().find(located).isEmpty();
         } catch (InvalidRequestException refusedWhenItIsRun) {
@@ -233,9 +246,9 @@ final class StatementRouter {
                 : null;
         if (inLegacy != null) {
             // The statement is looked at while the store works on it.
-            SessionWrite sent =
-                    new SessionWrite(statement, request, this, Change.Stamp.NONE, Deadline.in(Duration.ZERO));
-            return inLegacy.whenComplete((result, error) -> sent.note(error));
+            CompletableFuture<SessionWrite> sent = Futures.attempt(() -> completedFuture(
+                    new SessionWrite(statement, request, this, Change.Stamp.NONE, Deadline.in(Duration.ZERO))));
+            return noting(inLegacy, error -> sent.join().note(error));
         }
         checkPresentTime(statement);
         RequestOptions options = caller(entries.get(0)).options(statement);
@@ -248,18 +261,23 @@ final class StatementRouter {
         Change.Stamp stamp = new Change.Stamp(
                 statement.getQueryTimestamp() == Statement.NO_DEFAULT_TIMESTAMP ? now : statement.getQueryTimestamp(),
                 now);
+        AtomicBoolean taken = new AtomicBoolean();
         Supplier<CompletableFuture<AsyncResultSet>> attempt = () -> {
             SessionWrite write = new SessionWrite(statement, request, this, stamp, deadline);
             // An error of the driver's is never taken for a change of schema, and so ends the attempts.
-            return write.run()
-                    .exceptionallyCompose(
-                            error -> failedFuture(write.isSpent() ? DriverErrors.of(error, unrouted) : error));
+            return write.run(() -> taken.set(true))
+                    .exceptionallyCompose(error -> failedFuture(
+                            taken.get() && !write.isRepeatable()
+                                    ? DriverErrors.ofPartialWrite(error, unrouted)
+                                    : error));
         };
         for (TableDirectory.Entry entry : entries) {
             Supplier<CompletableFuture<AsyncResultSet>> inner = attempt;
             attempt = () -> entry.table().catalogs().retries().runAsync(inner);
         }
-        CompletableFuture<AsyncResultSet> written = attempt.get();
+        CompletableFuture<AsyncResultSet> written = attempt.get()
+                .exceptionallyCompose(
+                        error -> failedFuture(taken.get() ? DriverErrors.ofPartialWrite(error, unrouted) : error));
         entries.forEach(entry -> entry.table().track(written));
         return bounded(written, options);
     }
@@ -283,10 +301,23 @@ final class StatementRouter {
 
     private CompletableFuture<AsyncResultSet> noting(
             CompletableFuture<AsyncResultSet> answer, TableDirectory.Entry entry, CqlText text) {
-        CompletableFuture<Analysis> analysis = analysis(entry, text);
+        CompletableFuture<Analysis> analysis = Futures.attempt(() -> analysis(entry, text));
         return analysis.isDone() && !analysis.isCompletedExceptionally() && analysis.join() instanceof Analysis.Bound
                 ? answer
-                : answer.whenComplete((page, error) -> note(entry, text, error));
+                : noting(answer, error -> note(entry, text, error));
+    }
+
+    /** Takes what notes a statement by how it has ended. The store has answered by then, so a failure to do so changes nothing. */
+    private static <T> CompletableFuture<T> noting(CompletableFuture<T> answer, Consumer<@Nullable Throwable> note) {
+        return answer.whenComplete((result, error) -> {
+            try {
+                note.accept(error);
+            } catch (RuntimeException e) {
+                LOG.debug(
+                        "It is not known whether a statement can be routed: {}",
+                        Futures.unwrap(e).getClass().getName());
+            }
+        });
     }
 
     private void note(TableDirectory.Entry entry, CqlText text, @Nullable Throwable error) {

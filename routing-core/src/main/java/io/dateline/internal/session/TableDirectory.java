@@ -4,6 +4,7 @@ import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.dateline.InvalidRequestException;
+import io.dateline.Phase;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.CqlText;
 import java.util.ArrayList;
@@ -80,6 +81,28 @@ public final class TableDirectory {
             }
         }
         return found;
+    }
+
+    /** Refuses to drop or truncate one of Dateline's own tables, or to drop legacy's while the target has some of its rows too. */
+    void checkMayEmpty(Located statement) {
+        Cql.TableName table = statement.text().emptied();
+        CqlIdentifier keyspace = table == null ? null : statement.keyspaceOf(table);
+        if (table == null || keyspace == null) {
+            return;
+        }
+        Supplier<SessionTable> found = open.get(new Name(keyspace.asInternal(), table.name()));
+        if (ApplicationMetadata.isDatelines(table.name())) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "Dateline keeps its state there, and would lose track of rows without it. To remove Dateline, stop it and use another session.");
+        } else if (found != null
+                && statement.text().kind() == CqlText.Kind.SCHEMA
+                && found.get().hasOwnTable()
+                && !found.get().routes().current().isAllIn(Phase.LEGACY)) {
+            throw new InvalidRequestException(
+                    table.name(),
+                    "DROP TABLE is refused, since it would reach legacy alone. Roll the table back to LEGACY first, or retire its legacy.");
+        }
     }
 
     /** The open tables whose columns a change of schema may concern. */

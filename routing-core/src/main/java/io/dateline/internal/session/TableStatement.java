@@ -75,8 +75,7 @@ final class TableStatement {
             if (why instanceof Analysis.Unroutable unroutable) {
                 Throwable cause = failure == null ? null : failure.getCause();
                 boolean invalid = cause instanceof SyntaxError
-                        || (cause instanceof InvalidQueryException
-                                && !unroutable.indexed().isEmpty());
+                        || (cause instanceof InvalidQueryException && unroutable.mayBeInvalid());
                 throw invalid ? new CompletionException(cause) : refusal(unroutable.statement());
             }
             throw new CompletionException(failure != null ? failure : ((Analysis.Invalid) why).error());

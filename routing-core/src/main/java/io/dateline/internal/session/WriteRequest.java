@@ -53,6 +53,15 @@ record WriteRequest(@Nullable BatchType batchType, Cql.@Nullable Using using, Li
         return new WriteRequest(batch.type(), batch.using(), children);
     }
 
+    /** Those of the statements, routed or not, that the parser knows as writes. */
+    List<Cql.Modification> modifications() {
+        return children.stream()
+                .map(child -> PhysicalCql.parsed(child.located().text()))
+                .filter(Cql.Modification.class::isInstance)
+                .map(Cql.Modification.class::cast)
+                .toList();
+    }
+
     private static void add(
             Located located,
             Statement<?> source,

@@ -59,17 +59,16 @@ public record ConditionalWrite(LeasedWriter writer, List<RowWrite> rows, boolean
         return table.keySize() > table.partitionSize() && (layout.buckets() > 1 || times.to() > end);
     }
 
-    /** The arguments are those of {@link StatementWrite#send}. */
+    /** Takes what {@link StatementWrite#send} does. Once a store has decided, any failure is a time-out. */
     public CompletableFuture<Answer> send(
-            @Nullable Supplier<CompletableFuture<AsyncResultSet>> untouched,
-            Runnable beforeSending,
-            Deadline deadline) {
+            @Nullable Supplier<CompletableFuture<AsyncResultSet>> untouched, Deadline deadline) {
+
         return LeasedWriter.whileUndecided(
                 writer.workers(),
                 deadline,
                 () -> writer.run(changes(), deadline, leased -> {
                     if (untouched != null && leased.changes().isAllIn(Phase.LEGACY)) {
-                        beforeSending.run();
+
                         return untouched.get().thenApply(result -> new Answer(result, null));
                     } else if (leased.changes().byPhase().size() > 1 || spansPartitions()) {
                         throw spanning();
@@ -86,10 +85,10 @@ public record ConditionalWrite(LeasedWriter writer, List<RowWrite> rows, boolean
                             .forEach((role, side) -> staged.put(
                                     role, new StagedWrite(writer.table(), side, changes(), Batching.PARTITION)));
                     return writer.workers()
-                            .then(requireNonNull(staged.get(deciders.get(0))).admitted(), admitted -> {
-                                beforeSending.run();
-                                return followed(decide(admitted.side(), deadline), phase, deciders.get(0), deadline);
-                            });
+                            .then(
+                                    requireNonNull(staged.get(deciders.get(0))).admitted(),
+                                    admitted -> followed(
+                                            decide(admitted.side(), deadline), phase, deciders.get(0), deadline));
                 }));
     }
 

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.datastax.oss.driver.api.core.cql.BatchStatement;
 import com.datastax.oss.driver.api.core.cql.BatchType;
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
@@ -108,13 +109,20 @@ public final class StagedWrite {
 
     /** Completes when the store has every change; nothing is sent after the deadline. */
     public CompletableFuture<Void> send(RequestOptions options, Deadline deadline) {
-        if (batching == Batching.LOGGED) {
-            return sendTogether(BatchType.LOGGED, List.of(this), UnaryOperator.identity(), options, deadline);
-        } else if (!statements.lackingRange().isEmpty()) {
-            return admitted().thenCompose(staged -> staged.send(options, deadline));
+        return batching == Batching.LOGGED
+                ? sendTogether(BatchType.LOGGED, List.of(this), null, options, () -> {}, deadline)
+                : sendApart(options, () -> {}, deadline);
+    }
+
+    /** Sends each physical partition its own requests. Takes what is run whenever the store has taken one. */
+    CompletableFuture<Void> sendApart(RequestOptions options, Runnable onTaken, Deadline deadline) {
+        if (!statements.lackingRange().isEmpty()) {
+            return admitted().thenCompose(staged -> staged.sendApart(options, onTaken, deadline));
         }
-        CompletableFuture<Void> sent =
-                Futures.forEach(batches, REQUESTS_AT_ONCE, batch -> batch.execute(options, deadline));
+        CompletableFuture<Void> sent = Futures.forEach(
+                batches,
+                REQUESTS_AT_ONCE,
+                batch -> batch.execute(options, deadline).thenRun(onTaken));
         // These come last so that they find the rows of the same call. A later row outlives them by its timestamp.
         return rowByRow.isEmpty()
                 ? sent
@@ -123,15 +131,18 @@ public final class StagedWrite {
     }
 
     /**
-     * Sends the changes of several tables that share a session as one batch.
+     * Sends the changes of several tables that share a session as one batch. A store limits the size of a batch only if it is on
+     * several partitions, so one that it refuses only because the layout has divided its partition is sent in parts.
      *
-     * @param complete adds whatever else belongs in the batch
+     * @param complete adds whatever else belongs in the batch; null if nothing does
+     * @param onTaken as for {@link #sendApart}
      */
     static CompletableFuture<Void> sendTogether(
             BatchType type,
             List<StagedWrite> parts,
-            UnaryOperator<BatchStatement> complete,
+            @Nullable UnaryOperator<BatchStatement> complete,
             RequestOptions options,
+            Runnable onTaken,
             Deadline deadline) {
         List<CompletableFuture<StagedWrite>> admitted =
                 parts.stream().map(StagedWrite::admitted).toList();
@@ -144,10 +155,35 @@ public final class StagedWrite {
             return first.store
                     .execute(
                             first.table.name(),
-                            () -> request.bindBatch(first.store, options).thenApply(complete),
+                            () -> request.bindBatch(first.store, options)
+                                    .thenApply(batch -> complete == null ? batch : complete.apply(batch)),
                             deadline)
-                    .thenRun(() -> {});
+                    .thenRun(onTaken)
+                    .exceptionallyCompose(error ->
+                            complete == null && first.isAboutBatches(error) && isOnePartition(parts)
+                                    ? Futures.forEach(
+                                            parts,
+                                            1,
+                                            part -> new StagedWrite(
+                                                            part.table, part.side, part.changes, Batching.PARTITION)
+                                                    .sendApart(options, onTaken, deadline))
+                                    : CompletableFuture.failedFuture(error));
         });
+    }
+
+    /** Keyspaces has many more rules for a batch than its size. */
+    private boolean isAboutBatches(Throwable error) {
+        return Futures.unwrap(error).getCause() instanceof InvalidQueryException refusal
+                && (store.capabilities().isKeyspaces()
+                        || String.valueOf(refusal.getMessage()).contains("Batch too large"));
+    }
+
+    private static boolean isOnePartition(List<StagedWrite> parts) {
+        return parts.stream()
+                        .flatMap(part -> part.changes.stream().map(change -> List.of(part.table, change.partition())))
+                        .distinct()
+                        .count()
+                == 1;
     }
 
     /** The same write once its rows may go to the overflow table. It is staged anew, since another instance may have created their period's table first. */

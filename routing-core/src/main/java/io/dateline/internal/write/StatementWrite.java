@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,24 +46,22 @@ public record StatementWrite(
      * Writes to every store that the rows need.
      *
      * @param untouched sends the statement as it was given, if that is right for rows in LEGACY
-     * @param beforeSending is run before the first request that could change a row
+     * @param onTaken is run whenever a store has taken some of the changes, so that a failure no longer means that none has
      * @return the answer to {@code untouched} if that was used, and otherwise null
      */
     public CompletableFuture<@Nullable AsyncResultSet> send(
-            @Nullable Supplier<CompletableFuture<AsyncResultSet>> untouched,
-            Runnable beforeSending,
-            Deadline deadline) {
+            @Nullable Supplier<CompletableFuture<AsyncResultSet>> untouched, Runnable onTaken, Deadline deadline) {
         Function<List<LeasedWriter.Leased>, CompletableFuture<@Nullable AsyncResultSet>> sender = leased -> {
             if (untouched != null
                     && leased.stream().allMatch(table -> table.changes().isAllIn(Phase.LEGACY))) {
-                beforeSending.run();
+
                 return untouched.get().thenApply(answer -> answer);
             }
             Map<PhaseWrite, Mirror> staged = new LinkedHashMap<>();
             leased.forEach(table -> PhaseWrite.ofStatement(table, batching)
                     .forEach(phase -> staged.put(phase, table.writer().mirror())));
-            beforeSending.run();
-            return send(staged, deadline).thenApply(done -> null);
+
+            return send(staged, onTaken, deadline).thenApply(done -> null);
         };
         return LeasedWriter.whileUndecided(
                 parts.get(0).writer().workers(), deadline, () -> lease(List.of(), sender, deadline));
@@ -83,7 +80,7 @@ public record StatementWrite(
     }
 
     /** A store applies none of a batch if it finds one statement invalid, so a small one is kept whole even if it is not logged. */
-    private CompletableFuture<Void> send(Map<PhaseWrite, Mirror> staged, Deadline deadline) {
+    private CompletableFuture<Void> send(Map<PhaseWrite, Mirror> staged, Runnable onTaken, Deadline deadline) {
         List<StagedWrite> own = new ArrayList<>(1);
         List<StagedWrite> rest = new ArrayList<>(1);
         boolean targetFirst = false;
@@ -103,15 +100,16 @@ public record StatementWrite(
             requests += writes.get(0).requests();
         }
         List<CompletableFuture<?>> sent = new ArrayList<>();
-        Function<StagedWrite, CompletableFuture<Void>> sender = write -> write.send(options, deadline);
+        Function<StagedWrite, CompletableFuture<Void>> sender = write -> write.sendApart(options, onTaken, deadline);
         if (batching == Batching.LOGGED || (requests > 1 && isSmall(own) && isSmall(rest))) {
             BatchType type = batching == Batching.LOGGED ? BatchType.LOGGED : BatchType.UNLOGGED;
             Supplier<CompletableFuture<Void>> toOwn = () -> own.isEmpty()
-                    ? sendOthers(type)
-                    : StagedWrite.sendTogether(type, own, this::withOthers, options, deadline);
+                    ? sendOthers(type, onTaken)
+                    : StagedWrite.sendTogether(
+                            type, own, others.isEmpty() ? null : this::withOthers, options, onTaken, deadline);
             Supplier<CompletableFuture<Void>> toRest = () -> rest.isEmpty()
                     ? Futures.done()
-                    : StagedWrite.sendTogether(type, rest, UnaryOperator.identity(), options, deadline);
+                    : StagedWrite.sendTogether(type, rest, null, options, onTaken, deadline);
             Supplier<CompletableFuture<Void>> later = targetFirst ? toOwn : toRest;
             List<StagedWrite> earlier = targetFirst ? rest : own;
             CompletableFuture<Void> first = (targetFirst ? toRest : toOwn).get();
@@ -119,7 +117,7 @@ public record StatementWrite(
             sent.add(second);
             sender = write -> earlier.contains(write) ? first : second;
         } else {
-            sent.add(sendOthers(BatchType.UNLOGGED));
+            sent.add(sendOthers(BatchType.UNLOGGED, onTaken));
         }
         for (Map.Entry<PhaseWrite, Mirror> phase : staged.entrySet()) {
             sent.add(phase.getKey().send(phase.getValue(), sender, deadline));
@@ -131,19 +129,17 @@ public record StatementWrite(
         return writes.stream().mapToLong(StagedWrite::batchedBytes).sum() <= UNLOGGED_BYTES;
     }
 
-    private CompletableFuture<Void> sendOthers(BatchType type) {
+    private CompletableFuture<Void> sendOthers(BatchType type, Runnable onTaken) {
         if (others.isEmpty()) {
             return Futures.done();
         }
         BatchStatement empty = options.applyTo(BatchStatement.builder(type))
                 .setConsistencyLevel(options.consistency())
                 .build();
-        return session.executeAsync(withOthers(empty)).toCompletableFuture().thenRun(() -> {});
+        return session.executeAsync(withOthers(empty)).toCompletableFuture().thenRun(onTaken);
     }
 
     private BatchStatement withOthers(BatchStatement batch) {
-        return others.isEmpty()
-                ? batch
-                : batch.addAll(others).setQueryTimestamp(timestamp).setIdempotent(false);
+        return batch.addAll(others).setQueryTimestamp(timestamp).setIdempotent(false);
     }
 }

@@ -30,6 +30,9 @@ public interface SyncGates {
     /** As {@link #routes}, from a fresh reading of the record. */
     Routes readRoutes();
 
+    /** As {@link #readRoutes}, where the primary of each phase is the store that single rows are mended from. */
+    Routes readRoutesForMending();
+
     /** The routes with the phases that an operator knows, from a fresh reading of the record. For messages. */
     Routes readServedRoutes();
 

@@ -62,12 +62,14 @@ public record TableMigration(
 
     @Override
     public MovePlan move(Move move) {
-        return requireNonNull(GroupMove.of(mover, move).record().get(table()));
+        return requireNonNull(
+                GroupMove.of(mover, move).record().get(shared.table().name()));
     }
 
     @Override
     public MovePlan move(Move move, Duration wait) {
-        return requireNonNull(GroupMove.of(mover, move).run(wait).get(table()));
+        return requireNonNull(
+                GroupMove.of(mover, move).run(wait).get(shared.table().name()));
     }
 
     @Override

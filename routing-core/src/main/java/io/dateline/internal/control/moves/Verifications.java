@@ -37,6 +37,11 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
     }
 
     @Override
+    public Routes readRoutesForMending() {
+        return shared.records().read().map().routes(Stage::mendingPhase);
+    }
+
+    @Override
     public Routes readServedRoutes() {
         return shared.records().read().map().routes(Stage::phase);
     }

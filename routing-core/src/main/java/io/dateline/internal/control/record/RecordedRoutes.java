@@ -6,6 +6,8 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.metadata.Metadata;
+import com.datastax.oss.driver.internal.core.context.InternalDriverContext;
 import io.dateline.Store;
 import io.dateline.internal.catalog.Generation;
 import io.dateline.internal.layout.Ddl;
@@ -78,8 +80,11 @@ public final class RecordedRoutes {
                         keyspace.asInternal(),
                         ControlTables.ROUTES)
                 .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE);
-        return session.getMetadata()
-                .getKeyspace(keyspace)
+        // A routed session, and any proxy of one, leaves the table out of its own metadata.
+        Metadata metadata = session.getContext() instanceof InternalDriverContext driver
+                ? driver.getMetadataManager().getMetadata()
+                : session.getMetadata();
+        return metadata.getKeyspace(keyspace)
                 .filter(known -> session.isSchemaMetadataEnabled())
                 .map(known -> known.getTable(ControlTables.ROUTES).isPresent())
                 .orElseGet(() -> session.execute(lookUp).one() != null);

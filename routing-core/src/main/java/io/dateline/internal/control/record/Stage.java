@@ -87,6 +87,14 @@ public record Stage(
         return phase == Phase.READ_TARGET && goal == Phase.TARGET ? Role.TARGET : Role.primaryIn(syncPhase());
     }
 
+    /**
+     * As {@link #syncPhase}, for mending single rows. A copy of the target's decision may hide, in legacy, a write that was on
+     * its way to the target, and mending from legacy would then undo that write.
+     */
+    public Phase mendingPhase() {
+        return decider() == Role.TARGET && verified && !unchecked ? phase : syncPhase();
+    }
+
     /** Whether every instance has the same {@link #decider}, and copying from it can delete no row's only copy. */
     public boolean canDecide(long settledVersion) {
         return switchedAt <= settledVersion && !(unchecked && phase != Phase.TARGET && decider() == Role.TARGET);

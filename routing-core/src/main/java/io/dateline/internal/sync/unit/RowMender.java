@@ -47,7 +47,7 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
 
     @Override
     public Remainder mend(List<Mark> marks) {
-        Routes routes = gates.readRoutes();
+        Routes routes = gates.readRoutesForMending();
         UnitRunner runner = runner(routes);
         Remainder left = new Remainder(new HashSet<>(), new HashMap<>());
         Map<RowKey, List<Mark>> rows = new LinkedHashMap<>();
@@ -211,7 +211,7 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
             public void confirm() {
                 // The review notices a source that has just been truncated, which must not be copied from.
                 gates.review();
-                if (!mendable(runner(gates.readRoutes()), keys).equals(bySource(runner, keys))) {
+                if (!mendable(runner(gates.readRoutesForMending()), keys).equals(bySource(runner, keys))) {
                     throw new JobHaltedException("The routes of some rows changed while they were being mended.");
                 }
             }
