@@ -104,6 +104,8 @@ class SessionGuardsTest {
                         .isInstanceOf(InvalidQueryException.class);
             }
             assertThat(app.onTarget("SELECT n FROM %s")).isEmpty();
+            assertThat(app.execute("SELECT count(*) FROM %s" + row + " GROUP BY account"))
+                    .isEmpty();
 
             BatchStatementBuilder large = BatchStatement.builder(BatchType.LOGGED);
             List<Integer> items = IntStream.range(0, 200).boxed().toList();

@@ -49,6 +49,9 @@ final class PhysicalCql {
     static String toRead(CqlText text, PhysicalTable physical) {
         PhysicalCql cql = new PhysicalCql(text, physical);
         cql.restrictLayout("?");
+        if (cql.parsed instanceof Cql.Select select) {
+            cql.groupByLayout(select);
+        }
         return cql.toString();
     }
 
@@ -121,6 +124,11 @@ final class PhysicalCql {
         if (fixesPartition()) {
             restrictLayout("0");
         }
+        groupByLayout(select);
+    }
+
+    /** A store groups by no less than its whole partition key. */
+    private void groupByLayout(Cql.Select select) {
         select.groupBy().stream()
                 .filter(group -> Columns.bare(table, group) == table.partitionSize() - 1)
                 .forEach(group -> insert(group.span().end(), layoutColumns()));
