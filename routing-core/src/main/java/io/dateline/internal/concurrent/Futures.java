@@ -97,6 +97,9 @@ public final class Futures {
      */
     public static <T> CompletableFuture<Void> forEach(
             List<T> items, int width, Function<T, CompletableFuture<?>> task) {
+        if (items.size() == 1) {
+            return attempt(() -> task.apply(items.get(0)).thenRun(() -> {}));
+        }
         AtomicInteger next = new AtomicInteger();
         List<CompletableFuture<?>> lanes = new ArrayList<>();
         for (int i = 0; i < Math.min(width, items.size()); i++) {

@@ -26,7 +26,6 @@ import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.Expression;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
-import io.dateline.internal.model.Table;
 import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.write.Batching;
 import io.dateline.internal.write.Change;
@@ -37,13 +36,11 @@ import io.dateline.internal.write.Timestamps;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a statement or batch that writes to routed tables, and whose rows may be past LEGACY. */
@@ -61,6 +58,13 @@ final class SessionWrite {
 
     private record Routed(
             WriteRequest.Child child, TableStatement statement, Caller caller, CompletableFuture<Analysis> analysis) {}
+
+    /**
+     * @param rows those of each routed statement
+     * @param shared the values of a batch that is one text
+     * @param stamp for the statements that give no timestamp
+     */
+    private record Values(List<List<RowWrite>> rows, List<@Nullable ByteBuffer> shared, Change.Stamp stamp) {}
 
     /** Takes the stamp for the statements that give no timestamp. */
     SessionWrite(
@@ -115,8 +119,8 @@ final class SessionWrite {
                 && binders.size() == routed.size()
                 && binders.stream().anyMatch(WriteBinder::isConditional)) {
             // Only the values show whether the rows would be apart. The store has accepted them, so they can be bound.
-            workers().then(bindRows(), rows -> {
-                if (conditional(rows).spansPartitions()) {
+            withValues(values -> {
+                if (conditional(values.rows()).spansPartitions()) {
                     TableStatement first = routed.get(0).statement();
                     first.owner().noteUnlessInvalid(Analyzer.ofSpanningCondition(first.text()), null);
                 }
@@ -127,27 +131,27 @@ final class SessionWrite {
 
     /** Takes what is run whenever a store has taken part of a write that has no condition. */
     CompletableFuture<AsyncResultSet> run(Runnable onTaken) {
-        return workers().then(Futures.all(Lists.lazily(routed, Routed::analysis)), analyzed -> {
-            for (Routed each : routed) {
-                if (!(each.analysis().join() instanceof Analysis.Bound bound)) {
-                    return each.statement().refuse(each.analysis().join(), each.caller());
-                } else if (!(bound.binder() instanceof WriteBinder)) {
-                    throw new InvalidRequestException("A batch takes only INSERT, UPDATE and DELETE.");
-                }
+        boolean conditional = false;
+        for (Routed each : routed) {
+            if (!each.analysis().isDone() || each.analysis().isCompletedExceptionally()) {
+                return workers().then(each.analysis(), analyzed -> run(onTaken));
+            } else if (!(each.analysis().join() instanceof Analysis.Bound bound)) {
+                return each.statement().refuse(each.analysis().join(), each.caller());
+            } else if (!(bound.binder() instanceof WriteBinder binder)) {
+                throw new InvalidRequestException("A batch takes only INSERT, UPDATE and DELETE.");
+            } else {
+                conditional |= binder.isConditional();
             }
+        }
+        if (request.batchType() != null) {
             checkBatch();
-            return workers()
-                    .then(
-                            bindRows(),
-                            rows -> binders().anyMatch(WriteBinder::isConditional)
-                                    ? sendConditional(rows)
-                                    : send(rows, onTaken));
-        });
+        }
+        return withValues(conditional ? values -> sendConditional(values.rows()) : values -> send(values, onTaken));
     }
 
     private void checkBatch() {
         Cql.Using using = request.using();
-        List<Cql.Modification> parsed = request.batchType() == null ? List.of() : request.modifications();
+        List<Cql.Modification> parsed = request.modifications();
         boolean conditional = parsed.stream().anyMatch(each -> each.precondition() != null);
         boolean stamped = parsed.stream().anyMatch(each -> each.using().timestamp() != null);
         String problem = null;
@@ -172,33 +176,31 @@ final class SessionWrite {
         }
     }
 
-    /** The rows of each routed statement. */
-    private CompletableFuture<List<List<RowWrite>>> bindRows() {
+    /** Goes on once a store has checked every statement. Its error comes before any about the values. */
+    private <T extends @Nullable Object> CompletableFuture<T> withValues(Function<Values, CompletableFuture<T>> next) {
         List<CompletableFuture<Definitions>> checks = new ArrayList<>(routed.size());
-        routed.forEach(each -> checks.add(each.statement().definitions(each.caller())));
+        for (Routed each : routed) {
+            checks.add(each.statement().definitions(each.caller()));
+        }
         return workers()
                 .then(
-                        Futures.all(checks),
-                        valid -> workers().then(batchValues(), shared -> {
-                            Change.Stamp usual = batchStamp(shared);
-                            List<List<RowWrite>> rows = new ArrayList<>(routed.size());
-                            for (Routed each : routed) {
-                                ColumnDefinitions variables =
-                                        checks.get(rows.size()).join().variables();
-                                Cql.Child place = each.child().place();
-                                List<@Nullable ByteBuffer> values = place == null
-                                        ? Caller.counted(
-                                                caller.values(each.child().source(), () -> variables), variables.size())
-                                        : shared.subList(place.fromMarker(), place.toMarker());
-                                TableStatement bound = each.statement();
-                                rows.add(binder(each)
-                                        .bind(
-                                                values,
-                                                usual,
-                                                bound.owner().catalogs().defaultTtls(bound.table())));
-                            }
-                            return completedFuture(rows);
-                        }));
+                        Futures.all(checks).thenCompose(valid -> batchValues()),
+                        shared -> next.apply(bind(checks, shared)));
+    }
+
+    private Values bind(List<CompletableFuture<Definitions>> checks, List<@Nullable ByteBuffer> shared) {
+        Change.Stamp usual = batchStamp(shared);
+        List<List<RowWrite>> rows = new ArrayList<>(routed.size());
+        for (Routed each : routed) {
+            ColumnDefinitions variables = checks.get(rows.size()).join().variables();
+            Cql.Child place = each.child().place();
+            List<@Nullable ByteBuffer> values = place == null
+                    ? Caller.counted(caller.values(each.child().source(), () -> variables), variables.size())
+                    : shared.subList(place.fromMarker(), place.toMarker());
+            TableStatement bound = each.statement();
+            rows.add(binder(each).bind(values, usual, bound.owner().catalogs().defaultTtls(bound.table())));
+        }
+        return new Values(rows, shared, usual);
     }
 
     /** The values of a batch that is one text. */
@@ -226,50 +228,53 @@ final class SessionWrite {
                         stamp);
     }
 
-    private CompletableFuture<AsyncResultSet> send(List<List<RowWrite>> rows, Runnable onTaken) {
-        Map<Table, StatementWrite.Part> parts = new LinkedHashMap<>(2);
+    private CompletableFuture<AsyncResultSet> send(Values values, Runnable onTaken) {
+        return unrouted.isEmpty()
+                ? send(values, List.of(), onTaken)
+                : workers().then(others(values.shared()), others -> send(values, others, onTaken));
+    }
+
+    private CompletableFuture<AsyncResultSet> send(Values values, List<BatchableStatement<?>> others, Runnable onTaken) {
+        List<StatementWrite.Part> parts = new ArrayList<>(1);
+        boolean idempotent = others.isEmpty();
         for (int i = 0; i < routed.size(); i++) {
             TableStatement each = routed.get(i).statement();
-            List<Change> changes = parts.computeIfAbsent(
-                            each.table(),
-                            table -> new StatementWrite.Part(each.owner().writer(table), new ArrayList<>()))
-                    .changes();
-            for (RowWrite row : rows.get(i)) {
+            List<Change> changes = partOf(each, parts).changes();
+            for (RowWrite row : values.rows().get(i)) {
                 for (Change change : row.effective()) {
                     changes.add(change);
-                    repeatable &= change.isRepeatable(each.table());
+                    idempotent &= change.isRepeatable(each.table());
                 }
             }
         }
-        repeatable &= unrouted.isEmpty();
+        repeatable = idempotent;
         Batching batching = BatchType.LOGGED.equals(request.batchType()) ? Batching.LOGGED : Batching.PARTITION;
-        return workers()
-                .then(
-                        batchValues(),
-                        shared -> workers()
-                                .then(
-                                        others(shared),
-                                        others -> new StatementWrite(
-                                                        List.copyOf(parts.values()),
-                                                        batching,
-                                                        others,
-                                                        caller.unrouted(),
-                                                        batchStamp(shared).timestamp(),
-                                                        caller.options(statement))
-                                                .send(untouched(), onTaken, deadline)
-                                                .thenCompose(answer -> answer != null
-                                                        ? completedFuture(answer)
-                                                        : Timestamps.passed(stamp.issuedAt())
-                                                                .thenApply(passed -> caller.result(
-                                                                        EmptyColumnDefinitions.INSTANCE,
-                                                                        new ArrayDeque<>(0),
-                                                                        caller.info(statement, null, null))))));
+        return new StatementWrite(
+                        parts, batching, others, caller.unrouted(), values.stamp().timestamp(), caller.options(statement))
+                .send(untouched(), onTaken, deadline)
+                .thenCompose(answer -> answer != null
+                        ? completedFuture(answer)
+                        : Timestamps.passed(stamp.issuedAt()).thenApply(passed -> noRows()));
+    }
+
+    /** Adds a part for the statement's table if there is none. */
+    private static StatementWrite.Part partOf(TableStatement statement, List<StatementWrite.Part> parts) {
+        for (StatementWrite.Part part : parts) {
+            if (part.writer().table().equals(statement.table())) {
+                return part;
+            }
+        }
+        StatementWrite.Part added =
+                new StatementWrite.Part(statement.owner().writer(statement.table()), new ArrayList<>(1));
+        parts.add(added);
+        return added;
+    }
+
+    private AsyncResultSet noRows() {
+        return caller.result(EmptyColumnDefinitions.INSTANCE, new ArrayDeque<>(0), caller.info(statement, null, null));
     }
 
     private CompletableFuture<List<BatchableStatement<?>>> others(List<@Nullable ByteBuffer> shared) {
-        if (unrouted.isEmpty()) {
-            return completedFuture(List.of());
-        }
         List<CompletableFuture<? extends BatchableStatement<?>>> others = new ArrayList<>();
         for (WriteRequest.Child child : unrouted) {
             Cql.Child place = child.place();
@@ -339,10 +344,6 @@ final class SessionWrite {
             }
         }
         return () -> new Untouched(caller.unrouted()).write(statement);
-    }
-
-    private Stream<WriteBinder> binders() {
-        return routed.stream().map(SessionWrite::binder);
     }
 
     private static WriteBinder binder(Routed each) {

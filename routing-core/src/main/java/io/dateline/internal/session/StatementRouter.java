@@ -265,7 +265,7 @@ final class StatementRouter {
         Supplier<CompletableFuture<AsyncResultSet>> attempt = () -> {
             SessionWrite write = new SessionWrite(statement, request, this, stamp, deadline);
             // An error of the driver's is never taken for a change of schema, and so ends the attempts.
-            return write.run(() -> taken.set(true))
+            return Futures.attempt(() -> write.run(() -> taken.set(true)))
                     .exceptionallyCompose(error -> failedFuture(
                             taken.get() && !write.isRepeatable()
                                     ? DriverErrors.ofPartialWrite(error, unrouted)

@@ -51,18 +51,10 @@ public record StatementWrite(
      */
     public CompletableFuture<@Nullable AsyncResultSet> send(
             @Nullable Supplier<CompletableFuture<AsyncResultSet>> untouched, Runnable onTaken, Deadline deadline) {
-        Function<List<LeasedWriter.Leased>, CompletableFuture<@Nullable AsyncResultSet>> sender = leased -> {
-            if (untouched != null
-                    && leased.stream().allMatch(table -> table.changes().isAllIn(Phase.LEGACY))) {
-
-                return untouched.get().thenApply(answer -> answer);
-            }
-            Map<PhaseWrite, Mirror> staged = new LinkedHashMap<>();
-            leased.forEach(table -> PhaseWrite.ofStatement(table, batching)
-                    .forEach(phase -> staged.put(phase, table.writer().mirror())));
-
-            return send(staged, onTaken, deadline).thenApply(done -> null);
-        };
+        Function<List<LeasedWriter.Leased>, CompletableFuture<@Nullable AsyncResultSet>> sender = leased ->
+                untouched != null && isAllInLegacy(leased)
+                        ? untouched.get().thenApply(answer -> answer)
+                        : send(leased, onTaken, deadline).thenApply(done -> null);
         return LeasedWriter.whileUndecided(
                 parts.get(0).writer().workers(), deadline, () -> lease(List.of(), sender, deadline));
     }
@@ -79,8 +71,34 @@ public record StatementWrite(
                 .run(next.changes(), deadline, leased -> lease(Lists.concat(held, List.of(leased)), sender, deadline));
     }
 
+    private static boolean isAllInLegacy(List<LeasedWriter.Leased> leased) {
+        for (LeasedWriter.Leased table : leased) {
+            if (!table.changes().isAllIn(Phase.LEGACY)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private CompletableFuture<Void> send(List<LeasedWriter.Leased> leased, Runnable onTaken, Deadline deadline) {
+        Map<PhaseWrite, Mirror> staged = new LinkedHashMap<>();
+        for (LeasedWriter.Leased table : leased) {
+            List<PhaseWrite> phases = PhaseWrite.ofStatement(table, batching);
+            if (leased.size() == 1 && phases.size() == 1 && needsNoBatch(phases.get(0))) {
+                return phases.get(0)
+                        .send(table.writer().mirror(), write -> write.sendApart(options, onTaken, deadline), deadline);
+            }
+            phases.forEach(phase -> staged.put(phase, table.writer().mirror()));
+        }
+        return sendBatched(staged, onTaken, deadline);
+    }
+
+    private boolean needsNoBatch(PhaseWrite only) {
+        return others.isEmpty() && batching != Batching.LOGGED && only.writes().get(0).requests() == 1;
+    }
+
     /** A store applies none of a batch if it finds one statement invalid, so a small one is kept whole even if it is not logged. */
-    private CompletableFuture<Void> send(Map<PhaseWrite, Mirror> staged, Runnable onTaken, Deadline deadline) {
+    private CompletableFuture<Void> sendBatched(Map<PhaseWrite, Mirror> staged, Runnable onTaken, Deadline deadline) {
         List<StagedWrite> own = new ArrayList<>(1);
         List<StagedWrite> rest = new ArrayList<>(1);
         boolean targetFirst = false;
