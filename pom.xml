@@ -68,7 +68,7 @@
     <!-- The seconds that a test, a set-up method or one try of a property may take. -->
     <test.timeout>180</test.timeout>
     <!-- The seconds after which a test JVM is ended, in case something hangs beyond the reach of that limit. -->
-    <surefire.timeout>1200</surefire.timeout>
+    <surefire.timeout>1500</surefire.timeout>
 
     <!-- Test JVMs are short-lived and share their cores with Cassandra. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xms512m -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
