@@ -65,7 +65,7 @@ class RoutedSessionTest {
     public record Shelf(@Id String id, String label) {}
 
     interface Shelves extends CassandraRepository<Shelf, String> {
-        List<Shelf> findByLabel(String label);
+        List<Shelf> findTop2ByLabel(String label);
 
         @org.springframework.data.cassandra.repository.Query("TRUNCATE shelf")
         void clear();
@@ -81,6 +81,7 @@ class RoutedSessionTest {
         legacy.execute(
                 "CREATE TABLE visit (guest text, at timestamp, note text, place frozen<place>, PRIMARY KEY (guest, at))");
         legacy.execute("CREATE TABLE shelf (id text PRIMARY KEY, label text)");
+        legacy.execute("CREATE INDEX ON shelf (label)");
         legacy.execute("CREATE TABLE " + archive.name() + ".visit (id int PRIMARY KEY, note text)");
         context = new TestApplication(Shelves.class)
                 .connect(
@@ -208,6 +209,11 @@ class RoutedSessionTest {
         assertThat(context.getBean("datelineTargetSession")).isNotSameAs(session);
 
         assertThat(context.getBean(CqlSession.class)).isSameAs(session);
+        assertThat(session.refreshSchema()
+                        .getKeyspace(cassandra.legacy().name())
+                        .orElseThrow()
+                        .getTable("dateline_routes"))
+                .isEmpty();
         assertThat(client.get("health").<Map<String, ?>>at("components.cassandra"))
                 .containsOnlyKeys("status", "details");
     }
@@ -215,16 +221,23 @@ class RoutedSessionTest {
     @Test
     void whatCannotBeRoutedIsListedHoldsMovesAndCanBeDismissed() {
         String list = "dateline/shelf/unroutable";
-        assertThat(client.get(list).all("unroutable[*].name")).containsExactly("Shelves.clear", "Shelves.findByLabel");
+        assertThat(client.get(list).all("unroutable[*].name"))
+                .containsExactly("Shelves.clear", "Shelves.findTop2ByLabel");
         assertThat(client.get("dateline/shelf/migrate?percent=100").text("plan.hold.gate"))
                 .isEqualTo("UNROUTABLE");
 
+        await().ignoreExceptions()
+                .until(() ->
+                        context.getBean(Shelves.class).findTop2ByLabel("top").isEmpty());
         session.execute("TRUNCATE TABLE shelf");
         await().until(() -> client.get(list).all("unroutable[*].cql").contains("TRUNCATE TABLE shelf"));
+        // The method that has run is not listed a second time.
+        assertThat(client.get(list).all("unroutable[*].name")).hasSize(3);
 
         assertThat(client.post("dateline/shelf/dismiss-unroutable", "{}").text("dismissed"))
-                .isEqualTo("1");
-        assertThat(client.get(list).all("unroutable[*].name")).containsExactly("Shelves.clear", "Shelves.findByLabel");
+                .isEqualTo("2");
+        assertThat(client.get(list).all("unroutable[*].name"))
+                .containsExactly("Shelves.clear", "Shelves.findTop2ByLabel");
     }
 
     private static List<Visit> visits(String guest) {

@@ -28,6 +28,9 @@ import org.springframework.data.annotation.Id;
 import org.springframework.data.cassandra.config.AbstractCassandraConfiguration;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.convert.CassandraConverter;
+import org.springframework.data.cassandra.core.cql.CqlTemplate;
+import org.springframework.data.cassandra.core.cql.ReactiveCqlTemplate;
+import org.springframework.data.cassandra.core.cql.session.DefaultBridgedReactiveSession;
 import org.springframework.data.cassandra.core.cql.session.init.KeyspacePopulator;
 import org.springframework.data.cassandra.core.cql.session.init.ResourceKeyspacePopulator;
 import org.springframework.data.cassandra.core.mapping.Table;
@@ -150,6 +153,47 @@ class SessionLifecycleTest {
         }
     }
 
+    static class Elsewhere {
+        @Bean
+        DatelineCustomizer stores() {
+            return new DatelineCustomizer() {
+                @Override
+                public void customize(Dateline.Builder dateline) {
+                    dateline.legacy(Store.of(cassandra.target().session()));
+                }
+            };
+        }
+    }
+
+    static class UnroutedTemplates {
+        @Bean
+        @Primary
+        CassandraTemplate cassandraTemplate(CqlSession session, CassandraConverter converter) {
+            return new CassandraTemplate(session, converter);
+        }
+
+        @Bean
+        CqlTemplate plainCql() {
+            return new CqlTemplate(cassandra.legacy().session());
+        }
+
+        @Bean
+        CassandraTemplate withoutEntities() {
+            return new CassandraTemplate(cassandra.legacy().session());
+        }
+
+        @Bean
+        ReactiveCqlTemplate reactiveCql() {
+            return new ReactiveCqlTemplate(
+                    new DefaultBridgedReactiveSession(cassandra.legacy().session()));
+        }
+
+        @Bean
+        CqlTemplate otherCluster() {
+            return new CqlTemplate(cassandra.target().session());
+        }
+    }
+
     static class TwoSessions {
         @Bean(destroyMethod = "")
         @Primary
@@ -251,6 +295,25 @@ class SessionLifecycleTest {
                     .hasSize(1);
         }
         assertInTargetAlone("primary");
+    }
+
+    @Test
+    void aTemplateThatKnowsNoEntityIsNoticedToo() {
+        assertThat(application().with(UnroutedTemplates.class).refusal())
+                .contains("Table seed", "plainCql", "withoutEntities", "reactiveCql")
+                .doesNotContain("otherCluster", "cassandraTemplate");
+    }
+
+    @Test
+    void theApplicationsStatementsNeverGoToAnotherLegacy() {
+        try (var context = new TestApplication()
+                .legacy(cassandra.legacy())
+                .with(Elsewhere.class)
+                .start()) {
+            assertThat(context.getBean(CqlSession.class).execute("SELECT * FROM later"))
+                    .hasSize(1);
+        }
+        assertThat(application().with(Elsewhere.class).refusal()).contains("another cluster or keyspace");
     }
 
     @Test

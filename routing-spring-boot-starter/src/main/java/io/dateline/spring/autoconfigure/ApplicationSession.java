@@ -58,7 +58,7 @@ final class ApplicationSession implements CqlSession, RoutingSession {
 
     /** Takes Dateline's session for good, if every table is open. Blocks. */
     void settle() {
-        routed = early.forAll().orElse(null);
+        routed = early.forAll(unrouted).orElse(null);
     }
 
     @Override
@@ -97,12 +97,12 @@ final class ApplicationSession implements CqlSession, RoutingSession {
 
     @Override
     public CompletionStage<Metadata> setSchemaMetadataEnabled(@Nullable Boolean enabled) {
-        return unrouted.setSchemaMetadataEnabled(enabled);
+        return Objects.requireNonNullElse(routed, unrouted).setSchemaMetadataEnabled(enabled);
     }
 
     @Override
     public CompletionStage<Metadata> refreshSchemaAsync() {
-        return unrouted.refreshSchemaAsync();
+        return Objects.requireNonNullElse(routed, unrouted).refreshSchemaAsync();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.dateline.spring.autoconfigure;
 
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.DriverException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.NestedRuntimeException;
 import org.springframework.data.cassandra.config.CqlSessionFactoryBean;
 import org.springframework.data.cassandra.core.mapping.CassandraPersistentEntity;
 
@@ -31,7 +33,8 @@ record Bypasses(ConfigurableListableBeanFactory beans, Sessions sessions) {
             for (String name : beans.getBeanNamesForType(type, false, false)) {
                 Template.unlessInCreation(() -> Template.of(beans.getBean(name)))
                         .filter(template -> template.converter().getMappingContext().getTableEntities().stream()
-                                .anyMatch(entity -> isBypass(template, entity, table)))
+                                        .anyMatch(entity -> isBypass(template, entity, table))
+                                || isInKeyspaceOf(template, table))
                         .ifPresent(template -> names.add(name));
             }
         }
@@ -51,11 +54,12 @@ record Bypasses(ConfigurableListableBeanFactory beans, Sessions sessions) {
             }
             Template.Link link = Template.Link.of(beans.getBean(name, CqlSession.class));
             List<TableName> reached = routed.stream()
-                    .filter(table -> isUnrouted(link, link.keyspace(), table))
+                    .filter(table ->
+                            isUnrouted(link, link.keyspace().or(() -> table.keyspaceIn(sessions.legacy())), table))
                     .toList();
             if (!reached.isEmpty()) {
                 LOG.warn(
-                        "The session '{}' is not routed, and is in the keyspace of {}. Its statements on those tables would reach legacy alone. Send them through the primary CqlSession.",
+                        "The session '{}' is not routed, and can reach {}. Its statements on those tables would reach legacy alone. Send them through the primary CqlSession.",
                         name,
                         reached);
             }
@@ -72,6 +76,21 @@ record Bypasses(ConfigurableListableBeanFactory beans, Sessions sessions) {
         }
         Template.Link link = template.session().get();
         return isUnrouted(link, stated.or(link::keyspace), table);
+    }
+
+    /** A template can be given any CQL, and a converter learns of an entity when it first meets it. */
+    private boolean isInKeyspaceOf(Template template, TableName table) {
+        if (template.session() == null) {
+            return false;
+        }
+        try {
+            Template.Link link = template.session().get();
+            return isUnrouted(link, Optional.ofNullable(template.keyspace()).or(link::keyspace), table);
+        } catch (NestedRuntimeException | DriverException e) {
+            // A lazy session to another cluster must not stop start-up by being down.
+            LOG.debug("The session of a template could not be looked at", e);
+            return false;
+        }
     }
 
     private boolean isUnrouted(Template.Link link, Optional<CqlIdentifier> keyspace, TableName table) {

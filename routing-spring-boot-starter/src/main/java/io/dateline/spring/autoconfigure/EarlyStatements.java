@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -26,6 +27,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.beans.factory.BeanFactory;
 
@@ -35,6 +38,8 @@ import org.springframework.beans.factory.BeanFactory;
  * says that every row is there. Methods block.
  */
 final class EarlyStatements {
+    private static final Logger LOG = LoggerFactory.getLogger(EarlyStatements.class);
+
     /** Far less than the grace period, which allows for writes that were sent before a step. */
     private static final Duration RECORD_LIFE = Duration.ofSeconds(1);
 
@@ -58,10 +63,10 @@ final class EarlyStatements {
         this.beans = beans;
     }
 
-    /** Refuses a Dateline whose legacy is a proxy of the application's session, before it can wait for itself. */
-    synchronized void attach(Dateline built) {
+    /** Refuses a Dateline whose legacy is not the application's session, or is a proxy of it that would wait for itself. */
+    synchronized void attach(Dateline built, CqlSession unrouted) {
         dateline = built;
-        var unused = routed();
+        var unused = routed(unrouted);
     }
 
     /** Opening can move a table's routes, so no statement is admitted meanwhile. */
@@ -84,8 +89,8 @@ final class EarlyStatements {
     }
 
     /** The session for every statement from now on; empty while tables are yet to be opened. */
-    synchronized Optional<CqlSession> forAll() {
-        return complete ? routed() : Optional.empty();
+    synchronized Optional<CqlSession> forAll(CqlSession unrouted) {
+        return complete ? routed(unrouted) : Optional.empty();
     }
 
     CqlSession sessionFor(Request request, CqlSession unrouted) {
@@ -96,10 +101,10 @@ final class EarlyStatements {
                 .distinct()
                 .filter(table -> !String.valueOf(table.keyspace()).matches("system(_.*)?"))
                 .forEach(table -> admit(table, request, unrouted));
-        return routed().orElse(unrouted);
+        return routed(unrouted).orElse(unrouted);
     }
 
-    private synchronized Optional<CqlSession> routed() {
+    private synchronized Optional<CqlSession> routed(CqlSession unrouted) {
         if (dateline == null) {
             return Optional.empty();
         }
@@ -108,7 +113,7 @@ final class EarlyStatements {
             try {
                 CqlSession session = dateline.session();
                 if (!ApplicationSession.isReachedBy(session::isClosed)) {
-                    return Optional.of(session);
+                    return Optional.of(standsFor(session, unrouted) ? session : apart(unrouted));
                 }
             } finally {
                 connecting = false;
@@ -117,6 +122,24 @@ final class EarlyStatements {
         throw new ConfigurationException(
                 "Dateline's legacy store was given a proxy of the application's CqlSession, which is routed "
                         + "by Dateline. Give it the bean named datelineLegacySession.");
+    }
+
+    /** Whether a statement reaches the same tables through either. */
+    private static boolean standsFor(CqlSession datelines, CqlSession unrouted) {
+        return Objects.equals(datelines.getContext(), unrouted.getContext())
+                || (datelines.getKeyspace().equals(unrouted.getKeyspace())
+                        && Template.Link.of(datelines).isInClusterOf(unrouted));
+    }
+
+    /** An application may have a Dateline for other data than its session's, and open the tables itself. */
+    private CqlSession apart(CqlSession unrouted) {
+        String problem = "Dateline's legacy store is in another cluster or keyspace than the application's CqlSession";
+        if (!complete || !open.isEmpty()) {
+            throw new ConfigurationException(problem
+                    + ", which templates and repositories use. Give it that session, or make its own the primary one.");
+        }
+        LOG.warn("{}, so that is not routed. Reach Dateline's tables through dateline.session().", problem);
+        return unrouted;
     }
 
     /** Spring's schema-action can drop a table to empty it, or all that it does not know, before any is open. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -43,8 +44,14 @@ final class StrictBinder {
     private static final Pattern SECTION = Pattern.compile(
             "dateline(\\.(legacy|target|limits|control|journal|shadow|sync|keyspaces|tables(\\.[^.]+(\\.(route|accounts|legacy|target|target\\.options|rollup))?)?))?");
 
-    /** A table with nothing under it is routed as it is. */
-    private static final Pattern BARE_TABLE = Pattern.compile("dateline\\.tables(?:\\.([^.\\[]+)|\\.?\\[([^]]+)])");
+    /** A table with nothing under it, or only empty keys, is routed as it is. */
+    private static final Pattern BARE_TABLE =
+            Pattern.compile("dateline\\.tables(?:\\.([^.\\[]+)|\\.?\\[([^]]+)])(\\..+)?");
+
+    private static final Pattern BARE_VARIABLE = Pattern.compile("(?i)dateline[_.]tables[_.]([a-z0-9]+)");
+
+    /** A list where the map of tables belongs. */
+    private static final Pattern TABLE_LIST = Pattern.compile("dateline\\.tables(\\[\\d+].*)?");
 
     /** Other software sets variables and system properties such as DATELINE_HOME, so only these are taken to be Dateline's. */
     private static final Pattern OWN = Pattern.compile(
@@ -126,10 +133,13 @@ final class StrictBinder {
                 .collect(joining());
     }
 
-    private static PropertySource<?> variables(SystemEnvironmentPropertySource source) {
+    private PropertySource<?> variables(SystemEnvironmentPropertySource source) {
         Map<String, Object> own = new LinkedHashMap<>();
         source.getSource().forEach((name, value) -> {
-            if (OWN.matcher(name).matches() && !name.startsWith("dateline.")) {
+            Matcher table = BARE_VARIABLE.matcher(name);
+            if (table.matches() && value.toString().isEmpty()) {
+                bareTables.add(table.group(1).toLowerCase(Locale.ROOT));
+            } else if (OWN.matcher(name).matches() && !name.startsWith("dateline.")) {
                 AccountKeys.requireExact(name);
                 own.put(name, value);
             } else if (name.startsWith("dateline.")) {
@@ -147,9 +157,17 @@ final class StrictBinder {
             Object value = ours && (!shared || OWN.matcher(name).matches()) ? source.getProperty(name) : null;
             boolean empty = value != null && value.toString().matches("|\\{}");
             Matcher table = BARE_TABLE.matcher(name);
-            if (empty && table.matches()) {
+            boolean ofTable = table.matches();
+            boolean bare = ofTable && table.group(3) == null;
+            if (value != null && !empty && (bare || TABLE_LIST.matcher(name).matches())) {
+                throw new ConfigurationException(
+                        name
+                                + " cannot have that value. Under dateline.tables, each table is a key, with its settings or nothing under it, as in dateline.tables.driver= or {driver: , event: {split: month}}.");
+            }
+            if (empty && ofTable) {
                 bareTables.add(table.group(table.group(1) != null ? 1 : 2));
-            } else if (value != null && !(empty && SECTION.matcher(name).matches())) {
+            }
+            if (value != null && !(empty && (bare || SECTION.matcher(name).matches()))) {
                 Origin origin = OriginLookup.getOrigin(source, name);
                 own.put(AccountKeys.bracketed(name, origin), OriginTrackedValue.of(value, origin));
             }

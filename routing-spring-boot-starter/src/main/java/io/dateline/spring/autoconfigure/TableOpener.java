@@ -215,7 +215,7 @@ public final class TableOpener {
         TableName table = TableName.of(spec);
         Dateline dateline = dateline();
         TableConfig config = TableConfig.of(spec);
-        ifConnected(session -> sessions.takeover().early().attach(dateline));
+        ifConnected(session -> sessions.takeover().early().attach(dateline, session.unrouted()));
         try {
             open.put(
                     table,

@@ -22,7 +22,11 @@ import org.springframework.data.cassandra.core.AsyncCassandraTemplate;
 import org.springframework.data.cassandra.core.CassandraOperations;
 import org.springframework.data.cassandra.core.ReactiveCassandraOperations;
 import org.springframework.data.cassandra.core.convert.CassandraConverter;
+import org.springframework.data.cassandra.core.convert.MappingCassandraConverter;
+import org.springframework.data.cassandra.core.cql.AsyncCqlOperations;
 import org.springframework.data.cassandra.core.cql.CassandraAccessor;
+import org.springframework.data.cassandra.core.cql.CqlOperations;
+import org.springframework.data.cassandra.core.cql.ReactiveCqlOperations;
 import org.springframework.data.cassandra.core.cql.ReactiveCqlTemplate;
 import org.springframework.data.cassandra.core.cql.SessionCallback;
 import org.springframework.data.cassandra.core.cql.session.DefaultReactiveSessionFactory;
@@ -39,8 +43,16 @@ record Template(
         CassandraConverter converter,
         @Nullable CqlIdentifier keyspace,
         @Nullable Supplier<Link> session) {
-    static final List<Class<?>> TYPES =
-            List.of(CassandraOperations.class, AsyncCassandraTemplate.class, ReactiveCassandraOperations.class);
+    static final List<Class<?>> TYPES = List.of(
+            CassandraOperations.class,
+            AsyncCassandraTemplate.class,
+            ReactiveCassandraOperations.class,
+            CqlOperations.class,
+            AsyncCqlOperations.class,
+            ReactiveCqlOperations.class);
+
+    /** That of a template which takes CQL alone, and so knows no entity. */
+    private static final CassandraConverter NO_ENTITIES = new MappingCassandraConverter();
 
     /** What a blocking and a reactive session have in common. */
     record Link(DriverContext context, Metadata metadata, Optional<CqlIdentifier> keyspace, boolean routed) {
@@ -83,6 +95,10 @@ record Template(
             return template.getAsyncCqlOperations() instanceof CassandraAccessor accessor
                     ? of(template.getConverter(), accessor)
                     : new Template(template.getConverter(), null, null);
+        } else if (bean instanceof CassandraAccessor accessor) {
+            return of(NO_ENTITIES, accessor);
+        } else if (bean instanceof CqlOperations || bean instanceof AsyncCqlOperations) {
+            return new Template(NO_ENTITIES, null, null);
         }
         return Reactive.of(bean);
     }
@@ -121,16 +137,21 @@ record Template(
     /** A class apart, since it needs Reactor to load. */
     private static final class Reactive {
         static Template of(Object bean) {
-            ReactiveCassandraOperations template = (ReactiveCassandraOperations) bean;
-            if (template.getReactiveCqlOperations() instanceof ReactiveCqlTemplate cql) {
+            return bean instanceof ReactiveCassandraOperations template
+                    ? of(template.getConverter(), template.getReactiveCqlOperations())
+                    : of(NO_ENTITIES, bean);
+        }
+
+        private static Template of(CassandraConverter converter, Object operations) {
+            if (operations instanceof ReactiveCqlTemplate cql) {
                 return new Template(
-                        template.getConverter(),
+                        converter,
                         cql.getKeyspace(),
                         cql.getSessionFactory() instanceof DefaultReactiveSessionFactory factory
                                 ? () -> link(requireNonNull(factory.getSession().block()))
                                 : null);
             }
-            return new Template(template.getConverter(), null, null);
+            return new Template(converter, null, null);
         }
 
         private static Link link(ReactiveSession session) {

@@ -99,6 +99,15 @@ class SettingsTest {
     }
 
     @Test
+    void aTableWithOnlyEmptySettingsIsRouted() {
+        Settings settings = settings(
+                "dateline.tables: {a: {route: }, b: {buckets: }, c: {}, d: {target: {options: }}}",
+                Map.of("DATELINE_TABLES_E", ""));
+
+        assertThat(settings.tables()).extracting(TableEntry::key).containsExactly("a", "b", "c", "d", "e");
+    }
+
+    @Test
     void everyPropertyIsRead() {
         Settings settings = settings("""
                 dateline:
@@ -280,6 +289,10 @@ class SettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            dateline.tables: [a, b]                                          | each table is a key
+            dateline.tables: a, b                                            | each table is a key
+            dateline.tables: [{name: a}]                                     | each table is a key
+            dateline.tables.fleet_fix: true                                  | each table is a key
             dateline.tabels.t.zone: UTC                                      | no property dateline.tabels.t.zone
             dateline.tables.fleet_fix.route.cutoff: 2026-03-01               | route.cutoff
             dateline.tables.fleet_fix.accounts.42.phaze: target              | phaze

@@ -1,6 +1,7 @@
 package io.dateline.internal.control.gates;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import io.dateline.internal.control.record.ControlList;
 import io.dateline.internal.control.record.RouteMap;
@@ -9,6 +10,7 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.migration.UnroutableStatement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,11 +32,16 @@ public final class UnroutableStatements {
     private static final Duration LIFE = Duration.ofDays(30);
     private static final int MOST = 100;
 
+    /** What a repository decides at each call, or writes in a way of its own: columns, limit, length of a list and spaces. */
+    private static final Pattern INCIDENTAL = Pattern.compile(
+            "^SELECT .*? (?=FROM )| LIMIT \\?| ALLOW FILTERING|, \\.\\.\\.|[ ();]", Pattern.CASE_INSENSITIVE);
+
     private final Supplier<Table> table;
     private final ControlList stored;
     private final Map<String, UnroutableStatement> unstored = new ConcurrentHashMap<>();
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
     private volatile Supplier<List<UnroutableStatement>> declared = List::of;
+    private volatile Set<List<?>> declaredShapes = Set.of();
 
     UnroutableStatements(Supplier<Table> table, ControlList stored) {
         this.table = table;
@@ -43,14 +51,16 @@ public final class UnroutableStatements {
     /** Takes what judges the declared statements by the present schema. */
     public void declare(Supplier<List<UnroutableStatement>> statements) {
         declared = statements;
-        statements.get().forEach(this::log);
+        declaredNow().forEach(this::log);
     }
 
     /** Does not block. */
     public void note(UnroutableStatement statement) {
         if (!isAcknowledged(statement) && (unstored.size() < MOST || !statement.needsOneTable())) {
             unstored.putIfAbsent(unstored.size() < MOST ? statement.name() : "", statement);
-            log(statement);
+            if (!logged.contains(statement.name()) && !isDeclared(statement)) {
+                log(statement);
+            }
         }
     }
 
@@ -62,12 +72,14 @@ public final class UnroutableStatements {
         });
     }
 
-    /** Those that are not acknowledged. Blocks. */
+    /** Those that are not acknowledged. One that is declared has its declared name alone, even once it has run. Blocks. */
     public List<UnroutableStatement> list() {
         // Memory is read first, since a statement leaves it only once it is stored.
-        List<UnroutableStatement> all = Lists.concat(declared.get(), List.copyOf(unstored.values()));
-        all.addAll(stored.bodies(UnroutableStatement.class).values());
-        return all.stream()
+        List<UnroutableStatement> run = new ArrayList<>(unstored.values());
+        run.addAll(stored.bodies(UnroutableStatement.class).values());
+        List<UnroutableStatement> known = declaredNow();
+        run.removeIf(this::isDeclared);
+        return Lists.concat(known, run).stream()
                 .distinct()
                 .filter(statement -> !isAcknowledged(statement))
                 .sorted(Comparator.comparing(UnroutableStatement::name))
@@ -109,6 +121,21 @@ public final class UnroutableStatements {
                                         .limit(MOST)
                                         .map(UnroutableStatement::toString)
                                         .collect(joining(" "))));
+    }
+
+    private List<UnroutableStatement> declaredNow() {
+        List<UnroutableStatement> statements = declared.get();
+        declaredShapes = statements.stream().map(UnroutableStatements::shape).collect(toUnmodifiableSet());
+        return statements;
+    }
+
+    private boolean isDeclared(UnroutableStatement run) {
+        return declaredShapes.contains(shape(run));
+    }
+
+    private static List<?> shape(UnroutableStatement statement) {
+        return List.of(
+                INCIDENTAL.matcher(statement.cql()).replaceAll(""), statement.reason(), statement.needsOneTable());
     }
 
     private boolean isAcknowledged(UnroutableStatement statement) {
