@@ -32,6 +32,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.dao.DataRetrievalFailureException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.annotation.Id;
+import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.mapping.Table;
 import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.cassandra.repository.Query;
@@ -206,6 +207,32 @@ class DocumentVersionsTest {
         customers.save(read);
         assertThat(stored("old")).startsWith("{\"@dateline\":{\"version\":3,");
         assertThat(customers.findById("old")).contains(read);
+    }
+
+    @Test
+    void aTemplateReadsAndUpgradesButCannotOverwriteADocument() {
+        CassandraTemplate template = context.getBean(CassandraTemplate.class);
+        store("template", fixture("version-2.json"));
+        assertThat(template.selectOneById("template", Customer.class)).isEqualTo(new Customer("template", ADA));
+
+        FirstCustomer older = new FirstCustomer("template", new First("Ada", BALANCE, List.of()));
+        for (Runnable write : List.<Runnable>of(
+                () -> template.insert(older),
+                () -> template.update(older),
+                () -> template.batchOps().insert(older).execute())) {
+            assertThatThrownBy(write::run)
+                    .isInstanceOf(InvalidDataAccessApiUsageException.class)
+                    .hasMessageContainingAll("FirstCustomer.profile", "@DateRouted repository", "versioned = false");
+        }
+        assertThat(stored("template")).isEqualTo(fixture("version-2.json"));
+
+        store("template", "secret");
+        assertThatThrownBy(() -> template.selectOneById("template", Customer.class))
+                .isInstanceOf(DataRetrievalFailureException.class)
+                .hasMessageContaining("Customer.profile")
+                .hasMessageNotContaining("secret");
+        template.delete(older);
+        assertThat(customers.existsById("template")).isFalse();
     }
 
     @Test

@@ -31,6 +31,8 @@ class RepositoryKindsTest {
 
     public record Address(String city) {}
 
+    public record Named(String name, Address address) {}
+
     @Table("shop")
     public record Shop(@Id String id, String address) {}
 
@@ -58,7 +60,9 @@ class RepositoryKindsTest {
     @Lazy
     @DateRouted
     interface WithDocuments extends CassandraRepository<Located, String> {
-        List<Located> findByName(String name);
+        List<Named> findByName(String name);
+
+        List<Located> findAllByName(String name);
 
         @Query("INSERT INTO shop (id, address) VALUES (?0, ?1)")
         void add(String id, Address address);
@@ -141,13 +145,13 @@ class RepositoryKindsTest {
     void allTheMethodsThatWouldMisreadADocumentAreRefusedAtOnceEvenIfLazy() {
         assertThat(application(WithDocuments.class).refusal())
                 .contains("WithDocuments.findByName: It does not fix [id]", "WithDocuments.add: It is an INSERT")
-                .doesNotContain("written");
+                .doesNotContain("written", "findAllByName");
     }
 
     @Test
     void soAreWholeRepositories() {
         assertThat(application(WithVersionAndDocuments.class).refusal())
-                .contains("Versioned has a @Version", "[address]");
+                .contains("Versioned has a @Version", "[address]", "versioned = false");
         assertThat(application().with(ScanningDocuments.class).refusal())
                 .contains("FromOwnFactoryWithDocuments is left to Spring Data");
     }

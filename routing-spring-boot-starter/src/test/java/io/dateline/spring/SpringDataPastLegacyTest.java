@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.dateline.Dateline;
 import io.dateline.Split;
 import io.dateline.testkit.CassandraExtension;
 import io.dateline.testkit.TestKeyspace;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -30,8 +35,10 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.Version;
+import org.springframework.data.cassandra.CassandraManagedTypes;
 import org.springframework.data.cassandra.core.CassandraTemplate;
 import org.springframework.data.cassandra.core.cql.PrimaryKeyType;
+import org.springframework.data.cassandra.core.mapping.CassandraType;
 import org.springframework.data.cassandra.core.mapping.MapId;
 import org.springframework.data.cassandra.core.mapping.PrimaryKeyColumn;
 import org.springframework.data.cassandra.core.mapping.Table;
@@ -67,6 +74,35 @@ class SpringDataPastLegacyTest {
     @Table("stock")
     public record Stock(@Id String item, int pieces) {}
 
+    public record Line(String item, URI page, Instant at) {}
+
+    @Table("basket")
+    public record Basket(
+            @Id String id,
+            @CompressedJson(versioned = false) Line first,
+            @CompressedJson List<Line> lines,
+            @CompressedJson Map<String, Integer> counts,
+
+            @CompressedJson @CassandraType(type = CassandraType.Name.TEXT)
+            List<String> tags,
+
+            @CompressedJson(versioned = false) Split kind,
+            @CompressedJson JsonNode extra,
+            @Version Long version) {}
+
+    /** It has no repository. */
+    @Table("basket")
+    public record Linked(
+            @Id String id,
+            @CompressedJson(versioned = false) Link first) {}
+
+    public record Link(URI page) {}
+
+    @DateRouted
+    interface Baskets extends CassandraRepository<Basket, String> {
+        List<Basket> findByIdIgnoreCase(String id);
+    }
+
     @DateRouted(time = "at", account = "shop", split = Split.MONTH, buckets = 3)
     interface Sales extends RoutedRepository<Sale, MapId> {
         List<Sale> findByShop(int shop);
@@ -96,6 +132,11 @@ class SpringDataPastLegacyTest {
     @ImportAutoConfiguration(DataCassandraReactiveAutoConfiguration.class)
     static class MoreRepositories {
         @Bean
+        CassandraManagedTypes scannedEntities() {
+            return CassandraManagedTypes.from(Linked.class);
+        }
+
+        @Bean
         Stocks stocks(CassandraTemplate template) {
             return new CassandraRepositoryFactory(template).getRepository(Stocks.class);
         }
@@ -109,7 +150,10 @@ class SpringDataPastLegacyTest {
         CqlSession legacy = cassandra.legacy().session();
         legacy.execute("CREATE TABLE sale (shop int, at timestamp, item text, version bigint, PRIMARY KEY (shop, at))");
         legacy.execute("CREATE TABLE stock (item text PRIMARY KEY, pieces int)");
-        context = new TestApplication(Sales.class, ReactiveSales.class)
+        legacy.execute(
+                "CREATE TABLE basket (id text PRIMARY KEY, first text, lines text, counts text, tags text, kind text, extra text, version bigint)");
+        context = new TestApplication(Sales.class, ReactiveSales.class, Baskets.class)
+                .with("dateline.tables.basket.route.phase=READ_TARGET")
                 .legacy(cassandra.legacy())
                 .target(cassandra.target())
                 .with(MoreRepositories.class)
@@ -192,6 +236,41 @@ class SpringDataPastLegacyTest {
         assertThat(sales.swap(shop, FEBRUARY, "tea", "milk")).isTrue();
         assertStored(shop, "milk 0");
         assertThatThrownBy(() -> sales.findByItem("milk")).isInstanceOf(InvalidDataAccessApiUsageException.class);
+    }
+
+    @Test
+    void springDataMapsDocumentsThatHaveNoVersions() {
+        Baskets baskets = context.getBean(Baskets.class);
+        CassandraTemplate template = context.getBean(CassandraTemplate.class);
+        Line line = new Line("tea", URI.create("shop:tea"), JANUARY);
+        Function<String, Basket> basket = id -> new Basket(
+                id,
+                line,
+                List.of(line),
+                Map.of("tea", 2),
+                List.of("a,b", "c"),
+                Split.DAY,
+                JsonNodeFactory.instance.objectNode().put("gift", true),
+                null);
+
+        Basket saved = baskets.save(baskets.save(basket.apply("saved")));
+        template.batchOps().insert(basket.apply("batch")).execute();
+        Basket empty = template.insert(new Basket("empty", null, null, null, null, null, null, null));
+
+        assertThat(saved.version()).isEqualTo(1);
+        assertThat(baskets.findAll()).containsExactlyInAnyOrder(saved, basket.apply("batch"), empty);
+        assertThat(template.select("SELECT * FROM basket", Basket.class))
+                .containsExactlyInAnyOrder(saved, basket.apply("batch"), empty);
+        assertThat(template.selectOneById("saved", Linked.class)).isEqualTo(new Linked("saved", new Link(line.page())));
+        assertThat(baskets.findByIdIgnoreCase("saved")).containsExactly(saved);
+        assertThat(cassandra
+                        .legacy()
+                        .session()
+                        .execute("SELECT tags FROM basket WHERE id = 'batch'")
+                        .one()
+                        .getString(0))
+                .isEqualTo("[\"a,b\",\"c\"]");
+        assertThat(cassandra.target().session().execute("SELECT * FROM basket")).hasSize(3);
     }
 
     @Test

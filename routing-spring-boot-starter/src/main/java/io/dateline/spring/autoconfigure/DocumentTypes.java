@@ -1,6 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
 import io.dateline.spring.CompressedJson;
+import io.dateline.spring.internal.mapping.DocumentConverters;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Map;
@@ -12,6 +13,9 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.data.cassandra.CassandraManagedTypes;
+import org.springframework.data.cassandra.core.CassandraOperations;
+import org.springframework.data.cassandra.core.convert.CassandraConverter;
 import org.springframework.data.cassandra.core.convert.CassandraCustomConversions;
 import org.springframework.data.cassandra.core.mapping.CassandraMappingContext;
 import org.springframework.data.cassandra.core.mapping.Embedded;
@@ -20,7 +24,7 @@ import org.springframework.data.mapping.model.SimpleTypeHolder;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Tells Spring Data that the types of {@link CompressedJson} properties are values. It would otherwise inspect them as
+ * Tells Spring Data that the types of {@link CompressedJson} properties are values, and how to convert them. It would otherwise inspect them as
  * entities, and fail on any that holds a JDK class such as {@code URI}, whose fields are closed to it.
  */
 public final class DocumentTypes implements BeanPostProcessor, BeanFactoryAware {
@@ -33,11 +37,15 @@ public final class DocumentTypes implements BeanPostProcessor, BeanFactoryAware 
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
-        if (bean instanceof CassandraMappingContext mappingContext && beans != null) {
+        if (bean instanceof CassandraConverter converter) {
+            DocumentConverters.addTo(converter.getCustomConversions());
+        } else if (bean instanceof CassandraOperations template) {
+            DocumentConverters.addTo(template.getConverter().getCustomConversions());
+        } else if (bean instanceof CassandraMappingContext mappingContext && beans != null) {
             Set<Class<?>> types = new HashSet<>();
-            RepositoryDefinition.all(beans).stream()
-                    .filter(repository -> repository.annotation().isPresent())
-                    .forEach(repository -> collect(repository.entity(), types));
+            RepositoryDefinition.all(beans).forEach(repository -> collect(repository.entity(), types));
+            beans.getBeanProvider(CassandraManagedTypes.class)
+                    .forEach(scanned -> scanned.forEach(entity -> collect(entity, types)));
             CassandraCustomConversions conversions = types.isEmpty()
                     ? null
                     : beans.getBeanProvider(CassandraCustomConversions.class).getIfUnique();

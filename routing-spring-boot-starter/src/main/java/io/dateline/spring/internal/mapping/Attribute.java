@@ -50,11 +50,12 @@ public final class Attribute implements Node {
         purpose = property.getOwner().getType().getSimpleName() + "." + property.getName();
         CustomConversions conversions = converter.getCustomConversions();
         type = ClassUtils.resolvePrimitiveIfNecessary(property.getType());
-        valueConverter = conversions.hasValueConverter(property)
+        var registered = conversions.hasValueConverter(property)
                 ? requireNonNull(conversions.getPropertyValueConversions())
                         .<Object, Object, CassandraPersistentProperty, CassandraConversionContext>getValueConverter(
                                 property)
                 : null;
+        valueConverter = DocumentConverter.class.isInstance(registered) ? null : registered;
         boolean converted = valueConverter != null || conversions.hasCustomWriteTarget(type);
         document = isCompressed() && type != String.class && !converted ? new JsonDocument(property) : null;
         if (isCompressed() && converted && type.isAnnotationPresent(DocumentVersion.class)) {
@@ -100,6 +101,10 @@ public final class Attribute implements Node {
 
     boolean isDocument() {
         return document != null;
+    }
+
+    boolean hasVersions() {
+        return document != null && document.hasVersions();
     }
 
     Optional<JsonDocument> document() {

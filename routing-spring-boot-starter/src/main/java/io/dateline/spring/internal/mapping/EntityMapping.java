@@ -39,6 +39,8 @@ public final class EntityMapping {
 
     public EntityMapping(MappingCassandraConverter converter, Class<?> type) {
         this.converter = converter;
+        // The converter of a template need not be a bean.
+        DocumentConverters.addTo(converter.getCustomConversions());
         entity = converter.getMappingContext().getRequiredPersistentEntity(type);
         root = new Composite(converter, entity, "", "");
         writtenSet = Collections.unmodifiableSet(new LinkedHashSet<>(root.writtenColumns()));
@@ -86,7 +88,15 @@ public final class EntityMapping {
         return root.attributes();
     }
 
-    /** The columns that hold typed documents, which Spring's converter can neither read nor write. */
+    /** The columns whose documents may have versions, which only Dateline's own saves protect. */
+    public List<String> versionedColumns() {
+        return attributes().stream()
+                .filter(Attribute::hasVersions)
+                .map(Attribute::column)
+                .toList();
+    }
+
+    /** The columns that hold typed documents, which Spring Data maps only as properties of the entity. */
     public List<String> documentColumns() {
         return attributes().stream()
                 .filter(Attribute::isDocument)

@@ -35,12 +35,12 @@ public final class RepositoryStatements {
      * The CQL on the entity's table, by names such as {@code VehicleRepository.findByPlate}.
      *
      * @param ownImplementation whether Dateline's implementation serves the methods that it can
-     * @throws ConfigurationException if Spring Data serves the whole repository, and cannot map its entity
+     * @throws ConfigurationException if Spring Data serves the whole repository, and could overwrite a newer document
      */
     public static Map<String, String> of(
             Class<?> repositoryInterface, EntityMapping mapping, boolean ownImplementation) {
         if (!ownImplementation) {
-            requireNoDocuments(
+            requireNoVersions(
                     repositoryInterface,
                     mapping,
                     "is left to Spring Data (it is reactive, made by hand, without @DateRouted, or has a base class or factory bean of its own)");
@@ -66,18 +66,18 @@ public final class RepositoryStatements {
         return statements;
     }
 
-    /** Refuses a repository whose entities Spring's converter would have to map, if they hold typed documents. */
-    static void requireNoDocuments(Class<?> cause, EntityMapping mapping, String why) {
-        if (!mapping.documentColumns().isEmpty()) {
+    /** Refuses a repository whose entities Spring Data would save, if their documents may have versions. */
+    static void requireNoVersions(Class<?> cause, EntityMapping mapping, String why) {
+        if (!mapping.versionedColumns().isEmpty()) {
             throw new ConfigurationException(
                     mapping.table(),
-                    ("%s %s, so Spring's converter must map %s, and cannot map the JSON in %s. Register converters to "
-                                    + "and from String for the types of those @CompressedJson properties.")
+                    ("%s %s, so Spring Data would save %s, and would not check %s for a newer release's documents. Use "
+                                    + "@CompressedJson(versioned = false), or register converters to and from String for the types of those properties.")
                             .formatted(
                                     cause.getSimpleName(),
                                     why,
                                     mapping.type().getSimpleName(),
-                                    mapping.documentColumns()));
+                                    mapping.versionedColumns()));
         }
     }
 

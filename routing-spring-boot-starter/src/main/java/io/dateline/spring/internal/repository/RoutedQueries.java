@@ -5,7 +5,6 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.InvalidRequestException;
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,7 +45,7 @@ final class RoutedQueries {
         if (!choice.refused.isEmpty()) {
             throw new ConfigurationException(
                     table.mapping().table(),
-                    ("only Spring Data could run the methods below, and its converter cannot map the JSON in %s. Change them, or "
+                    ("only Spring Data could run the methods below, and it maps the JSON in %s only as part of the entity. Change them, or "
                                     + "register converters to and from String for the types of those @CompressedJson properties.%n%s")
                             .formatted(
                                     table.mapping().documentColumns(),
@@ -80,7 +79,8 @@ final class RoutedQueries {
             }
         }
         String name = repository.getRepositoryInterface().getSimpleName() + "." + method.getName();
-        if (documents) {
+        // Spring's converter reads the documents of a whole entity, but takes none as an argument.
+        if (documents && (signature.element() != table.mapping().type() || namesDocument(outline.cql()))) {
             refused.add("  " + name + ": " + obstacle);
         } else {
             LOG.info("{} is left to Spring Data, over the routed session. {}", name, obstacle);
@@ -90,7 +90,6 @@ final class RoutedQueries {
 
     /** Whether Spring's converter might be given a typed document, in a result or for a column that the statement names. */
     private boolean meetsDocuments(Signature signature, @Nullable String cql) {
-        List<String> documents = table.mapping().documentColumns();
         Class<?> result = signature.element();
         boolean unmapped = signature.isVoid()
                 || result == Row.class
@@ -98,11 +97,14 @@ final class RoutedQueries {
                 || result == Map.class
                 || (result != Object.class
                         && table.mapping().converter().getCustomConversions().isSimpleType(result));
-        return documents.stream()
-                .anyMatch(column -> !unmapped
-                        || (cql != null
-                                && Pattern.compile("(?i)\\b" + Pattern.quote(column) + "\\b")
-                                        .matcher(cql)
-                                        .find()));
+        return (!unmapped && !table.mapping().documentColumns().isEmpty()) || namesDocument(cql);
+    }
+
+    private boolean namesDocument(@Nullable String cql) {
+        return cql != null
+                && table.mapping().documentColumns().stream()
+                        .anyMatch(column -> Pattern.compile("(?i)\\b" + Pattern.quote(column) + "\\b")
+                                .matcher(cql)
+                                .find());
     }
 }

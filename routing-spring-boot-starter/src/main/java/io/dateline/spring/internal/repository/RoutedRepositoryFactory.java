@@ -56,7 +56,7 @@ public final class RoutedRepositoryFactory extends CassandraRepositoryFactory {
     @Override
     public <T> T getRepository(Class<T> type, RepositoryFragments fragments) {
         if (!isOwn(type)) {
-            RepositoryStatements.requireNoDocuments(type, table.mapping(), "has a base class of its own");
+            RepositoryStatements.requireNoVersions(type, table.mapping(), "has a base class of its own");
             return super.getRepository(type, fragments);
         }
         RepositoryFragment<?>[] written = fragments.stream()

@@ -60,7 +60,7 @@ public final class SimpleRoutedRepository<T, ID> implements RoutedRepository<T, 
         type = (Class<T>) table.mapping().type();
         versioned = new VersionedWrites<>(table.template(), type);
         if (versioned.isVersioned()) {
-            RepositoryStatements.requireNoDocuments(type, table.mapping(), "has a @Version");
+            RepositoryStatements.requireNoVersions(type, table.mapping(), "has a @Version");
         }
         entities = table.projection(type, List.of());
         everything = Query.all().select(entities.fields().toArray(Field[]::new));
