@@ -92,12 +92,12 @@ class UnroutedTablesTest {
     }
 
     @Test
-    void anApplicationThatNeverMovedATableSendsNoRequest() {
+    void anApplicationThatNeverMovedATableOnlyAsksForTheStoresTimeZone() {
         RecordingSession session = RecordingSession.of(cassandra.legacy().session());
 
         new TestApplication(Plain.class).legacy(session).start().close();
 
-        assertThat(session.executed()).isEmpty();
+        assertThat(session.executed()).singleElement().asString().contains("(timestamp)", "system.local");
     }
 
     private void move(Move move) {
