@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import io.dateline.Dateline;
 import io.dateline.DatelineException;
@@ -287,9 +288,9 @@ final class DrawnMigration implements AutoCloseable {
         stores.twin.execute(cql);
     }
 
-    /** Rows that the journal has marked are mended in the background, so equality may take a moment. */
+    /** Marked rows are mended in the background, and the target gets a new column at the next poll, so equality may take a moment. */
     private void assertEqual() {
-        soon().untilAsserted(() -> {
+        soon().ignoreExceptionsInstanceOf(InvalidQueryException.class).untilAsserted(() -> {
             assertThat(twin.differencesFrom(routed)).isEmpty();
             assertThat(twin.laterDifferencesFrom(stores.target, began)).isEmpty();
         });

@@ -211,12 +211,12 @@ final class Fleet implements AutoCloseable {
     /** Waits for a job, and spares it the grace periods that it waits for. Nothing may be writing. */
     <R> R finish(Job<R> job) {
         Set<String> skipped = new HashSet<>();
-        soon().until(() -> {
+        soon().untilAsserted(() -> {
             String activity = job.status().activity();
             if (activity.contains("may land until") && skipped.add(activity)) {
                 skip(settings.grace());
             }
-            return job.result().isDone();
+            assertThat(job.result()).as("%s", job.status()).isDone();
         });
         return job.await();
     }

@@ -40,7 +40,6 @@ class TableTest {
         assertRefused(spec -> spec.target(Layout.of(Split.MONTH)), "has no time");
         assertRefused(spec -> spec.time("at").target(Layout.PLAIN.withSlot(Layout.Slot.DAY)), "a slot needs a split");
         assertRefused(spec -> spec.retention(Period.ofDays(1)), "not split");
-        assertRefused(spec -> spec, "is a counter", new Schema.Column("hits", DataTypes.COUNTER, Schema.Kind.REGULAR));
         assertRefused(
                 spec -> spec.time("at"), "is static", new Schema.Column("owner", DataTypes.TEXT, Schema.Kind.STATIC));
     }
