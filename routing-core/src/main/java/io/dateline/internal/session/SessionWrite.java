@@ -234,7 +234,8 @@ final class SessionWrite {
                 : workers().then(others(values.shared()), others -> send(values, others, onTaken));
     }
 
-    private CompletableFuture<AsyncResultSet> send(Values values, List<BatchableStatement<?>> others, Runnable onTaken) {
+    private CompletableFuture<AsyncResultSet> send(
+            Values values, List<BatchableStatement<?>> others, Runnable onTaken) {
         List<StatementWrite.Part> parts = new ArrayList<>(1);
         boolean idempotent = others.isEmpty();
         for (int i = 0; i < routed.size(); i++) {
@@ -250,7 +251,12 @@ final class SessionWrite {
         repeatable = idempotent;
         Batching batching = BatchType.LOGGED.equals(request.batchType()) ? Batching.LOGGED : Batching.PARTITION;
         return new StatementWrite(
-                        parts, batching, others, caller.unrouted(), values.stamp().timestamp(), caller.options(statement))
+                        parts,
+                        batching,
+                        others,
+                        caller.unrouted(),
+                        values.stamp().timestamp(),
+                        caller.options(statement))
                 .send(untouched(), onTaken, deadline)
                 .thenCompose(answer -> answer != null
                         ? completedFuture(answer)

@@ -51,8 +51,8 @@ public record StatementWrite(
      */
     public CompletableFuture<@Nullable AsyncResultSet> send(
             @Nullable Supplier<CompletableFuture<AsyncResultSet>> untouched, Runnable onTaken, Deadline deadline) {
-        Function<List<LeasedWriter.Leased>, CompletableFuture<@Nullable AsyncResultSet>> sender = leased ->
-                untouched != null && isAllInLegacy(leased)
+        Function<List<LeasedWriter.Leased>, CompletableFuture<@Nullable AsyncResultSet>> sender =
+                leased -> untouched != null && isAllInLegacy(leased)
                         ? untouched.get().thenApply(answer -> answer)
                         : send(leased, onTaken, deadline).thenApply(done -> null);
         return LeasedWriter.whileUndecided(
@@ -94,7 +94,9 @@ public record StatementWrite(
     }
 
     private boolean needsNoBatch(PhaseWrite only) {
-        return others.isEmpty() && batching != Batching.LOGGED && only.writes().get(0).requests() == 1;
+        return others.isEmpty()
+                && batching != Batching.LOGGED
+                && only.writes().get(0).requests() == 1;
     }
 
     /** A store applies none of a batch if it finds one statement invalid, so a small one is kept whole even if it is not logged. */
