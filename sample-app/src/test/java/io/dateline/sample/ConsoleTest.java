@@ -23,8 +23,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
@@ -32,6 +35,7 @@ import org.springframework.security.web.SecurityFilterChain;
 
 /** The console in a browser, under a context path, a login and CSRF protection. Each test has accounts of its own. */
 @Tag("slow")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ConsoleTest {
     @RegisterExtension
     static final CassandraExtension cassandra = new CassandraExtension();
@@ -115,7 +119,9 @@ class ConsoleTest {
         assertThat(phasesOf("ash")).containsExactly(Phase.LEGACY, Phase.DUAL_WRITE);
     }
 
+    /** It comes first, since a statement is recorded only while every row is in LEGACY. */
     @Test
+    @Order(1)
     void aStatementThatCannotBeRoutedIsShownUntilItIsDismissed() {
         fleet.context().getBean(CqlSession.class).prepare("TRUNCATE position");
         browser.sees("#gate", "Statements that cannot be routed", "TRUNCATE position");
