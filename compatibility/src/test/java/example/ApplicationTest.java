@@ -94,6 +94,10 @@ class ApplicationTest {
             assertThat(degrees(cassandra.legacy(), "reading")).containsExactlyInAnyOrder(1, 9);
             assertThat(degrees(cassandra.target(), "reading_2024_02")).containsExactlyInAnyOrder(4, 6, 7);
             assertThat(readings.findByCity("Bergen")).hasSize(2).startsWith(bergen);
+            for (Reading stored : List.of(bergen, oslo.get(0))) {
+                assertThat(context.getBean(CassandraTemplate.class).select("SELECT * FROM reading WHERE city = '" + stored.city() + "'", Reading.class))
+                        .contains(stored);
+            }
             readings.deleteByCity("Bergen");
 
             Stations stations = context.getBean(Stations.class);

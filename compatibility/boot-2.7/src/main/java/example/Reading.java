@@ -8,7 +8,9 @@ import org.springframework.data.cassandra.core.mapping.Table;
 
 @Table
 public record Reading(
-        @PrimaryKeyColumn(ordinal = 0, type = PrimaryKeyType.PARTITIONED) String city,
+        @PrimaryKeyColumn(ordinal = 0, type = PrimaryKeyType.PARTITIONED)
+        String city,
+
         @PrimaryKeyColumn(ordinal = 1) LocalDate day,
         int degrees,
         Set<String> tags,

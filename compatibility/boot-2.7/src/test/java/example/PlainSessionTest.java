@@ -32,8 +32,10 @@ import org.springframework.data.domain.Slice;
 
 class PlainSessionTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final LocalDate FIRST = LocalDate.now(ZoneOffset.UTC).withDayOfMonth(1).minusMonths(1);
-    private static final Scope ROWS = Scope.all().from(FIRST.atStartOfDay(ZoneOffset.UTC).toInstant());
+    private static final LocalDate FIRST =
+            LocalDate.now(ZoneOffset.UTC).withDayOfMonth(1).minusMonths(1);
+    private static final Scope ROWS =
+            Scope.all().from(FIRST.atStartOfDay(ZoneOffset.UTC).toInstant());
 
     @RegisterExtension
     static final CassandraExtension cassandra = new CassandraExtension();

@@ -14,7 +14,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /**
  * How Spring's converter reads and writes one typed document. Its stored type is not given as String, since Spring would
- * then try to make a String of the object before handing it over.
+ * then try to make a String of the object before handing it over. Spring Data 4 hands it nulls too.
  */
 final class DocumentConverter implements PropertyValueConverter<Object, Object, CassandraConversionContext> {
     private final CassandraPersistentProperty property;
@@ -28,7 +28,10 @@ final class DocumentConverter implements PropertyValueConverter<Object, Object, 
     }
 
     @Override
-    public @Nullable Object read(Object stored, CassandraConversionContext context) {
+    public @Nullable Object read(@Nullable Object stored, CassandraConversionContext context) {
+        if (stored == null) {
+            return null;
+        }
         Supplier<String> location = () -> "The column of " + name;
         if (!(stored instanceof String text)) {
             throw new DataRetrievalFailureException(
@@ -42,7 +45,10 @@ final class DocumentConverter implements PropertyValueConverter<Object, Object, 
     }
 
     @Override
-    public Object write(Object given, CassandraConversionContext context) {
+    public @Nullable Object write(@Nullable Object given, CassandraConversionContext context) {
+        if (given == null) {
+            return null;
+        }
         Object value = isObject(given) ? given : unconverted(given, context);
         if (!isObject(value)) {
             return value;
