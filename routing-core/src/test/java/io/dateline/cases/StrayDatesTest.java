@@ -49,6 +49,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rows whose period has no table, compared with a plain table that takes the same writes. It is 2024-02-10. */
+@Tag("slow")
 @Tag("side-by-side")
 class StrayDatesTest {
     private static final Condition ACCOUNTS = Condition.in("account", List.of(1, 2, 3));
@@ -145,7 +146,6 @@ class StrayDatesTest {
     }
 
     @Test
-    @Tag("slow")
     void aReverseSyncThatBeganBeforeATableWasMadeKeepsItsRowsInLegacy() {
         settings = settings.withDeadlineAndGrace(Duration.ofMillis(1500), Duration.ofMillis(1600));
         TableSpec.Builder spec =

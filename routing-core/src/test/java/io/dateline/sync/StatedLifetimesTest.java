@@ -26,12 +26,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lifetime that a store cannot tell holds the gate until the operator states it. */
+@Tag("slow")
 @Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class StatedLifetimesTest {
 
     @Test
-    @Tag("slow")
     void aPermanentSetBesideAnExpiringCellIsNotGuessedAtOnCassandra3() {
         try (Moving t = new Moving(
                 CassandraVersion.V3_11,

@@ -35,6 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job belongs to all instances, whichever of them was asked to start it. */
+@Tag("slow")
 @Tag("side-by-side")
 class SharedJobsTest extends FleetTest {
     private static final int ROWS = 400;
