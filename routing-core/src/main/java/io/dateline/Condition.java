@@ -6,7 +6,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * A test of one column. Values compare as in CQL, and a null cell passes only {@link Operator#IS_NULL}.
+ * A test of one column. Values compare as in CQL, and a null cell passes only {@link Operator#IS_NULL}. If an index
+ * answers it, they compare as that index does.
  *
  * @param values the operands, as Java values that the driver can encode for the column's type
  */
@@ -22,8 +23,12 @@ public record Condition(String column, Operator operator, List<Object> values) {
         /** An element of a list or set, a value of a map, or a part of a text. */
         CONTAINS,
         CONTAINS_KEY,
+        /** A key of a map, and its value. */
+        CONTAINS_ENTRY,
         STARTS_WITH,
         ENDS_WITH,
+        /** CQL's LIKE, whose pattern may have {@code %} at either end. */
+        LIKE,
         IS_NULL,
         NOT_NULL
     }
@@ -36,7 +41,11 @@ public record Condition(String column, Operator operator, List<Object> values) {
             }
         }
         values = List.copyOf(values);
-        int operands = operator == Operator.IS_NULL || operator == Operator.NOT_NULL ? 0 : 1;
+        int operands = switch (operator) {
+            case IS_NULL, NOT_NULL -> 0;
+            case CONTAINS_ENTRY -> 2;
+            default -> 1;
+        };
         if (operator != Operator.IN && operator != Operator.NOT_IN && values.size() != operands) {
             throw new InvalidRequestException(
                     "%s on %s takes %d value(s), not %d.".formatted(operator, column, operands, values.size()));

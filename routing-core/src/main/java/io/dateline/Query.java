@@ -17,12 +17,22 @@ import org.jspecify.annotations.Nullable;
  * partition limit, group by, having, order by, after, offset, limit. Methods that take several values add to those
  * given before.
  *
- * <p>A query that does not fix every partition-key column by equality or IN scans the whole table.
+ * <p>A query that does not fix every partition-key column by equality or IN scans the whole table, unless an
+ * index answers one of its conditions.
  */
 public final class Query {
     private static final Query ALL = new Query(new Parts());
 
     private final Parts parts;
+
+    /** A search for the rows whose vectors are most like one. */
+    public record Nearest(String column, Object vector) {
+        /** Leaves the vector out, so that it is safe to log. */
+        @Override
+        public String toString() {
+            return "nearest by " + column;
+        }
+    }
 
     private Query(Parts parts) {
         this.parts = parts;
@@ -71,6 +81,19 @@ public final class Query {
      */
     public Query orderBy(Order... orders) {
         return with(next -> next.orders = concat(parts.orders, orders));
+    }
+
+    /**
+     * Orders the rows by their likeness to a vector, as CQL's {@code ANN OF} does. It needs an index on the column and a
+     * limit, and takes no other order, no groups and no cursor.
+     */
+    public Query nearestTo(String column, Object vector) {
+        return with(next -> next.nearest = new Nearest(column, vector));
+    }
+
+    /** Leaves out the rows that only an index's own way of comparing would find, such as those in another letter case. */
+    public Query exactly() {
+        return with(next -> next.exact = true);
     }
 
     public Query limit(int rows) {
@@ -126,6 +149,14 @@ public final class Query {
 
     public List<Order> orders() {
         return parts.orders;
+    }
+
+    public Optional<Nearest> nearest() {
+        return Optional.ofNullable(parts.nearest);
+    }
+
+    public boolean isExact() {
+        return parts.exact;
     }
 
     public OptionalLong limit() {
@@ -196,6 +227,11 @@ public final class Query {
         List<Field> groups = List.of();
         List<Condition> having = List.of();
         List<Order> orders = List.of();
+
+        @Nullable
+        Nearest nearest;
+
+        boolean exact;
         long limit = -1;
         long offset;
         long perPartitionLimit = -1;

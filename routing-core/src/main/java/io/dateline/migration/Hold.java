@@ -16,10 +16,12 @@ public record Hold(Gate gate, String reason) {
         LAYOUT,
         /** Another move of the same rows is under way, or has overtaken this one. */
         CONFLICT,
-        /** A materialized view or bypassing code would go stale, and is not acknowledged. */
+        /** Bypassing code, or a view of one of legacy's period tables, would go stale, and is not acknowledged. */
         BYPASS,
         /** The table has counters, or the application has a statement on it that cannot be routed. */
         UNROUTABLE,
+        /** The target cannot have one of the table's indexes or views, and that is not acknowledged. */
+        UNSUPPORTED,
         /** An instance of an earlier release is registered, which does not keep the gates as this one does. */
         UPGRADE,
         /** An instance's clock is too far from the store's. */
@@ -30,6 +32,8 @@ public record Hold(Gate gate, String reason) {
         SETTLING,
         /** An instance cannot use the target. */
         TARGET,
+        /** An index or a view of the target has yet to take in all its rows. */
+        BUILDING,
         /** Writes sent before the last step may still land. */
         GRACE,
         COPY_JOBS,

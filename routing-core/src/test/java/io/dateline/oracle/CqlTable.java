@@ -3,6 +3,7 @@ package io.dateline.oracle;
 import io.dateline.Layout;
 import io.dateline.Split;
 import io.dateline.TableSpec;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A table for random CQL, with the target's layout. */
@@ -42,6 +43,34 @@ record CqlTable(Key key, Layout layout, boolean compressed) {
         return "CREATE TABLE t (account int, at timestamp, seq int, n int, d double, price decimal, doc text, \"Name\" text, id uuid, day date, "
                 + "tags set<text>, items list<int>, attrs map<text, int>, place address, spot tuple<int, text>, stops frozen<set<address>>, "
                 + key.cql;
+    }
+
+    /** Draws the table's indexes, and gives it the view {@code by_n} if it {@linkplain #hasView has one}. */
+    List<String> accessPaths(Dice dice) {
+        List<String> statements = new ArrayList<>();
+        List<String> targets = new ArrayList<>(List.of("n", "tags", "keys(attrs)", "entries(attrs)"));
+        targets.addAll(key == Key.SINGLE ? List.of() : key == Key.DATED ? List.of("seq", "account") : List.of("seq"));
+        for (String target : targets) {
+            if (dice.chance(0.6)) {
+                statements.add("CREATE INDEX ON t (" + target + ")" + dice.of("", " USING 'sai'"));
+            }
+        }
+        if (dice.chance(0.7)) {
+            statements.add("CREATE INDEX ON t (\"Name\") USING 'sai' WITH OPTIONS = {'case_sensitive': 'false'}");
+        }
+        if (hasView()) {
+            statements.add(
+                    key == Key.SINGLE
+                            ? "CREATE MATERIALIZED VIEW by_n AS SELECT * FROM t WHERE n IS NOT NULL AND account IS NOT NULL PRIMARY KEY (n, account)"
+                            : "CREATE MATERIALIZED VIEW by_n AS SELECT * FROM t WHERE n IS NOT NULL AND account IS NOT NULL AND at IS NOT NULL AND seq IS NOT NULL "
+                                    + "PRIMARY KEY (n, at, seq, account) WITH CLUSTERING ORDER BY (at DESC, seq DESC, account ASC)");
+        }
+        return statements;
+    }
+
+    /** A view cannot select a static column. */
+    boolean hasView() {
+        return key != Key.DATED;
     }
 
     List<String> partitionKey() {

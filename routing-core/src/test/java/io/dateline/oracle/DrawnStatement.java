@@ -59,7 +59,8 @@ record DrawnStatement(List<Single> singles, BatchType batch, int pageSize, boole
         int kind = dice.below(20);
         if (kind < 17) {
             cql.alone = true;
-            String text = kind < 8 ? cql.select() : cql.write(kind < 11);
+            String text =
+                    kind < 8 ? (dice.chance(0.35) ? cql.selectByAccessPath() : cql.select()) : cql.write(kind < 11);
             return new DrawnStatement(
                     List.of(new Single(text, cql.values, prepared, named)),
                     null,

@@ -163,6 +163,45 @@ final class RandomCql {
         return damaged(cql + (filters && dice.chance(0.9) ? " ALLOW FILTERING" : "") + dice.of("", ";", " -- note\n"));
     }
 
+    /** A read that is valid only if the table has an index for it, or one of its view. */
+    String selectByAccessPath() {
+        boolean ofView = table.hasView() && dice.chance(0.35);
+        boolean series = table.key() == CqlTable.Key.SERIES;
+        List<String> where = new ArrayList<>();
+        ordered = dice.chance(ofView ? 0.85 : 0.4);
+        if (ofView && ordered) {
+            where.addAll(keys(List.of("n"), 0.2));
+            where.addAll(
+                    series && dice.chance(0.4)
+                            ? List.of("at" + dice.of(" > ", " <= ", " = ") + term(draw("at")))
+                            : List.of());
+        } else if (!ofView) {
+            where.addAll(ordered ? keys(table.partitionKey(), 0) : List.of());
+            where.add(
+                    switch (dice.below(8)) {
+                        case 0 -> "tags CONTAINS " + term(text(dice.of("a", "b")));
+                        case 1 -> "attrs CONTAINS KEY " + term(text(dice.of("a", "b")));
+                        case 2 -> "attrs[" + term(text(dice.of("a", "b"))) + "] = " + term(number(dice.below(4)));
+                        case 3, 4 -> "\"Name\" = " + term(text(dice.of("A", "b", "IT'S")));
+                        case 5 ->
+                            ordered || table.key() != CqlTable.Key.DATED
+                                    ? "seq = " + term(draw("seq"))
+                                    : "account = " + term(draw("account"));
+                        default -> "n " + dice.of("=", "=", ">=") + " " + term(draw("n"));
+                    });
+        }
+        return "SELECT %s FROM %s%s%s%s%s"
+                .formatted(
+                        dice.of("*", "*", "JSON account, doc", "n, ttl(d), tags", "count(*), max(d)"),
+                        ofView ? "by_n" : "t",
+                        where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where),
+                        ofView && ordered && !where.get(0).contains("IN") && dice.chance(0.3)
+                                ? " ORDER BY " + (series ? "at ASC" : "account DESC")
+                                : "",
+                        ordered && dice.chance(0.3) ? " LIMIT " + (1 + dice.below(4)) : "",
+                        dice.chance(0.3) ? " ALLOW FILTERING" : "");
+    }
+
     private String insert(boolean withCondition) {
         boolean staticsOnly = hasStatics() && fixedKey.isEmpty() && dice.chance(0.15);
         List<String> columns = new ArrayList<>(staticsOnly ? table.partitionKey() : table.primaryKey());

@@ -96,9 +96,11 @@ class SessionDifferentialTest {
             this.dice = new Dice(seed * 7919);
             this.table = CqlTable.of(seed);
             this.plain = plain;
+            List<String> accessPaths = table.accessPaths(dice);
             for (CqlSession session : List.of(plain, stores.legacy.session())) {
                 Stream.of(CqlTable.TYPE, table.ddl(), "CREATE TABLE other (k int PRIMARY KEY, n int)")
                         .forEach(session::execute);
+                accessPaths.forEach(session::execute);
             }
             this.dateline = stores.dateline(
                             stores.legacy.session(),

@@ -157,12 +157,12 @@ class SessionGuardsTest {
     @Test
     void whatOnlyLegacyCanRunIsRecordedAndRefusedAsSuch() {
         try (Application app = new Application(stores)) {
-            app.onLegacy("CREATE INDEX ON %s (doc)");
+            
             app.onLegacy("ALTER TABLE %s ADD address inet");
             app.start(app.spec().target(Layout.PLAIN));
 
             app.execute("UPDATE %s SET address = '127.1' WHERE account = 1 AND at = 0");
-            app.session().prepare(app.statement("SELECT n FROM %s WHERE token(account) > 0 AND doc = ?"));
+            app.session().prepare(app.statement("TRUNCATE %s"));
             assertThatThrownBy(() -> app.session()
                             .execute(BatchStatement.newInstance(BatchType.LOGGED, app.statement("DROP TABLE %s_none"))))
                     .isInstanceOf(InvalidQueryException.class);
@@ -174,8 +174,7 @@ class SessionGuardsTest {
                 return app.migration().unroutable().isEmpty();
             });
             app.force(Phase.TARGET, WHOLE);
-            assertThatThrownBy(() -> app.session().prepare(app.statement("SELECT n FROM %s WHERE doc = ?")))
-                    .hasMessageContaining("look-up in the index");
+            assertThatThrownBy(() -> app.execute("TRUNCATE %s")).hasMessageContaining("TRUNCATE cannot be routed");
         }
     }
 }

@@ -14,6 +14,8 @@ import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
+import io.dateline.sync.MigrateReport;
+import io.dateline.sync.SyncOptions;
 import io.dateline.testkit.CassandraNode;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.TestKeyspace;
@@ -27,7 +29,7 @@ import java.util.function.Function;
 /** The same tables in two keyspaces, of which one is routed. Closing it fails if the two have answered differently. */
 final class Twins implements AutoCloseable {
     final TestKeyspace legacy;
-    final TestKeyspace target = SharedNodes.target().newKeyspace();
+    final TestKeyspace target;
     final Dateline dateline;
 
     private final TestKeyspace plain;
@@ -40,13 +42,19 @@ final class Twins implements AutoCloseable {
 
     /** Takes what makes the target's session into a stand-in for another store. */
     Twins(CassandraNode node, Function<CqlSession, CqlSession> standIn) {
+        this(node, SharedNodes.target(), standIn);
+    }
+
+    Twins(CassandraNode node, CassandraNode targetNode, Function<CqlSession, CqlSession> standIn) {
+        target = targetNode.newKeyspace();
         legacy = node.newKeyspace();
         plain = node.newKeyspace();
         dateline = Dateline.builder()
                 .legacy(Store.of(legacy.session()))
                 .target(Store.of(standIn.apply(target.node().session())).withKeyspace(target.name()))
                 .calendar(Clock.fixed(Application.AT, ZoneOffset.UTC))
-                .migration(Application.QUICK)
+                .migration(Application.QUICK.withDeadlineAndGrace(Duration.ofSeconds(6), Duration.ofSeconds(7)))
+                .sync(SyncOptions.DEFAULT.withSplits(1).withYielding(false))
                 .build();
     }
 
@@ -67,7 +75,14 @@ final class Twins implements AutoCloseable {
         dateline.migration(table).move(Move.to(phase, scope).forced(), Duration.ofSeconds(30));
     }
 
-    /** Takes one statement to a line. */
+    /** Takes all the rows of a scope to READ_TARGET, through every gate. */
+    void migrate(String table, Scope scope) {
+        step = table + " migrated for " + scope;
+        MigrateReport report = dateline.sync(table).migrate(scope).await();
+        assertThat(report.complete()).as("%s", report).isTrue();
+    }
+
+    /** Takes one statement to a line. The rows of one that ends with "-- in any order" may come so. */
     void compareEach(String script) {
         script.lines().forEach(this::compare);
     }
@@ -80,6 +95,10 @@ final class Twins implements AutoCloseable {
         StringBuilder errors = new StringBuilder();
         List<String> expected = answer(plain.session(), statement, errors);
         List<String> actual = answer(dateline.session(), statement, errors);
+        if (name.endsWith("-- in any order")) {
+            expected = expected.stream().sorted().toList();
+            actual = actual.stream().sorted().toList();
+        }
         if (!actual.equals(expected)) {
             differences.add("%n%s: %s%n   plain: %s%n  routed: %s%s".formatted(step, name, expected, actual, errors));
         }

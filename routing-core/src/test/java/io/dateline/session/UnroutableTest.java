@@ -109,18 +109,19 @@ class UnroutableTest {
     void aStatementThatIsDeclaredOrOnlyPreparedHoldsTheMoveUntilItIsAcknowledged() {
         app.onLegacy("CREATE INDEX ON %s (doc)");
         TableSpec.Builder spec = app.spec()
-                .statement("findByDoc", "SELECT * FROM t WHERE doc = ?")
-                .statement("findInAccount", "SELECT * FROM t WHERE account = ? AND doc = ? ALLOW FILTERING")
+                .statement("findByToken", "SELECT * FROM t WHERE token(account) > ?")
+.statement("findByDoc", "SELECT * FROM t WHERE doc = ?")
+                .statement("findInAccount", "SELECT mine(n) FROM t WHERE account = ?")
                 .statement("findByNumber", "SELECT * FROM t WHERE account = ? AND n = ? ALLOW FILTERING");
         app.start(spec);
         app.session().prepare(app.statement("TRUNCATE %s"));
         List<UnroutableStatement> found = app.migration().unroutable();
-        assertThat(found).extracting(UnroutableStatement::name).hasSize(3).contains("findByDoc", "findInAccount");
+        assertThat(found).extracting(UnroutableStatement::name).hasSize(3).contains("findByToken", "findInAccount");
         app.close();
 
         assertThatThrownBy(() -> app.start(spec.route(Route.of(Phase.DUAL_WRITE, AT))))
                 .isInstanceOf(ConfigurationException.class)
-                .hasMessageContainingAll("findByDoc", "findInAccount");
+                .hasMessageContainingAll("findByToken", "findInAccount");
         found.forEach(statement -> spec.acknowledge(" " + statement.name().toUpperCase(Locale.ROOT)));
         assertThat(app.start(spec).migration().unroutable()).isEmpty();
     }

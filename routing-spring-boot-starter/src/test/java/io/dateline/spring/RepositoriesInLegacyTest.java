@@ -282,7 +282,7 @@ class RepositoriesInLegacyTest {
                 .extracting(UnroutableStatement::name)
                 .filteredOn(name -> name.startsWith("RoutedPlayers."))
                 .map(name -> name.substring("RoutedPlayers.".length()))
-                .containsExactlyInAnyOrder("findByTeamAndEmail", "findByEmail", "findByShirt", "readByShirt", "beyond");
+                .containsExactly("beyond");
         assertThat(routed.findByTeamAndShirtNot("red", "one"))
                 .extracting(Player::id)
                 .containsExactly(2);

@@ -65,7 +65,8 @@ class RoutedSessionTest {
     public record Shelf(@Id String id, String label) {}
 
     interface Shelves extends CassandraRepository<Shelf, String> {
-        List<Shelf> findTop2ByLabel(String label);
+        @org.springframework.data.cassandra.repository.Query("SELECT * FROM shelf WHERE token(id) > ?0 LIMIT 2")
+List<Shelf> findByToken(long token);
 
         @org.springframework.data.cassandra.repository.Query("TRUNCATE shelf")
         void clear();
@@ -81,7 +82,7 @@ class RoutedSessionTest {
         legacy.execute(
                 "CREATE TABLE visit (guest text, at timestamp, note text, place frozen<place>, PRIMARY KEY (guest, at))");
         legacy.execute("CREATE TABLE shelf (id text PRIMARY KEY, label text)");
-        legacy.execute("CREATE INDEX ON shelf (label)");
+        
         legacy.execute("CREATE TABLE " + archive.name() + ".visit (id int PRIMARY KEY, note text)");
         context = new TestApplication(Shelves.class)
                 .connect(
@@ -222,13 +223,11 @@ class RoutedSessionTest {
     void whatCannotBeRoutedIsListedHoldsMovesAndCanBeDismissed() {
         String list = "dateline/shelf/unroutable";
         assertThat(client.get(list).all("unroutable[*].name"))
-                .containsExactly("Shelves.clear", "Shelves.findTop2ByLabel");
+                .containsExactly("Shelves.clear", "Shelves.findByToken");
         assertThat(client.get("dateline/shelf/migrate?percent=100").text("plan.hold.gate"))
                 .isEqualTo("UNROUTABLE");
 
-        await().ignoreExceptions()
-                .until(() ->
-                        context.getBean(Shelves.class).findTop2ByLabel("top").isEmpty());
+        assertThat(context.getBean(Shelves.class).findByToken(0)).isEmpty();
         session.execute("TRUNCATE TABLE shelf");
         await().until(() -> client.get(list).all("unroutable[*].cql").contains("TRUNCATE TABLE shelf"));
         // The method that has run is not listed a second time.
@@ -237,7 +236,7 @@ class RoutedSessionTest {
         assertThat(client.post("dateline/shelf/dismiss-unroutable", "{}").text("dismissed"))
                 .isEqualTo("2");
         assertThat(client.get(list).all("unroutable[*].name"))
-                .containsExactly("Shelves.clear", "Shelves.findTop2ByLabel");
+                .containsExactly("Shelves.clear", "Shelves.findByToken");
     }
 
     private static List<Visit> visits(String guest) {

@@ -2,12 +2,14 @@ package io.dateline.internal.bind;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.api.core.type.MapType;
 import io.dateline.Condition;
 import io.dateline.Condition.Operator;
 import io.dateline.InvalidRequestException;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.Expression;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Index;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Serialized;
 import io.dateline.internal.model.Table;
@@ -15,25 +17,39 @@ import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A WHERE clause, bound to a table. */
 public final class Restrictions {
     private static final Map<Cql.Comparison, Operator> OPERATORS = Map.of(
-            Cql.Comparison.EQ, Operator.IN,
-            Cql.Comparison.IN, Operator.IN,
-            Cql.Comparison.LT, Operator.LT,
-            Cql.Comparison.LE, Operator.LE,
-            Cql.Comparison.GT, Operator.GT,
-            Cql.Comparison.GE, Operator.GE,
-            Cql.Comparison.CONTAINS, Operator.CONTAINS,
-            Cql.Comparison.CONTAINS_KEY, Operator.CONTAINS_KEY);
+            Cql.Comparison.EQ,
+            Operator.IN,
+            Cql.Comparison.IN,
+            Operator.IN,
+            Cql.Comparison.LT,
+            Operator.LT,
+            Cql.Comparison.LE,
+            Operator.LE,
+            Cql.Comparison.GT,
+            Operator.GT,
+            Cql.Comparison.GE,
+            Operator.GE,
+            Cql.Comparison.CONTAINS,
+            Operator.CONTAINS,
+            Cql.Comparison.CONTAINS_KEY,
+            Operator.CONTAINS_KEY,
+            Cql.Comparison.LIKE,
+            Operator.LIKE);
+
+    private static final Set<Operator> BY_KEY =
+            EnumSet.of(Operator.IN, Operator.LT, Operator.LE, Operator.GT, Operator.GE);
 
     private final Table table;
     private final List<Restriction> restrictions = new ArrayList<>();
@@ -74,22 +90,39 @@ public final class Restrictions {
     }
 
     /** The columns that are tested on each row that the primary key leads to. */
-    public Set<String> filtered() {
+    public List<String> filtered() {
+        return filters().stream()
+                .map(on -> table.column(on.column()).name())
+                .distinct()
+                .toList();
+    }
+
+    /** The indexes that answer some of those tests. */
+    public List<Index> indexes() {
+        return filters().stream()
+                .filter(on -> on.tupleWidth() == 0
+                        && !on.listed()
+                        && (on.operator() != Operator.IN || on.operands().size() == 1))
+                .flatMap(on -> Stream.ofNullable(table.index(on.column(), on.operator())))
+                .distinct()
+                .toList();
+    }
+
+    private List<Restriction> filters() {
         int fixed = 0;
         for (Restriction on : restrictions) {
             fixed += on.column() == fixed && fixed < table.keySize() && on.operator() == Operator.IN
                     ? Math.max(1, on.tupleWidth())
                     : 0;
         }
-        Set<String> filtered = new TreeSet<>();
+        List<Restriction> filtered = new ArrayList<>();
         for (Restriction on : restrictions) {
             boolean lookedUp = fixed >= table.partitionSize()
                     && on.column() <= fixed
                     && on.column() < table.keySize()
-                    && on.operator() != Operator.CONTAINS
-                    && on.operator() != Operator.CONTAINS_KEY;
+                    && BY_KEY.contains(on.operator());
             if (!lookedUp) {
-                filtered.add(table.column(on.column()).name());
+                filtered.add(on);
             }
         }
         return filtered;
@@ -104,6 +137,10 @@ public final class Restrictions {
                         on.tupleWidth() == 0
                                 ? new Serialized.Value(keyValue(table, on.column(), value))
                                 : tuple(on, value));
+            }
+            if (on.listed() && operands.size() == 1 && on.column() >= table.keySize()) {
+                // No index answers IN with a list, so it must not be taken for equality.
+                operands.add(operands.get(0));
             }
             conditions.add(new Condition(table.column(on.column()).name(), on.operator(), operands));
         }
@@ -123,6 +160,21 @@ public final class Restrictions {
     }
 
     private Restriction bind(Cql.Relation relation, Terms terms) {
+        if (relation.left() instanceof Expression.Element element && relation.comparison() == Cql.Comparison.EQ) {
+            int column = column(element.collection());
+            if (table.column(column).type() instanceof MapType map) {
+                String name = table.column(column).name();
+                return new Restriction(
+                        column,
+                        0,
+                        Operator.CONTAINS_ENTRY,
+                        map,
+                        List.of(
+                                terms.compile(element.key(), map.getKeyType(), name),
+                                terms.compile(relation.right(), map.getValueType(), name)),
+                        false);
+            }
+        }
         boolean tuple = relation.left() instanceof Expression.Items;
         List<Integer> columns = (tuple ? relation.left().parts() : List.of(relation.left()))
                 .stream().map(this::column).toList();

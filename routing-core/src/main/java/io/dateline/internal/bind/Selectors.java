@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import io.dateline.Field;
+import io.dateline.Schema;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.Expression;
 import io.dateline.internal.layout.Ddl;
@@ -14,11 +15,14 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.query.Computed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,17 +33,18 @@ public final class Selectors {
     private static final Pattern OF_STAMPS = Pattern.compile("ttl|(max)?writetime");
 
     private final Table table;
-    private final String text;
+    private final Terms terms;
     private final IntFunction<DataType> types;
     private final List<Field> fields = new ArrayList<>();
     private final List<Computed> computed = new ArrayList<>();
     private final List<Function<Row, @Nullable ByteBuffer>> outputs = new ArrayList<>();
+    private final Map<String, Operand> arguments = new HashMap<>();
     private final boolean json;
 
     /** Takes the type that a store gives each selector. */
-    public Selectors(Table table, String text, Cql.Select select, IntFunction<DataType> types) {
+    Selectors(Table table, Terms terms, Cql.Select select, IntFunction<DataType> types) {
         this.table = table;
-        this.text = text;
+        this.terms = terms;
         this.types = types;
         this.json = select.json() != null;
         if (select.selectors().isEmpty()) {
@@ -54,8 +59,14 @@ public final class Selectors {
         return fields.toArray(new Field[0]);
     }
 
-    public List<Computed> computed() {
-        return computed;
+    /** Takes the values of the statement's markers. */
+    public List<Computed> computed(List<@Nullable ByteBuffer> markers) {
+        return computed.stream()
+                .map(value -> value.with(Stream.ofNullable(arguments.get(value.name()))
+                        .map(argument ->
+                                Restrictions.keyValue(table, value.inputs().get(0), argument.value(markers)))
+                        .toList()))
+                .toList();
     }
 
     /** The values of the result's row, given one of the query and the selectors' names. */
@@ -89,8 +100,26 @@ public final class Selectors {
                 && Columns.bare(table, call.parts().get(0)) >= 0) {
             return asJson(Columns.bare(table, call.parts().get(0)));
         }
-        String cql = selector.span().in(text);
+        if (selector instanceof Expression.Call call
+                && Functions.nameOf(call).startsWith("similarity")
+                && call.parts().size() == 2) {
+            int first = Columns.bare(table, call.parts().get(0));
+            int second = Columns.bare(table, call.parts().get(1));
+            if (first < 0 != second < 0) {
+                return similarity(call, Math.max(first, second), call.parts().get(first < 0 ? 0 : 1));
+            }
+        }
+        String cql = terms.textOf(selector);
         return field(Field.column(compute(json ? "toJson(" + cql + ")" : cql, DataTypes.BLOB, inputs(selector))));
+    }
+
+    /** The vector goes as a parameter, or each search would prepare a statement for every table. */
+    private Function<Row, @Nullable ByteBuffer> similarity(Expression.Call call, int column, Expression vector) {
+        Schema.Column compared = table.column(column);
+        String cql = call.name() + "(" + Ddl.quote(compared.name()) + ", ?)";
+        String name = compute(json ? "toJson(" + cql + ")" : cql, DataTypes.BLOB, List.of(column));
+        arguments.put(name, terms.compile(vector, compared.type(), compared.name()));
+        return field(Field.column(name));
     }
 
     private Function<Row, @Nullable ByteBuffer> column(int column) {
@@ -118,7 +147,7 @@ public final class Selectors {
         String input = argument instanceof Expression.Column column
                 ? table.column(Columns.indexOf(table, column.name())).name()
                 : compute(
-                        argument.span().in(text),
+                        terms.textOf(argument),
                         function == Field.Function.COUNT ? DataTypes.BLOB : type,
                         inputs(argument));
         if (function != Field.Function.SUM && function != Field.Function.AVG) {
@@ -159,7 +188,7 @@ public final class Selectors {
 
     /** The space keeps these names, and those of the fields, apart from any that a column has in practice. */
     private String compute(String cql, DataType type, List<Integer> inputs) {
-        computed.add(new Computed(" computed " + computed.size(), cql, type, inputs));
+        computed.add(new Computed(" computed " + computed.size(), cql, type, inputs, List.of()));
         return computed.get(computed.size() - 1).name();
     }
 

@@ -68,6 +68,11 @@ public final class Terms {
         return generates;
     }
 
+    /** An expression as the statement has it. */
+    String textOf(Expression expression) {
+        return expression.span().in(text);
+    }
+
     JsonValues json() {
         return new JsonValues(scalars);
     }

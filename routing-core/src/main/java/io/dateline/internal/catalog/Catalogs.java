@@ -42,9 +42,9 @@ public final class Catalogs {
     private final @Nullable Generation present;
     private final TargetCatalog target;
     private final SchemaRetries retries;
-    private final Map<Role, Remapped> remapped = new ConcurrentHashMap<>();
+    private final Map<Map.Entry<Role, String>, Remapped> remapped = new ConcurrentHashMap<>();
 
-    /** A side, as last mapped for another version of the table than its own. */
+    /** A side, as last mapped for a view, or for another version of the table than its own. */
     private record Remapped(Side from, Table table, Side to) {}
 
     /** What every catalog of a process works with. */
@@ -288,10 +288,14 @@ public final class Catalogs {
         if (tables.isEmpty() || tables.get(0).logical() == table) {
             return side;
         }
-        Remapped last = remapped.get(role);
+        Map.Entry<Role, String> key = Map.entry(role, table.name());
+        Remapped last = remapped.get(key);
         if (last == null || last.from() != side || last.table() != table) {
-            last = new Remapped(side, table, side.with(side.tables().map(physical -> physical.mapping(table))));
-            remapped.put(role, last);
+            PhysicalTables mapped = table.isView()
+                    ? mapped(role, side, table.base()).tables().map(physical -> physical.view(table))
+                    : side.tables().map(physical -> physical.mapping(table));
+            last = new Remapped(side, table, side.with(mapped));
+            remapped.put(key, last);
         }
         return last.to();
     }

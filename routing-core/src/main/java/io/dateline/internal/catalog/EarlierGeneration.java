@@ -29,8 +29,12 @@ final class EarlierGeneration implements SourceCatalog {
         tables.expect(generation.catalog());
         tables.refresh();
         this.followed = own.get();
-        this.live = own.alongside(
-                new Table(generation.asLegacyOf(spec), followed.schema(), followed.drops(), followed.codecs()));
+        this.live = own.alongside(new Table(
+                generation.asLegacyOf(spec),
+                followed.schema(),
+                followed.drops(),
+                followed.accessPaths(),
+                followed.codecs()));
     }
 
     LiveTable live() {
@@ -57,7 +61,7 @@ final class EarlierGeneration implements SourceCatalog {
         if (own.get() != followed) {
             synchronized (this) {
                 Table latest = own.get();
-                live.follow(latest.schema(), latest.drops());
+                live.follow(latest.schema(), latest.drops(), latest.accessPaths());
                 followed = latest;
             }
         }

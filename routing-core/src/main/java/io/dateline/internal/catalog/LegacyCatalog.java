@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.Metadata;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
 import io.dateline.ConfigurationException;
@@ -15,9 +16,12 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
+import io.dateline.internal.layout.PhysicalPaths;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.AccessPath;
+import io.dateline.internal.model.Index;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TableConfig;
@@ -29,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -71,7 +76,7 @@ public final class LegacyCatalog implements SourceCatalog {
             Side side) {}
 
     /** A table as the driver's metadata has it. */
-    private record Found(Schema schema, int buckets) {}
+    private record Found(Schema schema, int buckets, List<StoredPath> paths) {}
 
     /** Reads legacy's schema, which blocks. */
     LegacyCatalog(TableConfig spec, StoreClient store, Catalogs.Environment environment) {
@@ -88,6 +93,7 @@ public final class LegacyCatalog implements SourceCatalog {
                 spec,
                 Schemas.inLegacy(spec, store),
                 listing.drops(),
+                List.of(),
                 store.session().getContext().getCodecRegistry()));
         this.snapshot = scan(listing, recorded(stored, stored.seeing(listing, spec)), null);
         snapshot.side().tables().tables().forEach(PhysicalTable::checkFit);
@@ -310,12 +316,9 @@ public final class LegacyCatalog implements SourceCatalog {
 
     private Snapshot scan(SchemaListing listing, LegacyRoster roster, @Nullable Snapshot before) {
         Metadata basis = store.session().getMetadata();
-        Map<TimeRange, TableMetadata> metadata = basis.getKeyspace(CqlIdentifier.fromInternal(store.keyspace()))
-                .map(keyspace -> Schemas.matching(keyspace, names))
-                .orElse(Map.of());
-        Table table = Schemas.ofNewest(spec, metadata)
-                .map(schema -> live.follow(schema, listing.drops()))
-                .orElseGet(live::get);
+        Optional<KeyspaceMetadata> keyspace = basis.getKeyspace(CqlIdentifier.fromInternal(store.keyspace()));
+        Map<TimeRange, TableMetadata> metadata =
+                keyspace.map(known -> Schemas.matching(known, names)).orElse(Map.of());
         Map<String, Found> found = new TreeMap<>();
         metadata.values()
                 .forEach(each -> found.put(
@@ -324,7 +327,15 @@ public final class LegacyCatalog implements SourceCatalog {
                                 Schemas.of(each),
                                 Schemas.label(each)
                                         .map(Ddl.Label::buckets)
-                                        .orElse(spec.legacy().buckets()))));
+                                        .orElse(spec.legacy().buckets()),
+                                StoredPath.of(spec.name(), keyspace.orElseThrow(), each))));
+        // The application knows the views of period tables by their own names, so those are not routed.
+        List<AccessPath> paths = StoredPath.union(found.values().stream()
+                .flatMap(each -> each.paths().stream())
+                .filter(stored -> stored.path() instanceof Index || !isSplit()));
+        Table table = Schemas.ofNewest(spec, metadata)
+                .map(schema -> live.follow(schema, listing.drops(), paths))
+                .orElseGet(live::get);
         boolean same = before != null
                 && before.table().equals(table)
                 && before.found().equals(found)
@@ -350,9 +361,18 @@ public final class LegacyCatalog implements SourceCatalog {
                             actual == null ? table.schema() : actual.schema(),
                             actual == null ? 1 : actual.buckets(),
                             limits,
-                            new Misfits(actual == null ? dropped(name) : null, Map.of(), remedy))));
+                            new Misfits(
+                                    actual == null ? dropped(name) : null, Map.of(), pathsOf(table, actual), remedy))));
         }
         return new Side(store, names, new PhysicalTables(tables, Long.MIN_VALUE));
+    }
+
+    private static PhysicalPaths pathsOf(Table table, @Nullable Found actual) {
+        Map<String, String> names = new HashMap<>();
+        for (StoredPath stored : actual == null ? List.<StoredPath>of() : actual.paths()) {
+            table.accessPaths().stream().filter(stored::is).forEach(path -> names.put(path.signature(), stored.name()));
+        }
+        return new PhysicalPaths(names, Map.of());
     }
 
     private String dropped(String name) {

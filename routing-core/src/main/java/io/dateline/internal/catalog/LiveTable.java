@@ -2,7 +2,9 @@ package io.dateline.internal.catalog;
 
 import io.dateline.ConfigurationException;
 import io.dateline.Schema;
+import io.dateline.internal.model.AccessPath;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.View;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,18 +58,22 @@ final class LiveTable {
         changes.incrementAndGet();
     }
 
-    /** Takes in the store's columns. Where they cannot be routed, it keeps what can, and {@link #check} says why. */
-    synchronized Table follow(Schema schema, Map<String, Long> drops) {
+    /** Takes in the store's columns, indexes and views. Where they cannot be routed, it keeps what can, and {@link #check} says why. */
+    synchronized Table follow(Schema schema, Map<String, Long> drops, List<AccessPath> stored) {
+        // A view that is acknowledged stays behind.
+        List<AccessPath> paths = stored.stream()
+                .filter(path -> !(path instanceof View && table.spec().acknowledges(path.name())))
+                .toList();
         String refusal = null;
         if (!keyOf(schema).equals(keyOf(table.schema()))) {
             refusal = "Table %s: it was made again with another primary key. Restart the application."
                     .formatted(table.name());
         } else {
             try {
-                take(schema, drops);
+                take(schema, drops, paths);
             } catch (ConfigurationException e) {
                 refusal = e.getMessage() + " Until then, the change of schema that led to this is not carried over.";
-                take(withoutNewColumns(schema), drops);
+                take(withoutNewColumns(schema), drops, paths);
             }
         }
         if (refusal != null && !refusal.equals(problem)) {
@@ -89,12 +95,12 @@ final class LiveTable {
         });
     }
 
-    private void take(Schema schema, Map<String, Long> drops) {
+    private void take(Schema schema, Map<String, Long> drops, List<AccessPath> paths) {
         if (schema.defaultTtl() != table.schema().defaultTtl()) {
             defaultTtlChangedAt = OptionalLong.of(System.nanoTime());
         }
-        if (!schema.equals(table.schema()) || !drops.equals(table.drops())) {
-            table = new Table(table.spec(), schema, drops, table.codecs());
+        if (!schema.equals(table.schema()) || !drops.equals(table.drops()) || !paths.equals(table.accessPaths())) {
+            table = new Table(table.spec(), schema, drops, paths, table.codecs());
         }
     }
 

@@ -7,6 +7,7 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.uuid.Uuids;
 import io.dateline.Schema;
 import io.dateline.internal.concurrent.Futures;
@@ -24,6 +25,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a store's own schema tables say of some of a keyspace's tables. It costs far less than a refresh of the driver's
@@ -41,13 +44,15 @@ record SchemaListing(
      * @param compact whether it has compact storage, some of whose columns the driver hides
      * @param columns each column's definition, by name
      * @param drops the last drop of each column that was ever dropped
+     * @param paths the options of each index, and the id of each view, by name
      */
     record Listed(
             String id,
             int defaultTtl,
             boolean compact,
             SortedMap<String, String> columns,
-            SortedMap<String, Drop> drops) {
+            SortedMap<String, Drop> drops,
+            SortedMap<String, String> paths) {
         /** {@link Long#MIN_VALUE} if the column never was. */
         long droppedAt(String column) {
             Drop drop = drops.get(column);
@@ -75,6 +80,11 @@ record SchemaListing(
     static SchemaListing read(StoreClient store, Predicate<String> names) {
         CompletableFuture<List<Row>> tableRows = select(store, "table_name, id, default_time_to_live, flags", "tables");
         CompletableFuture<List<Row>> typeRows = select(store, "type_name, field_names, field_types", "types");
+        List<CompletableFuture<List<Row>>> pathRows = store.capabilities().isKeyspaces()
+                ? List.of()
+                : List.of(
+                        select(store, "table_name, index_name, options", "indexes"),
+                        select(store, "base_table_name, view_name, id", "views"));
         List<Row> columnRows = Futures.await(
                 select(store, "table_name, column_name, type, kind, position, clustering_order", "columns"));
         // Read after the columns, so that a column that was added again is never seen without its drop.
@@ -93,6 +103,7 @@ record SchemaListing(
                                 String.valueOf(row.getObject(1)),
                                 row.getInt(2),
                                 compact,
+                                new TreeMap<>(),
                                 new TreeMap<>(),
                                 new TreeMap<>()));
             }
@@ -115,6 +126,12 @@ record SchemaListing(
                 table.drops().put(text(row, 1), new Drop(dropped.toEpochMilli() * 1000, text(row, 3)));
             }
         }
+        pathRows.stream().flatMap(rows -> Futures.await(rows).stream()).forEach(row -> {
+            Listed table = tables.get(text(row, 0));
+            if (table != null) {
+                table.paths().put(text(row, 1), String.valueOf(row.getObject(2)));
+            }
+        });
         Map<String, Row> unused = new HashMap<>();
         Futures.await(typeRows).forEach(row -> unused.put(text(row, 0), row));
         SortedMap<String, String> used = new TreeMap<>();
@@ -137,6 +154,7 @@ record SchemaListing(
         for (Map.Entry<String, Listed> table : tables.entrySet()) {
             if (keyspace.getTable(CqlIdentifier.fromInternal(table.getKey()))
                     .filter(metadata -> table.getValue().describes(Schemas.of(metadata)))
+                    .filter(metadata -> table.getValue().paths().keySet().equals(pathNames(keyspace, metadata)))
                     .isEmpty()) {
                 return false;
             }
@@ -157,6 +175,14 @@ record SchemaListing(
                 .forEach(table ->
                         shapes.add(table.columns() + (table.defaultTtl() == 0 ? "" : " TTL " + table.defaultTtl())));
         return shapes;
+    }
+
+    private static Set<String> pathNames(KeyspaceMetadata keyspace, TableMetadata table) {
+        return Stream.concat(
+                        table.getIndexes().keySet().stream(),
+                        keyspace.getViewsOnTable(table.getName()).keySet().stream())
+                .map(CqlIdentifier::asInternal)
+                .collect(Collectors.toSet());
     }
 
     private static String fieldsOf(Row type) {

@@ -55,9 +55,9 @@ public final class SchemaRetries {
         return runAsync(request, 1);
     }
 
-    /** Reads the table's columns again, after a change that this process has made. */
-    public CompletableFuture<Boolean> lookAgain() {
-        return columns.afterNow();
+    /** Reads the table's schema again, after a change that this process has made. Takes whether the target should follow now. */
+    public CompletableFuture<Boolean> lookAgain(boolean inTargetToo) {
+        return (inTargetToo ? target : columns).afterNow();
     }
 
     /** What to give {@link #explains} for a request that begins now. */

@@ -4,6 +4,7 @@ import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.ClusteringOrder;
 import com.datastax.oss.driver.api.core.metadata.schema.ColumnMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
+import com.datastax.oss.driver.api.core.metadata.schema.RelationMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
@@ -128,8 +129,8 @@ public final class Schemas {
                 schema.defaultTtl());
     }
 
-    /** A physical table's own columns. */
-    static Schema of(TableMetadata table) {
+    /** The own columns of a physical table or view. */
+    static Schema of(RelationMetadata table) {
         Map<CqlIdentifier, Schema.Column> columns = new LinkedHashMap<>();
         BiConsumer<ColumnMetadata, Schema.Kind> add = (column, kind) -> columns.putIfAbsent(
                 column.getName(), new Schema.Column(column.getName().asInternal(), column.getType(), kind));
@@ -144,12 +145,16 @@ public final class Schemas {
         return new Schema(List.copyOf(columns.values()), defaultTtl(table));
     }
 
-    static int defaultTtl(TableMetadata table) {
+    static int defaultTtl(RelationMetadata table) {
         return option(table, "default_time_to_live") instanceof Integer ttl ? ttl : 0;
     }
 
     static Optional<Ddl.Label> label(TableMetadata table) {
-        return option(table, "comment") instanceof String comment ? Ddl.Label.of(comment) : Optional.empty();
+        return Ddl.Label.of(comment(table));
+    }
+
+    static String comment(RelationMetadata table) {
+        return option(table, "comment") instanceof String comment ? comment : "";
     }
 
     /** The keyspace's tables that a pattern names, by period. */
@@ -160,7 +165,7 @@ public final class Schemas {
         return tables;
     }
 
-    private static @Nullable Object option(TableMetadata table, String name) {
+    private static @Nullable Object option(RelationMetadata table, String name) {
         return table.getOptions().get(CqlIdentifier.fromInternal(name));
     }
 

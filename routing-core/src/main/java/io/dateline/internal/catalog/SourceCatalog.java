@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -7,9 +8,9 @@ import io.dateline.internal.store.StoreClient;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** The CQL tables that a migration takes its rows from. Methods block unless they say otherwise. */
 public sealed interface SourceCatalog extends Catalog permits LegacyCatalog, EarlierGeneration {
@@ -55,14 +56,17 @@ public sealed interface SourceCatalog extends Catalog permits LegacyCatalog, Ear
     /** This side's share of {@link Catalogs#schemaFingerprint}, as last refreshed. */
     String fingerprint();
 
-    /** The materialized views of these tables. */
-    default Set<String> views() {
-        Set<String> bases =
-                side().tables().tables().stream().map(PhysicalTable::name).collect(Collectors.toSet());
-        return store().schema().cached().stream()
-                .flatMap(keyspace -> keyspace.getViews().values().stream())
-                .filter(view -> bases.contains(view.getBaseTable().asInternal()))
-                .map(view -> view.getName().asInternal())
-                .collect(Collectors.toCollection(TreeSet::new));
+    /** The materialized views of these tables that are not routed with them. */
+    default Set<String> unroutedViews() {
+        Set<String> views = new TreeSet<>();
+        store().schema().cached().ifPresent(keyspace -> {
+            for (PhysicalTable physical : side().tables().tables()) {
+                keyspace.getTable(CqlIdentifier.fromInternal(physical.name())).stream()
+                        .flatMap(table -> StoredPath.viewsOf(keyspace, table))
+                        .forEach(view -> views.add(view.getName().asInternal()));
+                table().accessPaths().forEach(path -> views.remove(Objects.toString(physical.nameOf(path), "")));
+            }
+        });
+        return views;
     }
 }

@@ -3,8 +3,6 @@ package io.dateline.internal.catalog;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Schema;
-import io.dateline.StoreException;
-import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.CqlValues;
@@ -68,6 +66,11 @@ final class TableChanges {
     /** The refusal of each logical column whose values here are not legacy's. */
     Map<String, String> refused() {
         return refused;
+    }
+
+    /** The columns that the statements drop. */
+    Set<String> dropping() {
+        return dropping;
     }
 
     SchemaRecord.Followed followed() {
@@ -209,15 +212,7 @@ final class TableChanges {
     }
 
     private boolean isEmpty() {
-        String select = "SELECT %s FROM %s LIMIT 1"
-                .formatted(Ddl.quote(actual.columns().get(0).name()), Ddl.qualified(store.keyspace(), name));
-        try {
-            return Futures.await(
-                            store.control(name, store.controlStatement(select).setIdempotent(true)))
-                    .isEmpty();
-        } catch (StoreException tooManyTombstonesOrDown) {
-            return false;
-        }
+        return Builds.isEmpty(store, name, actual.columns().get(0).name());
     }
 
     private String alter(String change) {

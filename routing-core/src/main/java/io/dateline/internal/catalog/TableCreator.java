@@ -11,6 +11,7 @@ import io.dateline.Limits;
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.layout.AccessPathDdl;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.TableOptions;
 import io.dateline.internal.model.Lists;
@@ -150,6 +151,16 @@ final class TableCreator {
             statements.add(store.schema().withDialectProperties(documents.createTableCql()));
         }
         absent.forEach(period -> statements.add(createTable(period)));
+        List<AccessPathDdl> tables = absent.stream()
+                .map(period -> AccessPathDdl.of(
+                        table.name(),
+                        store.keyspace(),
+                        target.names().nameOf(period),
+                        Ddl.targetSchema(table, table.spec().target().buckets(), slotOf(period))))
+                .toList();
+        target.paths()
+                .carried()
+                .forEach(path -> statements.addAll(target.paths().create(path, tables)));
         ConfigurationException ddl = new ConfigurationException(table.name(), TargetSchema.needsDdl(statements));
         if (!hasCatalog || absent.get(0).from() <= now) {
             throw ddl;
@@ -172,7 +183,7 @@ final class TableCreator {
         apply(statements);
         periods.forEach(period -> store.schema().awaitActive(target.names().nameOf(period)));
         KeyspaceMetadata after = store.schema().refresh();
-        return periods.stream()
+        List<CatalogRecord.Entry> entries = periods.stream()
                 .map(period -> target.adopt(
                         period,
                         metadata(after, period)
@@ -181,6 +192,9 @@ final class TableCreator {
                                                 .formatted(target.names().nameOf(period)),
                                         null))))
                 .toList();
+        // Every look-up in an index reads these tables as soon as they are recorded.
+        new AccessPathFitter(target, Lists.lazily(entries, CatalogRecord.Entry::name), after).create();
+        return entries;
     }
 
     private void apply(List<String> creations) {
@@ -215,12 +229,15 @@ final class TableCreator {
     }
 
     String createTable(TimeRange period, int buckets, TableOptions options) {
-        Layout.Slot slot = target.names().isOverflow(period)
-                ? Layout.Slot.NONE
-                : table.spec().target().slot();
         return store.schema()
                 .withDialectProperties(Ddl.createTable(
-                        table, store.keyspace(), target.names().nameOf(period), buckets, slot, options));
+                        table, store.keyspace(), target.names().nameOf(period), buckets, slotOf(period), options));
+    }
+
+    private Layout.Slot slotOf(TimeRange period) {
+        return target.names().isOverflow(period)
+                ? Layout.Slot.NONE
+                : table.spec().target().slot();
     }
 
     private CatalogRecord claim(CatalogRecord current, long now) {

@@ -3,6 +3,8 @@ package io.dateline.internal.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import io.dateline.ConfigurationException;
 import io.dateline.Limits;
 import io.dateline.StoreException;
@@ -14,6 +16,7 @@ import io.dateline.internal.layout.OptionSettings;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.layout.TableNames;
+import io.dateline.internal.model.AccessPath;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.model.TimeRange;
@@ -22,10 +25,13 @@ import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.time.Clock;
 import java.time.Period;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -145,6 +151,33 @@ public final class TargetCatalog implements Catalog {
         } else {
             watch.ifChanged(current.side().store(), () -> reload(Long.MAX_VALUE));
         }
+    }
+
+    /** Which of the table's indexes and views the target gets. */
+    public TargetPaths paths() {
+        return schema().paths();
+    }
+
+    /**
+     * What keeps the target from answering through the table's indexes and views. It makes no request for a table that has
+     * none, or once all have been seen to be ready.
+     */
+    public AccessPathStatus pathStatus() {
+        if (table().accessPaths().isEmpty()) {
+            return AccessPathStatus.READY;
+        }
+        Snapshot current = snapshot;
+        TargetFitter.Fit fit = current == null ? null : current.fit();
+        if (fit == null
+                || !fit.paths().equals(AccessPathStatus.READY)
+                || !fit.table().equals(table())) {
+            fit = reload(Long.MAX_VALUE).fit();
+        }
+        Map<AccessPath, String> unsupported = new LinkedHashMap<>();
+        table().accessPaths().stream()
+                .filter(path -> !spec.acknowledges(path.name()))
+                .forEach(path -> paths().obstacleTo(path).ifPresent(reason -> unsupported.put(path, reason)));
+        return fit == null || fit.tables().isEmpty() ? new AccessPathStatus(unsupported, Set.of()) : fit.paths();
     }
 
     /** From now on asks the routes before it discards values, or lets an empty table stand for a dropped one. */
@@ -277,6 +310,17 @@ public final class TargetCatalog implements Catalog {
         for (CatalogRecord.Entry entry : record.tables()) {
             if (entry.to() <= settledFloor) {
                 LOG.info("Retention drops target table {}.{}", store.keyspace(), entry.name());
+                // A store drops no table that has views.
+                KeyspaceMetadata keyspace = store.schema().refresh();
+                keyspace.getTable(CqlIdentifier.fromInternal(entry.name())).stream()
+                        .flatMap(table -> StoredPath.viewsOf(keyspace, table))
+                        .forEach(view -> store.schema()
+                                .apply(
+                                        entry.name(),
+                                        List.of("DROP MATERIALIZED VIEW IF EXISTS "
+                                                + Ddl.qualified(
+                                                        store.keyspace(),
+                                                        view.getName().asInternal()))));
                 store.schema()
                         .apply(
                                 entry.name(),

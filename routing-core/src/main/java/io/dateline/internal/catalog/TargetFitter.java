@@ -13,6 +13,7 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.OverflowRange;
+import io.dateline.internal.layout.PhysicalPaths;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
@@ -56,7 +57,7 @@ final class TargetFitter {
      * The target, once all that could be changed has been.
      *
      * @param problem what the operator must do before a job can run
-     * @param waiting whether a drop or a lost table awaits the operator or the routes
+     * @param waiting whether a drop, a lost table, an index or a view awaits the operator, the routes or the store
      * @param fingerprint the target's share of {@link Catalogs#schemaFingerprint}
      */
     record Fit(
@@ -64,6 +65,7 @@ final class TargetFitter {
             List<Held> tables,
             @Nullable String problem,
             boolean waiting,
+            AccessPathStatus paths,
             SchemaListing listing,
             String fingerprint) {}
 
@@ -82,17 +84,26 @@ final class TargetFitter {
             if (!plan.isRecorded()) {
                 continue;
             }
-            if (plan.stages.isEmpty()
+            boolean settled = plan.stages.isEmpty()
                     || !plan.table.spec().upkeep().createTables()
-                    || (refusal != null && plan.stages.equals(tried))) {
-                return plan.fit(refusal);
-            }
-            if (legacy != null) {
+                    || (refusal != null && plan.stages.equals(tried));
+            boolean changesPaths = settled && plan.stages.isEmpty() && plan.paths.hasChanges(plan.pathRecord.value());
+            if (legacy != null && (changesPaths || !settled)) {
                 // What looks like a change to make may be one that another instance has made, knowing better.
                 legacy.refresh();
                 if (!legacy.table().equals(plan.table)) {
                     continue;
                 }
+            }
+            if (changesPaths) {
+                plan.paths.change(plan.pathRecord.value());
+            }
+            if (settled) {
+                Optional<AccessPathFitter.Fit> paths = plan.paths.fit(plan.pathRecord);
+                if (paths.isPresent()) {
+                    return plan.fit(refusal, paths.get());
+                }
+                continue;
             }
             tried = plan.stages;
             refusal = apply(connected.store(), plan.stages);
@@ -139,6 +150,9 @@ final class TargetFitter {
         /** The statements of a stage are independent, and need those of the stages before. */
         final List<List<String>> stages = new ArrayList<>();
 
+        final AccessPathFitter paths;
+        final SharedDocuments.Versioned<AccessPathRecord> pathRecord;
+
         private final TargetSchema target;
         private final StoreClient store;
         private final TargetGuard guard;
@@ -165,10 +179,14 @@ final class TargetFitter {
                     .toList();
             Set<String> names = entries.stream().map(CatalogRecord.Entry::name).collect(Collectors.toSet());
             this.stored = SchemaRecord.read(store, connected.key(), record.id());
+            this.pathRecord = AccessPathRecord.read(store, connected.key());
             this.listing = SchemaListing.read(store, names::contains);
             this.keyspace = metadata(store, listing);
-            this.table = source != null ? source.table() : withoutLegacy(record);
+            this.table = source != null
+                    ? source.table()
+                    : withoutLegacy(record, new AccessPathFitter(connected, names, keyspace));
             this.target = connected.of(table);
+            this.paths = new AccessPathFitter(target, names, keyspace);
             this.replaced = stored.value().replaced();
             this.types = new TypeChanges(
                     source == null ? new Schema(List.of(), 0) : table.schema(),
@@ -204,7 +222,7 @@ final class TargetFitter {
             }
         }
 
-        Fit fit(@Nullable StoreException refusal) {
+        Fit fit(@Nullable StoreException refusal, AccessPathFitter.Fit ofPaths) {
             List<String> statements = stages.stream().flatMap(List::stream).toList();
             String needs = types.doubt()
                     .orElse(
@@ -218,30 +236,33 @@ final class TargetFitter {
                                                             String.join(";\n", statements),
                                                             TableChanges.REBUILD));
             String problem = needs == null ? null : "Table " + table.name() + ": " + needs;
-            List<Held> held =
-                    entries.stream().map(entry -> held(entry, problem)).toList();
+            List<Held> held = entries.stream()
+                    .map(entry -> held(entry, problem, ofPaths.tables().getOrDefault(entry.name(), PhysicalPaths.NONE)))
+                    .toList();
             List<String> advice = changes.values().stream()
                     .flatMap(each -> each.advice().stream())
                     .toList();
             advice.stream().filter(advised::add).forEach(LOG::warn);
             boolean waiting = !lost.isEmpty()
+                    || !ofPaths.status().equals(AccessPathStatus.READY)
                     || followed.values().stream().anyMatch(each -> !each.owed().isEmpty());
             return new Fit(
                     table,
                     held,
                     problem,
                     waiting,
+                    ofPaths.status(),
                     listing,
                     List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
                             .toString());
         }
 
         /** A supplied legacy is code, so its columns stay as they were declared. */
-        private Table withoutLegacy(CatalogRecord record) {
+        private Table withoutLegacy(CatalogRecord record, AccessPathFitter present) {
             TableConfig spec = live.get().spec();
             return spec.legacyRetired()
                     ? Schemas.inTarget(spec, record, stored.value(), listing, keyspace)
-                            .map(schema -> live.follow(schema, listing.drops()))
+                            .map(schema -> live.follow(schema, listing.drops(), present.inTarget(pathRecord.value())))
                             .orElseGet(live::get)
                     : live.get();
         }
@@ -355,6 +376,8 @@ final class TargetFitter {
             if (!types.renames().isEmpty()) {
                 return;
             }
+            changes.forEach((name, each) -> paths.beforeDropping(name, each.dropping(), pathRecord.value())
+                    .forEach(statement -> stages.add(List.of(statement))));
             for (int i = 0; ; i++) {
                 int position = i;
                 List<String> stage = changes.values().stream()
@@ -371,11 +394,12 @@ final class TargetFitter {
             }
         }
 
-        private Held held(CatalogRecord.Entry entry, @Nullable String problem) {
+        private Held held(CatalogRecord.Entry entry, @Nullable String problem, PhysicalPaths usable) {
             String gone = lost.get(entry.name());
             String remedy = problem != null ? problem : "Change that table, or rebuild it. " + TableChanges.REBUILD;
             if (gone != null) {
-                return new Held(entry, Ddl.targetSchema(table, entry.buckets()), new Misfits(gone, Map.of(), remedy));
+                return new Held(
+                        entry, Ddl.targetSchema(table, entry.buckets()), new Misfits(gone, Map.of(), usable, remedy));
             }
             Map<String, String> refused =
                     new TreeMap<>(requireNonNull(changes.get(entry.name())).refused());
@@ -384,7 +408,7 @@ final class TargetFitter {
                     .forEach(column -> refused.put(column.name(), remedy));
             Schema actual = Schemas.of(
                     keyspace.getTable(CqlIdentifier.fromInternal(entry.name())).orElseThrow());
-            return new Held(entry, actual, new Misfits(null, refused, remedy));
+            return new Held(entry, actual, new Misfits(null, refused, usable, remedy));
         }
     }
 }

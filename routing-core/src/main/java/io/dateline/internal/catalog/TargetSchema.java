@@ -89,6 +89,10 @@ final class TargetSchema {
         return names;
     }
 
+    TargetPaths paths() {
+        return new TargetPaths(table, store, legacy == null ? store : legacy);
+    }
+
     /** Maps a recorded table. One that was dropped stays in plans, so that reading it fails by name. */
     PhysicalTable map(CatalogRecord.Entry entry, Schema actual, Misfits misfits) {
         return new PhysicalTable(
@@ -124,7 +128,7 @@ final class TargetSchema {
                 .map(row -> new TableOptions.Model(row, releaseOf(store)));
     }
 
-    private static Release releaseOf(StoreClient store) {
+    static Release releaseOf(StoreClient store) {
         return new Release(store.capabilities().dialect(), store.schema().version());
     }
 

@@ -23,6 +23,7 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TableConfig;
 import io.dateline.migration.AuditEntry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -175,6 +176,14 @@ final class StartUp {
                     && !intended.equals(state.map())
                     && intended.any(stage -> stage.goal().isAtLeast(Phase.HANDOVER));
             provide(intended.routedFrom().orElseThrow(), relied);
+            List<String> unsupported =
+                    provided != null && !intended.equals(state.map()) && intended.any(Stage::advances)
+                            ? shared.unsupported()
+                            : List.of();
+            if (!unsupported.isEmpty()) {
+                throw new ConfigurationException(
+                        table.name(), "its route would take rows forward. " + String.join(" ", unsupported));
+            }
         }
         if (hasTarget || fixed != null) {
             // Registered first, so that the steps cannot settle and be forgotten without this instance.

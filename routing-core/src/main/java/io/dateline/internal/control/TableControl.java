@@ -245,9 +245,10 @@ public final class TableControl implements AutoCloseable {
         FiguresUpkeep figures =
                 new FiguresUpkeep(shared, agent, () -> new InstanceFigures(mirrorCounts(), shadowReads.get()));
         start("reporting the figures", poll, figures::turn, stopUpkeep);
-        keepUp("storing unroutable statements", poll, () -> {
+        keepUp("storing the statements that were noted", poll, () -> {
             if (agent.isRegistered()) {
                 shared.unroutable().store();
+                shared.uses().store();
             }
             return poll;
         });

@@ -30,6 +30,7 @@ public sealed interface Cql {
             List<Relation> where,
             List<Expression> groupBy,
             List<Order> orderBy,
+            @Nullable Nearest nearest,
             @Nullable Expression perPartitionLimit,
             @Nullable Expression limit,
             boolean allowFiltering)
@@ -63,6 +64,9 @@ public sealed interface Cql {
     }
 
     record TableName(@Nullable String keyspace, String name, Span span) {}
+
+    /** {@code ORDER BY column ANN OF vector}. */
+    record Nearest(String column, Expression vector) {}
 
     record Selector(Expression expression, @Nullable String alias) {}
 

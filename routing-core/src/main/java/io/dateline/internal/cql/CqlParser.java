@@ -40,15 +40,22 @@ final class CqlParser {
         List<Cql.Selector> selectors = tokens.accept("*") ? List.of() : tokens.separated(",", this::selector);
         Span selection = tokens.since(start);
         tokens.expect("from");
+        Cql.TableName table = table();
+        List<Relation> where = tokens.accept("where") ? relations() : List.of();
+        List<Expression> groups =
+                tokens.accept("group", "by") ? tokens.separated(",", expressions::expression) : List.of();
+        boolean ordered = tokens.accept("order", "by");
+        Cql.Nearest nearest = ordered && tokens.peek(1).is("ann") ? nearest() : null;
         return new Cql.Select(
                 json,
                 distinct,
                 selectors,
                 selection,
-                table(),
-                tokens.accept("where") ? relations() : List.of(),
-                tokens.accept("group", "by") ? tokens.separated(",", expressions::expression) : List.of(),
-                tokens.accept("order", "by") ? tokens.separated(",", this::order) : List.of(),
+                table,
+                where,
+                groups,
+                ordered && nearest == null ? tokens.separated(",", this::order) : List.of(),
+                nearest,
                 tokens.accept("per", "partition", "limit") ? expressions.unary() : null,
                 tokens.accept("limit") ? expressions.unary() : null,
                 tokens.accept("allow", "filtering"));
@@ -70,6 +77,14 @@ final class CqlParser {
         }
         tokens.accept("asc");
         return Order.asc(column);
+    }
+
+    private Cql.Nearest nearest() {
+        String column = tokens.name();
+        tokens.expect("ann", "of");
+        Cql.Nearest nearest = new Cql.Nearest(column, expressions.expression());
+        tokens.accept("asc");
+        return nearest;
     }
 
     private Cql batch() {

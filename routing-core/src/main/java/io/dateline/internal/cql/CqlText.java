@@ -2,9 +2,7 @@ package io.dateline.internal.cql;
 
 import io.dateline.InvalidRequestException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -82,19 +80,6 @@ public final class CqlText {
     /** False if it is sure to hold no time whose meaning depends on the store's time zone. */
     public boolean mayHaveLocalTime() {
         return DATE_OR_JSON.matcher(text).find();
-    }
-
-    /** The names and keywords that follow the first table's name. */
-    public Set<String> wordsAfterTable() {
-        Set<String> words = new HashSet<>();
-        Lexer lexer = new Lexer(
-                tables.isEmpty() ? "" : text.substring(tables.get(0).span().end()));
-        for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {
-            if (token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.QUOTED_NAME) {
-                words.add(token.text());
-            }
-        }
-        return words;
     }
 
     /** The table that it drops or truncates; null if it does neither. */

@@ -288,17 +288,19 @@ final class Results implements Queries {
         return Collections.unmodifiableList(Arrays.asList(presented));
     }
 
-    /** One row more than the page shows whether another page follows. */
+    /** One row more than the page shows whether another page follows. A vector search has only one. */
     private static Query withLookahead(Query query) {
         long size = query.limit().orElse(0);
         if (size < 1) {
             throw new InvalidRequestException("A page needs a size. Give the query a limit of at least 1.");
         }
-        return query.limit((int) Math.min(size + 1, Integer.MAX_VALUE));
+        return query.nearest().isPresent() ? query : query.limit((int) Math.min(size + 1, Integer.MAX_VALUE));
     }
 
     private static Page<Row> page(Reading reading, List<Cells> rows) {
-        boolean hasNext = rows.size() == reading.plan().query().query().limit().orElseThrow();
+        Query query = reading.plan().query().query();
+        boolean hasNext =
+                query.nearest().isEmpty() && rows.size() == query.limit().orElseThrow();
         List<Cells> shown = hasNext ? rows.subList(0, rows.size() - 1) : rows;
         return new Page<>(rows(reading, shown), hasNext, reading.cursors(shown));
     }

@@ -53,6 +53,7 @@ record ServedTable(
         SharedState shared = stores.join(location);
         Analyzer analyzer = new Analyzer(catalogs, options.limits());
         shared.unroutable().declare(analyzer::declared);
+        shared.uses().declare(analyzer::declaredUses);
         TableControl control = TableControl.start(
                 shared,
                 hasTarget || catalogs.legacy() == null,
@@ -86,7 +87,13 @@ record ServedTable(
                 sync,
                 control.migration(new Sampler(catalogs, control.syncGates()), () -> stores.running(name)),
                 new SessionTable(
-                        analyzer, readRoutes, results, leased, shared.unroutable(), write -> track(writes, write)),
+                        analyzer,
+                        readRoutes,
+                        results,
+                        leased,
+                        shared.unroutable(),
+                        shared.uses(),
+                        write -> track(writes, write)),
                 writes);
     }
 

@@ -51,6 +51,15 @@ final class SessionTables {
                     .forEach((table, reason) -> moved.put(new TableDirectory.Name(keyspace, table), reason));
             keyspaces.add(keyspace);
         }
-        directory = new TableDirectory(open, moved);
+        Map<TableDirectory.Name, String> refused = new HashMap<>(moved);
+        moved.forEach((table, reason) ->
+                unrouted.getMetadata().getKeyspace(CqlIdentifier.fromInternal(table.keyspace())).stream()
+                        .filter(known -> !open.containsKey(table))
+                        .flatMap(known ->
+                                known.getViewsOnTable(CqlIdentifier.fromInternal(table.table())).keySet().stream())
+                        .forEach(view -> refused.put(
+                                new TableDirectory.Name(table.keyspace(), view.asInternal()),
+                                "it is a view of " + table.table() + ", and " + reason)));
+        directory = new TableDirectory(open, refused);
     }
 }

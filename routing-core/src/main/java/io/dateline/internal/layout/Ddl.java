@@ -46,7 +46,7 @@ public final class Ddl {
         /** What a comment says besides its label. */
         static String strip(String comment) {
             Matcher label = COMMENT.matcher(comment);
-            return label.lookingAt() ? comment.substring(label.end()) : comment;
+            return label.lookingAt() ? comment.substring(label.end()) : AccessPathDdl.ViewLabel.strip(comment);
         }
     }
 
@@ -63,7 +63,7 @@ public final class Ddl {
         return targetSchema(table, buckets, table.spec().target().slot());
     }
 
-    private static Schema targetSchema(Table table, int buckets, Layout.Slot slot) {
+    public static Schema targetSchema(Table table, int buckets, Layout.Slot slot) {
         List<Schema.Column> columns = IntStream.range(0, table.size())
                 .mapToObj(i -> targetColumn(table, i))
                 .toList();

@@ -58,21 +58,25 @@ final class Overflow {
     }
 
     boolean hasRangeFor(RowKey key, long time) {
-        return rangesOf(key.partition()).anyMatch(times -> times.contains(time));
+        return rangesOf(table.logical().baseKey(key).partition()).anyMatch(times -> times.contains(time));
     }
 
     /** The times for which a partition's rows are here, ascending and apart. Only those that overlap are given. */
     List<TimeRange> timesOf(PartitionKey partition, TimeRange overlapping) {
         List<TimeRange> times = new ArrayList<>(gaps);
         if (besidePeriods.overlaps(overlapping)) {
-            rangesOf(partition).forEach(range -> times.add(range.intersect(besidePeriods)));
+            // A view's partition may have rows of any shard.
+            (table.logical().isView() ? byShard.values().stream().flatMap(List::stream) : rangesOf(partition))
+                    .forEach(range -> times.add(range.intersect(besidePeriods)));
         }
         times.removeIf(range -> !range.overlaps(overlapping));
         return times.size() < 2 ? times : TimeRange.union(times);
     }
 
     private Stream<TimeRange> rangesOf(PartitionKey partition) {
-        return Stream.of(OverflowRange.EVERY_SHARD, OverflowRange.shardOf(table.logical(), partition))
+        return Stream.of(
+                        OverflowRange.EVERY_SHARD,
+                        OverflowRange.shardOf(table.logical().base(), partition))
                 .flatMap(shard -> byShard.getOrDefault(shard, List.of()).stream());
     }
 }

@@ -12,6 +12,7 @@ import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.Split;
 import io.dateline.StoreException;
+import io.dateline.internal.model.AccessPath;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.Clustering;
 import io.dateline.internal.model.CqlValues;
@@ -25,6 +26,7 @@ import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.SchemaMismatch;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.model.View;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -38,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +80,7 @@ public final class PhysicalTable implements Cells.Decoder {
     private final String cql;
     private final Map<PutCql.Ttl, PutCql> puts = new EnumMap<>(PutCql.Ttl.class);
     private final BitSet unfrozenLists = new BitSet();
+    private final Map<AccessPath, String> signatures = new ConcurrentHashMap<>();
 
     /**
      * Maps the logical table onto the columns that the store has.
@@ -128,7 +132,7 @@ public final class PhysicalTable implements Cells.Decoder {
             stored.add(type);
             formats.add(format.orElse(ColumnFormat.Same.INSTANCE));
         }
-        this.keyRefusal = Ddl.primaryKey(expected).equals(Ddl.primaryKey(actual))
+        this.keyRefusal = logical.isView() || Ddl.primaryKey(expected).equals(Ddl.primaryKey(actual))
                 ? firstRefusal(logical.keySize())
                 : misfit("has the key %s, but needs %s".formatted(Ddl.primaryKey(actual), Ddl.primaryKey(expected)));
         this.types = List.copyOf(stored);
@@ -223,6 +227,55 @@ public final class PhysicalTable implements Cells.Decoder {
             }
         }
         return new PhysicalTable(other, address, actual, buckets(), limits, misfits.adding(unsure));
+    }
+
+    /** Whether one of the logical table's indexes or views can be used here. */
+    public boolean has(AccessPath path) {
+        return nameOf(path) != null;
+    }
+
+    /** Refuses unless the table {@link #has} an index or view. */
+    public void checkHas(AccessPath path) {
+        refuse(has(path) ? null : lacking(path));
+    }
+
+    /** The name that an index or view has in the store; null if it cannot be used. */
+    public @Nullable String nameOf(AccessPath path) {
+        return misfits.paths().names().get(signatures.computeIfAbsent(path, AccessPath::signature));
+    }
+
+    /**
+     * This table's share of one of the logical table's views. The slot and the bucket come last in its key, so they
+     * change neither its partitions nor its order, and no read needs to know of them.
+     */
+    public PhysicalTable view(Table view) {
+        View definition = requireNonNull(view.asView());
+        String name = nameOf(definition);
+        return new PhysicalTable(
+                view,
+                new Address(
+                        role(),
+                        address.keyspace(),
+                        Objects.requireNonNullElse(name, view.name()),
+                        period(),
+                        isOverflow()),
+                definition.schemaOver(actual),
+                1,
+                limits,
+                name != null ? misfits : misfits.adding(Map.of(view.column(0).name(), lacking(definition))));
+    }
+
+    private String lacking(AccessPath path) {
+        return "Table %s: %s cannot be read through the %s. %s"
+                .formatted(
+                        logical.name(),
+                        this,
+                        path,
+                        misfits.paths()
+                                .refusals()
+                                .getOrDefault(
+                                        path.signature(),
+                                        "It does not have that, and the others do. Create it there too."));
     }
 
     public Table logical() {

@@ -9,7 +9,7 @@ import io.dateline.Dialect;
 public record Release(Dialect dialect, Version version) {
 
     /** Whether this is Cassandra, of a version or later. */
-    boolean isCassandra(String since) {
+    public boolean isCassandra(String since) {
         return dialect == Dialect.CASSANDRA && version.compareTo(requireNonNull(Version.parse(since))) >= 0;
     }
 

@@ -18,7 +18,7 @@ public final class TableOptions {
     private final Map<TableOption, OptionValue> values = new EnumMap<>(TableOption.class);
     private final Map<TableOption, String> notes = new EnumMap<>(TableOption.class);
 
-    /** A table's row in {@code system_schema.tables}, and its store. */
+    /** The row of a table or a view in {@code system_schema}, and its store. */
     public record Model(Row options, Release store) {}
 
     /**
@@ -27,16 +27,7 @@ public final class TableOptions {
      * @throws ConfigurationException if the settings have an option that the target does not
      */
     public TableOptions(TableConfig spec, @Nullable Model model, Release target) {
-        this.target = target;
-        if (model != null) {
-            OptionTranslation translation = new OptionTranslation(model.options(), model.store(), target);
-            values.putAll(translation.carried());
-            notes.putAll(translation.notes());
-        }
-        if (target.dialect() == Dialect.SCYLLADB) {
-            // In its default mode ScyllaDB ignores gc_grace_seconds, by which the journal's age is bounded.
-            values.put(TableOption.TOMBSTONE_GC, new OptionValue.Entries(Map.of("mode", "timeout")));
-        }
+        this(model, target);
         new OptionSettings(spec).values().forEach((option, value) -> {
             if (!option.existsIn(target)) {
                 throw new ConfigurationException(
@@ -47,6 +38,20 @@ public final class TableOptions {
             values.merge(option, value, TableOptions::overridden);
             notes.remove(option);
         });
+    }
+
+    /** The options of a view, to which no settings apply. */
+    public TableOptions(@Nullable Model model, Release target) {
+        this.target = target;
+        if (model != null) {
+            OptionTranslation translation = new OptionTranslation(model.options(), model.store(), target);
+            values.putAll(translation.carried());
+            notes.putAll(translation.notes());
+        }
+        if (target.dialect() == Dialect.SCYLLADB) {
+            // In its default mode ScyllaDB ignores gc_grace_seconds, by which the journal's age is bounded.
+            values.put(TableOption.TOMBSTONE_GC, new OptionValue.Entries(Map.of("mode", "timeout")));
+        }
     }
 
     /** A sentence for each of the model's options that new tables do not get. */

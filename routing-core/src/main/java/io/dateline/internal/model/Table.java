@@ -7,6 +7,7 @@ import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dateline.Condition;
 import io.dateline.InvalidRequestException;
 import io.dateline.Schema;
 import io.dateline.TableSpec;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,9 @@ public final class Table {
     private final Schema schema;
     private final Map<String, Long> drops;
     private final long latestDrop;
+    private final List<AccessPath> accessPaths;
+    private final Map<String, Table> views = new HashMap<>();
+    private final @Nullable Origin origin;
     private final CodecRegistry codecs;
     private final List<String> names;
     private final Map<String, Integer> numbers = new HashMap<>();
@@ -44,13 +49,38 @@ public final class Table {
     private final Cache<List<List<?>>, RowShape> projections =
             Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
-    /** A table that has never lost a column. */
+    /** What makes a table a view: its definition, its base table, and its own number for each of that table's key columns. */
+    private record Origin(View view, Table base, List<Integer> baseKey) {}
+
+    /** A table that has never lost a column, and has no index or view. */
     public Table(TableSpec spec, Schema schema, CodecRegistry codecs) {
-        this(spec, schema, Map.of(), codecs);
+        this(spec, schema, Map.of(), List.of(), codecs);
     }
 
-    /** Takes the table's {@link #drops}. */
-    public Table(TableSpec spec, Schema schema, Map<String, Long> drops, CodecRegistry codecs) {
+    /** Takes the table's {@link #drops} and its {@link #accessPaths}. */
+    public Table(
+            TableSpec spec,
+            Schema schema,
+            Map<String, Long> drops,
+            List<AccessPath> accessPaths,
+            CodecRegistry codecs) {
+        this(spec, schema, drops, accessPaths, codecs, null);
+        for (AccessPath path : accessPaths) {
+            if (path instanceof View view && this.names.containsAll(view.comparedColumns())) {
+                views.put(view.name(), tableOf(view));
+            }
+        }
+    }
+
+    private Table(
+            TableSpec spec,
+            Schema schema,
+            Map<String, Long> drops,
+            List<AccessPath> accessPaths,
+            CodecRegistry codecs,
+            @Nullable Origin origin) {
+        this.accessPaths = List.copyOf(accessPaths);
+        this.origin = origin;
         this.drops = Map.copyOf(drops);
         this.latestDrop = drops.values().stream().reduce(Long.MIN_VALUE, Math::max);
         this.spec = TableConfig.of(spec);
@@ -77,6 +107,24 @@ public final class Table {
         this.accounts = rules.accounts();
         this.compressed = rules.compressed(drops.keySet());
         rules.checkLayouts(time);
+    }
+
+    private Table tableOf(View view) {
+        Schema own = view.schemaOver(schema);
+        List<String> ownNames = own.columns().stream().map(Schema.Column::name).toList();
+        Set<String> ownCompressed = ownNames.stream()
+                .skip(view.key().size())
+                .filter(name -> isCompressed(indexOf(name)))
+                .collect(Collectors.toSet());
+        List<Integer> baseKey =
+                names.subList(0, keySize).stream().map(ownNames::indexOf).toList();
+        return new Table(
+                spec.ofView(view.name(), ownCompressed),
+                own,
+                drops,
+                List.of(),
+                codecs,
+                new Origin(view, this, baseKey));
     }
 
     public TableConfig spec() {
@@ -106,6 +154,47 @@ public final class Table {
     /** The greatest of the {@link #drops}, or {@link Long#MIN_VALUE}. */
     public long latestDrop() {
         return latestDrop;
+    }
+
+    /** Its indexes, and the views that are routed with it. */
+    public List<AccessPath> accessPaths() {
+        return accessPaths;
+    }
+
+    /** The index that answers a condition on a column; null if none does. IN stands for equality. */
+    public @Nullable Index index(int column, Condition.Operator operator) {
+        for (AccessPath path : accessPaths) {
+            if (path instanceof Index index
+                    && index.column().equals(names.get(column))
+                    && index.answers(operator, column(column).type())) {
+                return index;
+            }
+        }
+        return null;
+    }
+
+    /** One of its views, as a table that can be read; null if it has none of that exact name. */
+    public @Nullable Table view(String name) {
+        return views.get(name);
+    }
+
+    /** The view that this table is; null for a table of its own. */
+    public @Nullable View asView() {
+        return origin == null ? null : origin.view();
+    }
+
+    public boolean isView() {
+        return origin != null;
+    }
+
+    /** The table whose routes and layout place this one's rows. It is this one, unless this is a view. */
+    public Table base() {
+        return origin == null ? this : origin.base();
+    }
+
+    /** The key that a row has in the {@link #base}. */
+    public RowKey baseKey(RowKey key) {
+        return origin == null ? key : RowKey.of(origin.base(), Lists.lazily(origin.baseKey(), key::get));
     }
 
     public CodecRegistry codecs() {

@@ -54,6 +54,29 @@ public record TableConfig(
         return acknowledged.stream().anyMatch(typed -> typed.strip().equalsIgnoreCase(name));
     }
 
+    /** The settings of a view of this table. Its partitions have no slots or buckets, and belong to no one account. */
+    TableConfig ofView(String view, Set<String> itsCompressed) {
+        return new TableConfig(
+                view,
+                keyspace,
+                time,
+                timeUnit,
+                zone,
+                null,
+                null,
+                Layout.of(legacy.split()),
+                Layout.of(target.split()),
+                itsCompressed,
+                upkeep,
+                null,
+                Set.of(),
+                Set.of(),
+                Map.of(),
+                legacyRetired,
+                null,
+                null);
+    }
+
     /** Only the builder makes a spec. */
     public static TableConfig of(TableSpec spec) {
         return (TableConfig) spec;

@@ -61,7 +61,11 @@ public record Plan(
         query.selection()
                 .residual()
                 .forEach(filter -> stages.add(
-                        "filter on " + query.table().column(filter.column()).name()));
+                        filter.inStore() != null && filter.inStore().index() != null
+                                ? "look-up in " + filter.inStore().index()
+                                : "filter on "
+                                        + query.table().column(filter.column()).name()));
+        asked.nearest().ifPresent(nearest -> stages.add(nearest.toString()));
         asked.perPartitionLimit().ifPresent(rows -> stages.add("per partition limit " + rows));
         if (query.grouping() != null) {
             stages.add("aggregate in the client");
@@ -133,6 +137,6 @@ public record Plan(
                             : "")
                     + ", " + lookup.pages().first() + " rows at first";
         }
-        return step instanceof Step.Scan scan ? "scan of " + scan.table() : null;
+        return step instanceof Step.Scan scan ? (query.usesIndex() ? "index of " : "scan of ") + scan.table() : null;
     }
 }

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Arranges a query's slices so that rows arrive in the order it needs, and as few as possible are read to no use. */
@@ -193,8 +194,9 @@ public final class Planner {
                 && !query.delivery().reversed();
         double width = 0;
         for (Slice slice : stage) {
-            int perStatement =
-                    inKeyOrder && isWide(slice) ? Math.min(slice.partitions().size(), Capabilities.IN_VALUES) : 1;
+            int perStatement = inKeyOrder && isWide(slice) && !query.usesIndex()
+                    ? Math.min(slice.partitions().size(), Capabilities.IN_VALUES)
+                    : 1;
             width += isSparse(slice) ? 0 : slice.width() / slice.ranges().size() / perStatement;
         }
         List<Step> steps = new ArrayList<>();
@@ -218,7 +220,16 @@ public final class Planner {
     private List<Step.Lookup> lookups(Slice slice, Step.PageSize pages) {
         Lookups lookups =
                 new Lookups(slice, topology(slice.table()), query.delivery().reversed(), pages);
+        if (query.usesIndex()) {
+            return lookups.apart().stream().flatMap(Planner::byRange).toList();
+        }
         return isWide(slice) || isSparse(slice) ? lookups.together() : lookups.apart();
+    }
+
+    private static Stream<Step.Lookup> byRange(Step.Lookup lookup) {
+        return lookup.ranges().stream()
+                .map(range -> new Step.Lookup(
+                        lookup.table(), lookup.partitions(), List.of(range), lookup.keep(), lookup.pages()));
     }
 
     private static boolean spansLogicalPartitions(Step.Lookup lookup) {

@@ -29,11 +29,17 @@ public record Remainder(List<PartitionKey> partitions, List<KeyRange> ranges) {
         // ones.
         int leading =
                 query.delivery() instanceof Delivery.ByClustering by ? Math.min(by.columns(), clustering.size()) : 0;
+        // A column cannot have both a range and a condition for its index. Rows that come twice are dropped later.
+        int usable = Math.min(
+                clustering.size(),
+                query.selection().firstIndexedColumn() - query.table().partitionSize());
+        Clustering shared = clustering.prefix(Math.min(leading, usable));
         return List.of(
-                new Remainder(partitions.subList(0, own), after(query, clustering.prefix(leading), false)),
-                new Remainder(partitions.subList(own, next), after(query, clustering, false)),
+                new Remainder(partitions.subList(0, own), after(query, shared, usable < leading)),
                 new Remainder(
-                        partitions.subList(next, partitions.size()), after(query, clustering.prefix(leading), true)));
+                        partitions.subList(own, next),
+                        after(query, clustering.prefix(usable), usable < clustering.size())),
+                new Remainder(partitions.subList(next, partitions.size()), after(query, shared, true)));
     }
 
     /** The index of the first selected partition that is not before a row's. */

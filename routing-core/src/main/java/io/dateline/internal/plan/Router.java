@@ -4,6 +4,7 @@ import io.dateline.Phase;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
@@ -58,7 +59,7 @@ public final class Router {
         Set<Phase> phases = EnumSet.noneOf(Phase.class);
         Consumer<Timeline> during =
                 timeline -> timeline.during(selection.times()).forEach(segment -> phases.add(segment.phase()));
-        if (selection.isScan()) {
+        if (selection.isScan() || table.isView()) {
             routes.distinct().forEach(during);
         } else {
             selection.partitions().forEach(partition -> during.accept(routes.of(table, partition)));
@@ -123,14 +124,30 @@ public final class Router {
         IdentityHashMap<Timeline, List<Stretch>> known = new IdentityHashMap<>(4);
         Map<Stretch, List<PartitionKey>> byStretch = new LinkedHashMap<>();
         boolean timeInPartition = table.fixesTime(table.partitionSize());
+        List<Stretch> ofAnyAccount = table.isView() ? stretchesOfAnyAccount() : null;
         for (PartitionKey partition : partitions) {
-            for (Stretch stretch : known.computeIfAbsent(routes.of(table, partition), Router::stretches)) {
+            for (Stretch stretch : ofAnyAccount != null
+                    ? ofAnyAccount
+                    : known.computeIfAbsent(routes.of(table, partition), Router::stretches)) {
                 if (!timeInPartition || stretch.times().contains(table.timeOf(partition))) {
                     byStretch.computeIfAbsent(stretch, key -> new ArrayList<>()).add(partition);
                 }
             }
         }
         return byStretch;
+    }
+
+    /** A view's partition may have rows of any account, so it is read in each store that serves one. */
+    private List<Stretch> stretchesOfAnyAccount() {
+        List<Stretch> all = routes.distinct().stream()
+                .flatMap(timeline -> stretches(timeline).stream())
+                .toList();
+        List<Stretch> joined = new ArrayList<>();
+        Lists.groups(all, Stretch::role)
+                .forEach((role, own) -> TimeRange.union(
+                                own.stream().map(Stretch::times).toList())
+                        .forEach(times -> joined.add(new Stretch(role, times))));
+        return joined;
     }
 
     private static List<Stretch> stretches(Timeline timeline) {

@@ -40,7 +40,10 @@ record Scans(
             return new Step.Union(Lists.lazily(
                     tables,
                     physical -> new Step.Union(Lists.lazily(
-                            topology(physical).tokenSpans(SPANS / tables.size()),
+                            // An index is searched anew for each span.
+                            query.usesIndex()
+                                    ? List.of(TokenSpan.ALL)
+                                    : topology(physical).tokenSpans(SPANS / tables.size()),
                             span -> scan(physical, span, null)))));
         }
         Table table = query.table();
@@ -50,11 +53,15 @@ record Scans(
             int order = key == null ? 1 : compareWithHomeOf(key, physical);
             if (key != null && order == 0) {
                 PhysicalPartitionKey partition = physical.partitionOf(key);
-                for (KeyRange rest : KeyRange.ALL.after(table, key.clustering(), false, false)) {
-                    steps.add(new Step.Lookup(
-                            physical, List.of(partition), List.of(rest), TimeRange.ALL, pages(physical)));
+                // A key column cannot have both a look-up's condition and one for its index.
+                boolean looksUpRest = query.selection().firstIndexedColumn() >= table.keySize();
+                if (looksUpRest) {
+                    for (KeyRange rest : KeyRange.ALL.after(table, key.clustering(), false, false)) {
+                        steps.add(new Step.Lookup(
+                                physical, List.of(partition), List.of(rest), TimeRange.ALL, pages(physical)));
+                    }
                 }
-                steps.add(scan(physical, TokenSpan.ALL, partition));
+                steps.add(scan(physical, TokenSpan.ALL, new Step.Start(partition, looksUpRest ? null : key)));
             } else if (order > 0) {
                 steps.add(scan(physical, TokenSpan.ALL, null));
             }
@@ -78,8 +85,8 @@ record Scans(
                 : Long.compare(physical.period().from(), time);
     }
 
-    private Step scan(PhysicalTable physical, TokenSpan span, @Nullable PhysicalPartitionKey afterPartition) {
-        return new Step.Scan(physical, span, afterPartition, pages(physical));
+    private Step scan(PhysicalTable physical, TokenSpan span, Step.@Nullable Start start) {
+        return new Step.Scan(physical, span, start, pages(physical));
     }
 
     private Step.PageSize pages(PhysicalTable physical) {

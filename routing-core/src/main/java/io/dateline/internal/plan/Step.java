@@ -3,6 +3,7 @@ package io.dateline.internal.plan;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.PhysicalPartitionKey;
+import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.store.TokenSpan;
@@ -14,6 +15,11 @@ public sealed interface Step {
 
     /** Rows per page: the first page, and the most that later ones grow to. */
     record PageSize(int first, int largest) {}
+
+    /** A read of one physical table. */
+    sealed interface Leaf extends Step {
+        PhysicalTable table();
+    }
 
     /**
      * One statement. Either its partitions differ in one column, or its ranges in their last, which becomes an IN.
@@ -28,7 +34,7 @@ public sealed interface Step {
             List<KeyRange> ranges,
             TimeRange keep,
             PageSize pages)
-            implements Step {
+            implements Leaf {
 
         /** A time that holds every row that it can give. */
         public TimeRange times() {
@@ -51,11 +57,17 @@ public sealed interface Step {
     /**
      * A span of one table's partitions, less the rows that are routed to the other store.
      *
-     * @param afterPartition if not null, the span begins after this partition
+     * @param start if not null, the span begins there
      */
     record Scan(
-            PhysicalTable table, TokenSpan span, @Nullable PhysicalPartitionKey afterPartition, PageSize pages)
-            implements Step {}
+            PhysicalTable table, TokenSpan span, @Nullable Start start, PageSize pages) implements Leaf {}
+
+    /**
+     * Where a scan goes on.
+     *
+     * @param afterRow a row of the partition, if the rest of that is to be read too
+     */
+    record Start(PhysicalPartitionKey partition, @Nullable RowKey afterRow) {}
 
     /** Each step's rows follow those of the step before. */
     record Concat(List<Step> steps) implements Step {}

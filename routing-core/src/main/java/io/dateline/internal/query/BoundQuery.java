@@ -38,11 +38,15 @@ public record BoundQuery(
         List<Integer> partitionColumns,
         List<Integer> outputs,
         RowShape shape,
-        List<Computed> computed) {
+        List<Computed> computed,
+        @Nullable VectorSearch search) {
 
     /** Resolves a query, or refuses it with an {@link InvalidRequestException}. */
     public static BoundQuery of(Table table, Query query, List<Computed> computed, Limits limits) {
         Selection selection = Selection.of(table, query.conditions(), limits);
+        VectorSearch search = query.nearest()
+                .map(nearest -> VectorSearch.of(table, query, nearest))
+                .orElse(null);
         if (query.isAggregation()) {
             return new GroupBinder(table, query, computed).bind(selection);
         }
@@ -74,7 +78,12 @@ public record BoundQuery(
             int column = named >= 0 ? outputs.get(named) : table.indexOf(order.column());
             orders.add(Ordering.Key.of(column, table.column(column).type(), order));
         }
-        Delivery delivery = selection.isScan() ? scanDelivery(table, query) : Delivery.of(table, selection, orders);
+        if (search != null) {
+            orders.add(search.order(table));
+        }
+        Delivery delivery = search != null
+                ? new Delivery.Any()
+                : selection.isScan() ? scanDelivery(table, query) : Delivery.of(table, selection, orders);
         Ordering ordering = delivery instanceof Delivery.Any
                 ? new Ordering(
                         Lists.concat(orders, Ordering.byKey(table, 0, false).keys()))
@@ -83,7 +92,9 @@ public record BoundQuery(
         List<Integer> partitionColumns = query.perPartitionLimit().isPresent()
                 ? IntStream.range(0, table.partitionSize()).boxed().toList()
                 : List.of();
-        boolean ranked = isInPieces(query) && ordering.keys().stream().anyMatch(key -> key.column() >= table.keySize());
+        boolean ranked = search == null
+                && isInPieces(query)
+                && ordering.keys().stream().anyMatch(key -> key.column() >= table.keySize());
         List<Integer> identity =
                 ranked ? IntStream.range(0, table.keySize()).boxed().toList() : List.of();
         return new BoundQuery(
@@ -97,12 +108,23 @@ public record BoundQuery(
                 partitionColumns,
                 outputs,
                 shape,
-                computed);
+                computed,
+                search);
     }
 
     /** Whether the order rests on values outside the key, which a cursor must not hold. */
     public boolean isRanked() {
         return !identity.isEmpty();
+    }
+
+    /** Whether a store gives rows that it holds but does not serve, so that each must be checked against the routes. */
+    public boolean meetsUnservedRows() {
+        return selection.isScan() || table.isView();
+    }
+
+    /** Whether the stores answer from an index, which takes no IN and gives no reversed order. */
+    public boolean usesIndex() {
+        return search != null || selection.usesIndex();
     }
 
     /** Whether the client must hold rows to put them in order. */

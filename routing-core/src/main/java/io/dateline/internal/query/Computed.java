@@ -2,6 +2,7 @@ package io.dateline.internal.query;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import io.dateline.internal.model.Table;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -9,8 +10,14 @@ import java.util.List;
  * column. Computed values are numbered after the table's columns.
  *
  * @param inputs the columns that must be stored as they are for the result to be right
+ * @param arguments the values of its markers
  */
-public record Computed(String name, String cql, DataType type, List<Integer> inputs) {
+public record Computed(String name, String cql, DataType type, List<Integer> inputs, List<ByteBuffer> arguments) {
+
+    public Computed with(List<ByteBuffer> values) {
+        return values.equals(arguments) ? this : new Computed(name, cql, type, inputs, values);
+    }
+
     /** The number of the column or computed value with this name. */
     static int indexOf(Table table, List<Computed> computed, String name) {
         for (int i = 0; i < computed.size(); i++) {

@@ -9,6 +9,7 @@ import io.dateline.InvalidRequestException;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlOrder;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Serialized;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.ValueEncoder;
@@ -23,8 +24,16 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A condition on {@code width} consecutive columns of a row, tested in the client. */
-public record Filter(int column, int width, Predicate<Cells> passes) {
+/**
+ * A condition on {@code width} consecutive columns of a row, as the client tests it.
+ *
+ * @param inStore the same for a store to apply; null if none can
+ */
+public record Filter(
+        int column,
+        int width,
+        Predicate<Cells> passes,
+        @Nullable StoreFilter inStore) {
 
     public static boolean all(List<Filter> filters, Cells row) {
         for (Filter filter : filters) {
@@ -38,10 +47,23 @@ public record Filter(int column, int width, Predicate<Cells> passes) {
     static Filter of(Table table, int column, DataType type, Condition condition) {
         Predicate<ByteBuffer> test = test(table, type, condition);
         boolean nullPasses = condition.operator() == Condition.Operator.IS_NULL;
-        return new Filter(column, 1, row -> {
-            ByteBuffer value = row.get(column);
-            return value == null ? nullPasses : test.test(value);
-        });
+        return new Filter(
+                column,
+                1,
+                row -> {
+                    ByteBuffer value = row.get(column);
+                    return value == null ? nullPasses : test.test(value);
+                },
+                null);
+    }
+
+    /** A condition on one of the table's own columns. */
+    static Filter ofColumn(Table table, int column, Condition condition) {
+        return new Filter(
+                column,
+                1,
+                of(table, column, table.column(column).type(), condition).passes(),
+                StoreFilter.of(table, column, condition));
     }
 
     /** Takes a condition with at least one operand, all of them {@linkplain Serialized.Tuple tuples}. */
@@ -54,7 +76,8 @@ public record Filter(int column, int width, Predicate<Cells> passes) {
                 column,
                 tuples.get(0).size(),
                 row -> row.get(column) != null
-                        && tuples.stream().anyMatch(tuple -> holds.test(compare(table, column, row, tuple))));
+                        && tuples.stream().anyMatch(tuple -> holds.test(compare(table, column, row, tuple))),
+                null);
     }
 
     private static int compare(Table table, int first, Cells row, List<ByteBuffer> tuple) {
@@ -89,18 +112,15 @@ public record Filter(int column, int width, Predicate<Cells> passes) {
             case LT, LE, GT, GE -> comparison(table, type, condition, holds(operator));
             case CONTAINS ->
                 CqlValues.isCollection(type)
-                        ? element(
-                                table,
-                                type,
-                                condition,
-                                CqlValues.partTypes(type).size() - 1)
+                        ? element(table, type, condition)
                         : text(table, type, condition, String::contains);
-            case CONTAINS_KEY -> {
+            case CONTAINS_KEY, CONTAINS_ENTRY -> {
                 if (!(type instanceof MapType)) {
                     throw unsuited(table, type, condition);
                 }
-                yield element(table, type, condition, 0);
+                yield element(table, type, condition);
             }
+            case LIKE -> text(table, type, condition, Filter::isLike);
             case STARTS_WITH -> text(table, type, condition, String::startsWith);
             case ENDS_WITH -> text(table, type, condition, String::endsWith);
         };
@@ -113,14 +133,43 @@ public record Filter(int column, int width, Predicate<Cells> passes) {
         return value -> holds.test(order.compare(value, operand));
     }
 
-    private static Predicate<ByteBuffer> element(Table table, DataType type, Condition condition, int part) {
-        List<DataType> types = CqlValues.partTypes(type);
-        ByteBuffer operand = operands(table, types.get(part), condition).get(0);
-        return value -> {
-            List<@Nullable ByteBuffer> parts = CqlValues.split(type, CqlValues.canonical(type, value));
-            return IntStream.range(0, parts.size())
-                    .anyMatch(i -> i % types.size() == part && operand.equals(parts.get(i)));
+    /** The type of each of an operator's operands, for a column of a type. */
+    static List<DataType> operandTypes(DataType type, Condition.Operator operator) {
+        List<DataType> parts = CqlValues.isCollection(type) ? CqlValues.partTypes(type) : List.of(type);
+        return switch (operator) {
+            case CONTAINS -> parts.subList(parts.size() - 1, parts.size());
+            case CONTAINS_KEY -> parts.subList(0, 1);
+            case CONTAINS_ENTRY -> parts;
+            default -> List.of(type);
         };
+    }
+
+    static ByteBuffer encode(Table table, Condition condition, int operand, DataType type) {
+        return new ValueEncoder(table.name(), condition.column(), type, table.codecs())
+                .encode(condition.values().get(operand));
+    }
+
+    /** An element has one part, or in a map two. The operands are those that it must have, from the first that is tested on. */
+    private static Predicate<ByteBuffer> element(Table table, DataType type, Condition condition) {
+        int parts = CqlValues.partTypes(type).size();
+        int first = condition.operator() == Condition.Operator.CONTAINS ? parts - 1 : 0;
+        List<DataType> types = operandTypes(type, condition.operator());
+        List<ByteBuffer> operands = IntStream.range(0, types.size())
+                .mapToObj(i -> CqlValues.canonical(types.get(i), encode(table, condition, i, types.get(i))))
+                .toList();
+        return value -> Lists.chunks(CqlValues.split(type, CqlValues.canonical(type, value)), parts).stream()
+                .anyMatch(element ->
+                        element.subList(first, first + operands.size()).equals(operands));
+    }
+
+    private static boolean isLike(String text, String pattern) {
+        boolean anyStart = pattern.startsWith("%");
+        String rest = anyStart ? pattern.substring(1) : pattern;
+        if (rest.endsWith("%")) {
+            String part = rest.substring(0, rest.length() - 1);
+            return anyStart ? text.contains(part) : text.startsWith(part);
+        }
+        return anyStart ? text.endsWith(rest) : text.equals(rest);
     }
 
     private static Predicate<ByteBuffer> text(

@@ -107,7 +107,8 @@ final class GroupBinder {
                 partition,
                 IntStream.range(0, names.size()).boxed().toList(),
                 shape,
-                computed);
+                computed,
+                null);
     }
 
     /** A group that is known by other values is known to a cursor by the key of its first row. */

@@ -23,7 +23,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * The rows that conditions select, divided into what the stores can look up and what the client must test.
+ * The rows that conditions select, divided into what the primary key leads to and what is tested on each row.
  *
  * @param keyValues the values, ascending, of each leading key column that is fixed by equality or IN; empty for a scan
  * @param partitions in key order
@@ -102,6 +102,22 @@ public record Selection(
 
     public boolean isScan() {
         return keyValues.isEmpty();
+    }
+
+    /** Whether an index answers one of the conditions. */
+    public boolean usesIndex() {
+        return firstIndexedColumn() < Integer.MAX_VALUE;
+    }
+
+    /** The least column with a condition that an index answers; {@link Integer#MAX_VALUE} if there is none. */
+    public int firstIndexedColumn() {
+        int first = Integer.MAX_VALUE;
+        for (Filter filter : residual) {
+            if (filter.inStore() != null && filter.inStore().index() != null) {
+                first = Math.min(first, filter.column());
+            }
+        }
+        return first;
     }
 
     /** Whether all selected rows have one value in a column. */
@@ -224,8 +240,8 @@ public record Selection(
 
     private static List<Filter> filters(Table table, Map<Integer, List<Condition>> conditions) {
         List<Filter> filters = new ArrayList<>();
-        conditions.forEach((column, onColumn) -> onColumn.forEach(condition ->
-                filters.add(Filter.of(table, column, table.column(column).type(), condition))));
+        conditions.forEach((column, onColumn) ->
+                onColumn.forEach(condition -> filters.add(Filter.ofColumn(table, column, condition))));
         return filters;
     }
 }

@@ -1,31 +1,22 @@
 package io.dateline.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
+import io.dateline.InvalidRequestException;
 import io.dateline.Limits;
-import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.Lists;
-import io.dateline.internal.model.Role;
-import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.model.TimeAxis;
-import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.plan.Plan;
 import io.dateline.internal.plan.Step;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Cursor;
 import io.dateline.internal.query.Delivery;
-import io.dateline.internal.query.Filter;
 import io.dateline.internal.query.Grouping;
 import io.dateline.internal.query.Ordering;
 import io.dateline.internal.query.Rank;
 import io.dateline.internal.route.Routes;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the sources that run a plan: fetch, merge, then shape. */
@@ -36,29 +27,21 @@ final class Pipeline {
     private final Plan plan;
     private final BoundQuery query;
     private final Table table;
-    private final Select.Factory selects;
-    private final SuppliedRows.@Nullable Access supplied;
-    private final Requests requests;
-    private final BitSet columns;
+    private final Leaves leaves;
     private final Ordering mergeOrder;
     private @Nullable RankedSort ranking;
 
     Pipeline(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests) {
-        this.supplied = supplied;
-        this.selects = selects;
+
         this.plan = plan;
         this.query = plan.query();
         this.table = query.table();
-        this.requests = requests;
-        this.columns = query.neededColumns();
+        this.leaves = new Leaves(plan, selects, supplied, requests);
         this.mergeOrder = plan.mergeOrder();
-        if (query.selection().isScan()) {
-            columns.set(0, table.keySize());
-        }
     }
 
     Source build(Limits limits) {
-        Source rows = open(plan.root(), plan.readsAhead());
+        Source rows = query.search() == null ? open(plan.root(), plan.readsAhead()) : new NearestRows(plan, leaves);
         Grouping grouping = query.grouping();
         if (grouping != null) {
             rows = new Groups(table, grouping, limits.maxGroups()).over(rows);
@@ -95,7 +78,11 @@ final class Pipeline {
     IntFunction<String> cursors(List<Cells> given) {
         BoundQuery asked = query;
         Routes routes = plan.routes();
-        if (ranking == null) {
+        if (query.search() != null) {
+            return index -> {
+                throw new InvalidRequestException(table.name(), "a vector search has no cursors. Raise its limit.");
+            };
+        } else if (ranking == null) {
             return index -> Cursor.of(asked, routes, given.get(index));
         }
         List<Rank> ranks = new ArrayList<>(List.of(ranking.start()));
@@ -105,20 +92,12 @@ final class Pipeline {
 
     private Source open(Step step, boolean ahead) {
         if (step instanceof Step.Lookup lookup) {
-            return lookup(lookup, lookup.pages(), ahead);
+            return leaves.open(lookup, lookup.pages(), mergeOrder, ahead);
         } else if (step instanceof Step.Scan scan) {
-            if (supplied != null && scan.table().role() == Role.LEGACY) {
-                return FilteredSource.filter(supplied.scan(requests), row -> keeps(scan.table(), row));
-            }
-            return new Pages(
-                    requests,
-                    selects.of(scan, columns, query.computed()),
-                    scan.pages(),
-                    ahead,
-                    row -> keeps(scan.table(), row));
+            return leaves.open(scan, ahead);
         } else if (step instanceof Step.Probe probe) {
             // A supplied legacy's lookups are sorted anyway.
-            boolean sorted = supplied != null && probe.lookup().table().role() == Role.LEGACY;
+            boolean sorted = leaves.isSupplied(probe.lookup().table());
             return sorted ? open(probe.lookup(), ahead) : probe(probe.lookup(), ahead);
         } else if (step instanceof Step.Merge merge) {
             return new Merge(Lists.lazily(merge.steps(), child -> open(child, ahead)), mergeOrder);
@@ -129,40 +108,6 @@ final class Pipeline {
         }
         Step.Take take = (Step.Take) step;
         return FilteredSource.window(open(take.step(), false), 0, take.rows());
-    }
-
-    private Source lookup(Step.Lookup lookup, Step.PageSize pages, boolean ahead) {
-        if (supplied != null && lookup.table().role() == Role.LEGACY) {
-            return FilteredSource.filter(
-                    supplied.lookup(lookup, mergeOrder, requests), row -> keeps(lookup.table(), row));
-        }
-        TimeAxis time = lookup.keep().equals(TimeRange.ALL) ? null : table.time();
-        BitSet needed = columns;
-        Predicate<Cells> keep = row -> keeps(lookup.table(), row);
-        if (time != null) {
-            needed = (BitSet) columns.clone();
-            needed.set(time.column());
-            keep = keep.and(row -> lookup.keep().contains(time.millisOf(requireNonNull(row.get(time.column())))));
-        }
-        return new Pages(
-                requests,
-                selects.of(lookup, needed, query.computed(), query.delivery().reversed()),
-                pages,
-                ahead,
-                keep);
-    }
-
-    /** A scan meets rows that a store holds but does not serve; a lookup is planned never to. */
-    private boolean keeps(PhysicalTable from, Cells row) {
-        return (!query.selection().isScan() || serves(from, row.key(table)))
-                && Filter.all(query.selection().residual(), row);
-    }
-
-    private boolean serves(PhysicalTable from, RowKey key) {
-        return Role.primaryIn(plan.routes().phaseOf(table, key)) == from.role()
-                && (!from.isOverflow()
-                        || from.equals(
-                                requireNonNull(plan.tables().get(from.role())).homeOf(key, table.timeOf(key))));
     }
 
     private Source probe(Step.Lookup together, boolean ahead) {
@@ -192,6 +137,6 @@ final class Pipeline {
                 return open(new Step.Merge(apart), ahead);
             }
         };
-        return probe.over(lookup(together, new Step.PageSize(PROBE_ROWS + 1, PROBE_ROWS + 1), false));
+        return probe.over(leaves.open(together, new Step.PageSize(PROBE_ROWS + 1, PROBE_ROWS + 1), mergeOrder, false));
     }
 }

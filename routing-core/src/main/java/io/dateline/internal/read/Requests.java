@@ -6,6 +6,8 @@ import com.datastax.oss.driver.api.core.DriverTimeoutException;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.layout.Release;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
@@ -47,6 +49,11 @@ final class Requests {
                 select.table().name(),
                 () -> select.page(store, options, Math.min(rows, largestPage), pagingState),
                 Deadline.in(PATIENCE_WITH_THROTTLING)));
+    }
+
+    Release releaseOf(PhysicalTable table) {
+        StoreClient store = requireNonNull(stores.get(table.role()));
+        return new Release(store.capabilities().dialect(), store.schema().version());
     }
 
     <T> CompletableFuture<T> track(Supplier<CompletableFuture<T>> start) {

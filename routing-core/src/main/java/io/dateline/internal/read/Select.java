@@ -1,5 +1,6 @@
 package io.dateline.internal.read;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
@@ -7,9 +8,11 @@ import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.dateline.InvalidRequestException;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.CqlValues;
@@ -19,9 +22,12 @@ import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.plan.Step;
 import io.dateline.internal.query.Computed;
+import io.dateline.internal.query.StoreFilter;
+import io.dateline.internal.query.VectorSearch;
 import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -30,6 +36,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The statement for a leaf of a plan, and the mapping of its rows onto the logical table. */
@@ -38,12 +45,14 @@ final class Select {
     private static final int PLANNED_ROW_BYTES = 1024;
 
     private static final int ROWS_OF_UNKNOWN_SIZE = 100;
+    private static final Duration AVOIDANCE = Duration.ofMinutes(10);
 
     private final PhysicalTable table;
     private final Text text;
     private final List<@Nullable ByteBuffer> values;
     private final @Nullable PhysicalPartitionKey routingKey;
     private final @Nullable ByteBuffer[] known;
+    private final int nearest;
 
     /**
      * All that decides a statement's text.
@@ -51,6 +60,8 @@ final class Select {
      * @param keyColumns how many of the physical key's first columns are fixed
      * @param inColumn which of them has an IN; -1 for none
      * @param more any further conditions
+     * @param filters whether any of those is on more than the key
+     * @param searched the column whose nearest vectors are asked for; -1 for none
      */
     private record Shape(
             PhysicalTable table,
@@ -59,7 +70,9 @@ final class Select {
             int keyColumns,
             int inColumn,
             List<String> more,
-            boolean reversed) {
+            boolean filters,
+            boolean reversed,
+            int searched) {
 
         /** Whether the statement fixes a partition-key column, which then need not be fetched. */
         boolean knows(int column) {
@@ -67,8 +80,26 @@ final class Select {
         }
     }
 
-    /** CQL, the logical number of each column that it fetches, and the size of its rows when last seen, or 0. */
-    private record Text(String cql, List<Integer> fetched, AtomicInteger rowBytes) {}
+    /**
+     * CQL, and what has been learnt of it.
+     *
+     * @param fetched the logical number of each column that it fetches
+     * @param rowBytes the size of its rows when last seen, or 0
+     * @param avoided until when a statement with fewer filters is sent in its place
+     */
+    private record Text(String cql, List<Integer> fetched, AtomicInteger rowBytes, AtomicReference<Deadline> avoided) {}
+
+    /**
+     * What a statement asks of the rows that its key or tokens lead to.
+     *
+     * @param nearest how many rows a search is for
+     */
+    record Request(
+            BitSet columns,
+            List<Computed> computed,
+            List<StoreFilter> filters,
+            @Nullable VectorSearch search,
+            int nearest) {}
 
     /** Makes statements, remembering their texts. */
     static final class Factory {
@@ -77,7 +108,7 @@ final class Select {
                 .executor(Runnable::run)
                 .build(Select::text);
 
-        Select of(Step.Lookup lookup, BitSet columns, List<Computed> computed, boolean reversed) {
+        Select of(Step.Lookup lookup, Request request, boolean reversed) {
             PhysicalPartitionKey partition = lookup.partitions().get(0);
             KeyRange range = lookup.ranges().get(0);
             List<@Nullable ByteBuffer> values =
@@ -96,31 +127,68 @@ final class Select {
                 values.set(in, CqlValues.join(DataTypes.listOf(DataTypes.BLOB), operands));
             }
             List<String> bounds = lookup.table().boundsCql(range, values);
-            Shape shape = new Shape(
+            return of(
                     lookup.table(),
-                    columns,
-                    computed,
+                    request,
                     keyColumns,
                     in,
                     bounds,
-                    reversed && lookup.partitions().size() == 1);
-            return new Select(shape, texts.get(shape), values, partition);
+                    reversed && lookup.partitions().size() == 1,
+                    values,
+                    partition);
         }
 
-        Select of(Step.Scan scan, BitSet columns, List<Computed> computed) {
+        Select of(Step.Scan scan, Request request) {
             List<String> partition = scan.table().partitionCql();
             List<@Nullable ByteBuffer> values = new ArrayList<>();
             List<String> conditions = scan.span().conditions(partition, values);
-            PhysicalPartitionKey after = scan.afterPartition();
-            if (after != null) {
-                conditions.add("token(%s) > token(%s)"
+            Step.Start start = scan.start();
+            if (start != null) {
+                conditions.add("token(%s) %s token(%s)"
                         .formatted(
                                 String.join(", ", partition),
+                                start.afterRow() == null ? ">" : ">=",
                                 String.join(", ", Collections.nCopies(partition.size(), "?"))));
-                after.addTo(values);
+                start.partition().addTo(values);
             }
-            Shape shape = new Shape(scan.table(), columns, computed, 0, -1, conditions, false);
-            return new Select(shape, texts.get(shape), values, null);
+            return of(scan.table(), request, 0, -1, conditions, false, values, null);
+        }
+
+        /** Adds what the request asks for to the conditions and values so far. */
+        private Select of(
+                PhysicalTable table,
+                Request request,
+                int keyColumns,
+                int in,
+                List<String> conditions,
+                boolean reversed,
+                List<@Nullable ByteBuffer> values,
+                @Nullable PhysicalPartitionKey partition) {
+            List<Computed> computed = new ArrayList<>(request.computed().size());
+            for (Computed value : request.computed()) {
+                computed.add(value.with(List.of()));
+            }
+            Lists.reversed(request.computed()).forEach(value -> values.addAll(0, value.arguments()));
+            for (StoreFilter filter : request.filters()) {
+                conditions.add(table.columnCql(filter.column()) + filter.relation());
+                values.addAll(filter.values());
+            }
+            VectorSearch search = request.search();
+            if (search != null) {
+                values.add(search.vector());
+                values.add(CqlValues.encode(TypeCodecs.INT, request.nearest()));
+            }
+            Shape shape = new Shape(
+                    table,
+                    request.columns(),
+                    computed,
+                    keyColumns,
+                    in,
+                    conditions,
+                    !request.filters().isEmpty(),
+                    reversed,
+                    search == null ? -1 : search.column());
+            return new Select(shape, texts.get(shape), values, partition, request.nearest());
         }
 
         private static int inColumn(Step.Lookup lookup, PhysicalPartitionKey first, int keyColumns) {
@@ -132,7 +200,12 @@ final class Select {
     }
 
     private Select(
-            Shape shape, Text text, List<@Nullable ByteBuffer> values, @Nullable PhysicalPartitionKey partition) {
+            Shape shape,
+            Text text,
+            List<@Nullable ByteBuffer> values,
+            @Nullable PhysicalPartitionKey partition,
+            int nearest) {
+        this.nearest = nearest;
         this.table = shape.table();
         this.text = text;
         this.values = values;
@@ -154,8 +227,8 @@ final class Select {
         return store.bind(text.cql(), values).thenApply(builder -> {
             BoundStatementBuilder page = options.applyTo(builder)
                     .setIdempotence(true)
-                    .setConsistencyLevel(store.readLevel(options.consistency()))
-                    .setPageSize(rows)
+                    .setConsistencyLevel(nearest > 0 ? options.levelOfSearch() : store.readLevel(options.consistency()))
+                    .setPageSize(Math.max(rows, nearest))
                     .setPagingState(pagingState);
             return (routingKey == null ? page : page.setRoutingKey(routingKey.toArray())).build();
         });
@@ -165,6 +238,15 @@ final class Select {
     int rowsThatFit(int planned) {
         int rowBytes = text.rowBytes().get();
         return rowBytes == 0 ? ROWS_OF_UNKNOWN_SIZE : (int) Math.max(1, (long) planned * PLANNED_ROW_BYTES / rowBytes);
+    }
+
+    /** Whether a store has lately failed to apply this statement's filters. */
+    boolean isAvoided() {
+        return !requireNonNull(text.avoided().get()).hasPassed();
+    }
+
+    void avoid() {
+        text.avoided().set(Deadline.in(AVOIDANCE));
     }
 
     void measure(AsyncResultSet page) {
@@ -214,14 +296,18 @@ final class Select {
         shape.more().forEach(where::add);
         String order = shape.reversed()
                 ? " ORDER BY " + table.columnCql(clustering) + (logical.isDescending(clustering) ? " ASC" : " DESC")
-                : "";
+                : shape.searched() >= 0 ? " ORDER BY " + table.columnCql(shape.searched()) + " ANN OF ? LIMIT ?" : "";
         return new Text(
                 fetched.stream()
                         .map(column -> column < logical.size()
                                 ? table.columnCql(column)
                                 : cqlOf(shape.computed().get(column - logical.size()), table))
-                        .collect(joining(", ", "SELECT ", " FROM " + table.cql() + where + order)),
+                        .collect(joining(
+                                ", ",
+                                "SELECT ",
+                                " FROM " + table.cql() + where + order + (shape.filters() ? " ALLOW FILTERING" : ""))),
                 fetched,
-                new AtomicInteger());
+                new AtomicInteger(),
+                new AtomicReference<>(Deadline.in(Duration.ZERO)));
     }
 }

@@ -80,7 +80,7 @@ public final class Routes {
 
     /** The phase of the row with this primary key. */
     public Phase phaseOf(Table table, RowKey key) {
-        return of(table, key.partition()).phaseAt(table.timeOf(key));
+        return of(table.base(), table.baseKey(key).partition()).phaseAt(table.timeOf(key));
     }
 
     public AccountMap<Timeline> timelines() {

@@ -1,21 +1,17 @@
 package io.dateline.internal.session;
 
 import io.dateline.internal.bind.Binder;
+import io.dateline.internal.control.gates.AccessPathUses;
 import io.dateline.migration.UnroutableStatement;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement is to one version of a table. */
 sealed interface Analysis {
-    record Bound(Binder binder) implements Analysis {}
+    /** Takes its use of indexes or a view, if it has any. */
+    record Bound(Binder binder, AccessPathUses.@Nullable Use use) implements Analysis {}
 
-    /**
-     * It cannot be routed.
-     *
-     * @param indexed the columns that it needs an index on, if that is the reason
-     * @param mayBeInvalid whether no such index is known, so that a store's complaint is the better error
-     */
-    record Unroutable(UnroutableStatement statement, Set<String> indexed, boolean mayBeInvalid) implements Analysis {}
+    /** It cannot be routed. */
+    record Unroutable(UnroutableStatement statement) implements Analysis {}
 
     /**
      * It does not suit the table as this instance knows it. A store's own error is the better one, if there is any.

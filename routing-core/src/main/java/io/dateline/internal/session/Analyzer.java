@@ -2,7 +2,6 @@ package io.dateline.internal.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.InvalidRequestException;
 import io.dateline.Limits;
 import io.dateline.Split;
@@ -12,23 +11,20 @@ import io.dateline.internal.bind.Terms;
 import io.dateline.internal.bind.UnroutableException;
 import io.dateline.internal.bind.WriteBinder;
 import io.dateline.internal.catalog.Catalogs;
-import io.dateline.internal.catalog.SourceCatalog;
+import io.dateline.internal.control.gates.AccessPathUses;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.CqlText;
-import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.AccessPath;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.model.SchemaMismatch;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TableConfig;
-import io.dateline.internal.store.StoreClient;
 import io.dateline.migration.UnroutableStatement;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Decides whether statements on one table can be routed, and binds those that can. It makes no request. */
@@ -36,16 +32,42 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
 
     /** The statements that the table's settings declare, and that cannot be routed. */
     public List<UnroutableStatement> declared() {
-        Table table = catalogs.table();
         List<UnroutableStatement> unroutable = new ArrayList<>();
-        table.spec().statements().forEach((name, cql) -> {
-            if (analyze(table, new CqlText(cql), true) instanceof Analysis.Unroutable found) {
+        eachDeclared((name, analysis) -> {
+            if (analysis instanceof Analysis.Unroutable found) {
                 UnroutableStatement statement = found.statement();
                 unroutable.add(
                         new UnroutableStatement(name, statement.cql(), statement.reason(), statement.needsOneTable()));
             }
         });
         return unroutable;
+    }
+
+    /** The statements that the table's settings declare, and that need an index or a view. */
+    public List<AccessPathUses.Use> declaredUses() {
+        List<AccessPathUses.Use> uses = new ArrayList<>();
+        eachDeclared((name, analysis) -> {
+            if (analysis instanceof Analysis.Bound bound && bound.use() != null) {
+                uses.add(new AccessPathUses.Use(name, bound.use().paths()));
+            }
+        });
+        return uses;
+    }
+
+    private void eachDeclared(BiConsumer<String, Analysis> action) {
+        Table table = catalogs.table();
+        table.spec().statements().forEach((name, cql) -> {
+            CqlText text = new CqlText(cql);
+            action.accept(name, analyze(subjectOf(table, text), text, true));
+        });
+    }
+
+    /** The view of a table that a statement reads, or else the table. */
+    static Table subjectOf(Table table, CqlText text) {
+        Table view = text.kind() == CqlText.Kind.SELECT && !text.tables().isEmpty()
+                ? table.view(text.tables().get(0).name())
+                : null;
+        return view == null ? table : view;
     }
 
     Analysis analyze(Table table, CqlText text, boolean storeInUtc) {
@@ -64,10 +86,10 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
         try {
             Terms terms = new Terms(text.text(), new Scalars(storeInUtc));
             if (parsed instanceof Cql.Select select) {
-                return ofSelect(text, new SelectBinder(table, text.text(), select, terms));
+                return ofSelect(table, text, new SelectBinder(table, select, terms));
             }
             if (parsed instanceof Cql.Modification modification) {
-                return new Analysis.Bound(new WriteBinder(table, modification, terms, limits));
+                return new Analysis.Bound(new WriteBinder(table, modification, terms, limits), null);
             }
             return ((Cql.Batch) parsed)
                     .children().stream()
@@ -114,58 +136,29 @@ public record Analyzer(Catalogs catalogs, Limits limits) {
         String advice = needsOneTable
                 ? " Or move the whole table at once, from the beginning, so that one store can answer it."
                 : "";
-        return new Analysis.Unroutable(
-                new UnroutableStatement(name, cql, reason + advice, needsOneTable), Set.of(), false);
+        return new Analysis.Unroutable(new UnroutableStatement(name, cql, reason + advice, needsOneTable));
     }
 
-    /** The columns of a physical table that have an index, as far as the driver's metadata shows. */
-    static Set<String> indexed(StoreClient store, PhysicalTable physical) {
-        return store
-                .schema()
-                .cached()
-                .flatMap(keyspace -> keyspace.getTable(CqlIdentifier.fromInternal(physical.name())))
-                .stream()
-                .flatMap(table -> table.getIndexes().values().stream())
-                .map(index -> CqlIdentifier.fromCql(
-                                index.getTarget().replaceFirst("^(?:keys|values|entries|full)\\((.*)\\)$", "$1"))
-                        .asInternal())
-                .collect(Collectors.toSet());
-    }
-
-    /** A look-up in an index must not become a scan, and an index may compare values in a way of its own. */
-    private Analysis ofSelect(CqlText text, SelectBinder binder) {
-        Set<String> indexed = binder.where().filtered();
-        Set<String> indexes = indexed.isEmpty() ? Set.of() : legacysIndexes();
-        // Without ALLOW FILTERING, only an index can make such a statement valid.
-        if (binder.select().allowFiltering() || !Collections.disjoint(indexed, indexes)) {
-            indexed.retainAll(indexes);
+    /** Without ALLOW FILTERING, only an index can make a condition outside the key valid. It must not become a scan. */
+    private static Analysis ofSelect(Table table, CqlText text, SelectBinder binder) {
+        List<String> filtered = binder.where().filtered();
+        if (!filtered.isEmpty()
+                && !binder.select().allowFiltering()
+                && binder.where().indexes().isEmpty()) {
+            return new Analysis.Invalid(
+                    new InvalidRequestException(
+                            "Table %s: no index of its own answers the condition on %s. Create one, in legacy unless that is retired."
+                                    .formatted(table.name(), String.join(", ", filtered)),
+                            new SchemaMismatch(Role.LEGACY)),
+                    null);
         }
-        if (indexed.isEmpty()) {
-            return new Analysis.Bound(binder);
-        }
-        String reason =
-                "A look-up in the index on %s cannot be routed. The target's tables get no index, so read by key."
-                        .formatted(String.join(", ", indexed));
-        return new Analysis.Unroutable(
-                unroutable(text, reason, false).statement(), indexed, Collections.disjoint(indexed, indexes));
+        List<String> paths = binder.accessPaths().stream().map(AccessPath::name).toList();
+        return new Analysis.Bound(binder, paths.isEmpty() ? null : new AccessPathUses.Use(text.redacted(), paths));
     }
 
-    private Set<String> legacysIndexes() {
-        SourceCatalog legacy = catalogs.legacy();
-        Set<String> indexes = new HashSet<>();
-        if (legacy != null) {
-            legacy.side().tables().tables().forEach(physical -> indexes.addAll(indexed(legacy.store(), physical)));
-        }
-        return indexes;
-    }
-
-    /** One that may use an index does not count, since the target has none. */
-    private boolean isReadOfPlainTables(Table table, CqlText text) {
-        TableConfig spec = table.spec();
-        Set<String> signsOfAnIndex = legacysIndexes();
-        signsOfAnIndex.addAll(List.of("like", "ann", "expr"));
+    private static boolean isReadOfPlainTables(Table table, CqlText text) {
+        TableConfig spec = table.base().spec();
         return text.kind() == CqlText.Kind.SELECT
-                && Collections.disjoint(text.wordsAfterTable(), signsOfAnIndex)
                 && spec.compressed().isEmpty()
                 && spec.supplied() == null
                 && Stream.of(spec.legacy(), spec.target())

@@ -16,9 +16,9 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.CqlText;
+import io.dateline.internal.cql.Expression;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
-import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.RequestOptions;
@@ -41,6 +41,7 @@ final class DirectRead {
     private final String cql;
     private final Cql.@Nullable Select select;
     private final LogicalColumns logical;
+    private final int selectorMarkers;
 
     /** The logical column behind each selector, where values must be converted. */
     private final List<Integer> converted;
@@ -54,6 +55,12 @@ final class DirectRead {
         this.cql = PhysicalCql.toRead(text, physical);
         this.select = (Cql.Select) PhysicalCql.parsed(text);
         this.logical = logical;
+        this.selectorMarkers = select == null
+                ? 0
+                : (int) select.selectors().stream()
+                        .flatMap(selector -> selector.expression().all())
+                        .filter(Expression.Marker.class::isInstance)
+                        .count();
         Table table = physical.logical();
         this.converted = select == null || physical.decoder() == null
                 ? List.of()
@@ -95,7 +102,8 @@ final class DirectRead {
         List<@Nullable ByteBuffer> all = values;
         if (row != null && !physical.layoutCql().isEmpty()) {
             List<ByteBuffer> partition = physical.partitionOf(row).values();
-            all = Lists.concat(partition.subList(row.partitionSize(), partition.size()), values);
+            all = new ArrayList<>(values);
+            all.addAll(selectorMarkers, partition.subList(row.partitionSize(), partition.size()));
         }
         List<@Nullable ByteBuffer> bound = all;
         // Preparing a text that has its values in it would cost a round trip for each.
@@ -129,12 +137,15 @@ final class DirectRead {
                 });
     }
 
-    private static <B extends StatementBuilder<B, ?>> B settings(
+    private <B extends StatementBuilder<B, ?>> B settings(
             B builder, Statement<?> statement, StoreClient store, @Nullable ByteBuffer state, Caller caller) {
         RequestOptions options = caller.options(statement);
         return options.applyTo(builder)
                 .setIdempotence(true)
-                .setConsistencyLevel(store.readLevel(options.consistency()))
+                .setConsistencyLevel(
+                        select != null && select.nearest() != null
+                                ? options.levelOfSearch()
+                                : store.readLevel(options.consistency()))
                 .setPageSize(caller.pageSize(statement))
                 .setPagingState(state);
     }

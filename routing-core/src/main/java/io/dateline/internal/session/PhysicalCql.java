@@ -45,7 +45,7 @@ final class PhysicalCql {
         }
     }
 
-    /** A read of a plain table, or of one physical partition. The markers for its slot and bucket come before all others. */
+    /** A read of a plain table, or of one physical partition. The markers for its slot and bucket begin its WHERE clause. */
     static String toRead(CqlText text, PhysicalTable physical) {
         PhysicalCql cql = new PhysicalCql(text, physical);
         cql.restrictLayout("?");

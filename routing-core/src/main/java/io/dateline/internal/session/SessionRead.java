@@ -23,8 +23,10 @@ import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.model.View;
 import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
+import io.dateline.internal.query.Computed;
 import io.dateline.internal.query.Cursor;
 import io.dateline.internal.query.Selection;
 import io.dateline.internal.route.Routes;
@@ -71,6 +73,7 @@ final class SessionRead {
     CompletableFuture<AsyncResultSet> run() {
         return owner.workers().then(routed.analysis(caller), analysis -> {
             binder = analysis instanceof Analysis.Bound bound ? (SelectBinder) bound.binder() : null;
+            owner.noteUse(analysis);
             if (owner.hasOwnTable()
                     && !Position.isDatelines(statement.getPagingState())
                     && !isSerial()
@@ -114,9 +117,13 @@ final class SessionRead {
         Selection selection = binder == null
                 ? null
                 : owner.queries().bind(table, query(), List.of()).selection();
-        if (selection == null || selection.isScan() || selection.partitions().size() > 1) {
+        if (selection == null
+                || table.isView()
+                || selection.isScan()
+                || selection.partitions().size() > 1) {
             throw new InvalidRequestException(
-                    table.name(), "a read at a serial level must name one partition, in CQL that can be routed.");
+                    table.name(),
+                    "a read at a serial level must name one partition of a table, in CQL that can be routed.");
         }
         return selection.partitions().isEmpty() || selection.ranges().isEmpty()
                 ? confirmed(this::phases, read)
@@ -156,13 +163,11 @@ final class SessionRead {
                     : null;
             if (physical == null
                     || (position != null && state == null)
+                    || !hasIndexes(physical)
                     || !canAnswer(side, routed.directRead(physical, caller))) {
                 return asQuery(routes, analysis, checked);
             } else if (role == Role.LEGACY && owner.hasOwnTable()) {
                 return untouched(phases, analysis);
-            } else if (analysis instanceof Analysis.Unroutable unroutable
-                    && !Analyzer.indexed(side.store(), physical).containsAll(unroutable.indexed())) {
-                throw routed.refusal(unroutable.statement());
             }
             Observation observation = owner.observeRead(phases);
             return followed(
@@ -171,6 +176,13 @@ final class SessionRead {
                             analysis)
                     .whenComplete((page, error) -> observation.end(error));
         });
+    }
+
+    /** A store that lacks an index would scan, and might compare in another way. A query knows what to do then. */
+    private boolean hasIndexes(PhysicalTable physical) {
+        return row != null
+                || (binder == null ? table.accessPaths() : binder.accessPaths())
+                        .stream().allMatch(path -> path instanceof View || physical.has(path));
     }
 
     /** Keyspaces lacks aggregates and much else, which a query does without. */
@@ -191,6 +203,7 @@ final class SessionRead {
             CompletableFuture<AsyncResultSet> read, Set<Phase> phases, Analysis analysis) {
         SelectBinder bound = binder;
         if (bound != null
+                && !table.isView()
                 && position == null
                 && (phases.contains(Phase.SHADOW_READ) || phases.contains(Phase.READ_TARGET))) {
             owner.queries().sample(() -> {
@@ -209,10 +222,9 @@ final class SessionRead {
                     ? moved()
                     : routed.refusal(((Analysis.Unroutable) analysis).statement());
         }
-        Selectors selectors = routed.selectors(bound.select(), checked);
-        if (!selectors.computed().isEmpty()
-                && table.legacyKind().hasOwnWriters()
-                && onlyPrimary(phases(routes)) != Role.TARGET) {
+        Selectors selectors = routed.selectors(bound, checked);
+        List<Computed> computed = selectors.computed(values);
+        if (!computed.isEmpty() && table.legacyKind().hasOwnWriters() && onlyPrimary(phases(routes)) != Role.TARGET) {
             throw new InvalidRequestException(
                     table.name(),
                     "its legacy is supplied as code, so only columns and their aggregates can be selected.");
@@ -220,7 +232,7 @@ final class SessionRead {
         Query selected = query().select(selectors.fields());
         int pageSize = caller.pageSize(statement);
         Position.AfterRow after = position instanceof Position.InStore stored
-                ? converted(stored, selected, selectors, routes)
+                ? converted(stored, selected, computed, routes)
                 : (Position.AfterRow) position;
         int remaining = after == null ? bound.limit(values) : after.remaining();
         if (remaining == 0) {
@@ -232,9 +244,17 @@ final class SessionRead {
                     table.name(),
                     "as in Cassandra, a query with ORDER BY and an IN on the partition key cannot be paged. Give it a LIMIT that fits one page.");
         }
-        Query page = selected.after(after == null ? null : after.cursor()).limit(Math.min(remaining, pageSize));
+        Query page = selected.after(after == null ? null : after.cursor());
+        if (page.nearest().isEmpty()) {
+            page = page.limit(Math.min(remaining, pageSize));
+        } else if (remaining < Integer.MAX_VALUE) {
+            // As in Cassandra, a vector search has one page.
+            page = page.limit(remaining);
+        } else {
+            throw new InvalidRequestException(table.name(), "a vector search needs a LIMIT.");
+        }
         return owner.queries()
-                .page(table, page, selectors.computed(), caller.options(statement), routes)
+                .page(table, page, computed, caller.options(statement), routes)
                 .thenApply(found -> {
                     Queue<List<@Nullable ByteBuffer>> rows =
                             new ArrayDeque<>(found.items().size());
@@ -248,8 +268,9 @@ final class SessionRead {
     }
 
     /** A scan's order belongs to the table that it began in, so only a read by key can go on in another. */
-    private Position.AfterRow converted(Position.InStore stored, Query selected, Selectors selectors, Routes routes) {
-        BoundQuery bound = owner.queries().bind(table, selected, selectors.computed());
+    private Position.AfterRow converted(
+            Position.InStore stored, Query selected, List<Computed> computed, Routes routes) {
+        BoundQuery bound = owner.queries().bind(table, selected, computed);
         CassandraPagingState state = bound.selection().partitions().stream()
                 .findFirst()
                 .filter(any -> stored.cassandra()
@@ -279,7 +300,7 @@ final class SessionRead {
         }
         return row != null
                 ? Set.of(routes.phaseOf(table, row))
-                : new Router(owner.queries().bind(table, query(), List.of()), routes).phases();
+                : new Router(owner.queries().bind(table, query().limit(1), List.of()), routes).phases();
     }
 
     private Query query() {
@@ -296,8 +317,7 @@ final class SessionRead {
 
     private static boolean mayGoDirect(Analysis analysis) {
         return !(analysis instanceof Analysis.Unroutable found)
-                || found.statement().needsOneTable()
-                || !found.indexed().isEmpty();
+                || found.statement().needsOneTable();
     }
 
     private static boolean isAllInLegacyStore(Routes routes) {

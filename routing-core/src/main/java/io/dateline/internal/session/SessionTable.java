@@ -8,6 +8,7 @@ import io.dateline.Phase;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.SourceCatalog;
 import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.control.gates.AccessPathUses;
 import io.dateline.internal.control.gates.UnroutableStatements;
 import io.dateline.internal.cql.CqlText;
 import io.dateline.internal.model.Table;
@@ -30,6 +31,7 @@ public final class SessionTable {
     private final Queries queries;
     private final Function<Table, LeasedWriter> writers;
     private final UnroutableStatements unroutable;
+    private final AccessPathUses uses;
     private final Consumer<CompletableFuture<?>> writesUnderWay;
     private volatile Version version;
 
@@ -61,6 +63,7 @@ public final class SessionTable {
             Queries queries,
             Function<Table, LeasedWriter> writers,
             UnroutableStatements unroutable,
+            AccessPathUses uses,
             Consumer<CompletableFuture<?>> writesUnderWay) {
         this.catalogs = analyzer.catalogs();
         this.analyzer = analyzer;
@@ -68,6 +71,7 @@ public final class SessionTable {
         this.queries = queries;
         this.writers = writers;
         this.unroutable = unroutable;
+        this.uses = uses;
         this.writesUnderWay = writesUnderWay;
         this.version = new Version(writers.apply(catalogs.table()));
     }
@@ -116,7 +120,9 @@ public final class SessionTable {
                         .get(
                                 text,
                                 absent -> new TableStatement(
-                                        this, present.writer().table(), text));
+                                        this,
+                                        Analyzer.subjectOf(present.writer().table(), text),
+                                        text));
     }
 
     /** Whether legacy is the application's own table, under its own name, so that a statement can go to it as it is. */
@@ -133,14 +139,26 @@ public final class SessionTable {
                 && legacy.side().names().periodOf(name).isPresent();
     }
 
+    boolean hasView(String name) {
+        return catalogs.table().view(name) != null;
+    }
+
     Observation observeRead(Set<Phase> phases) {
         LeasedWriter any = version.writer();
         return Observation.begin(
                 any.observer(), any.table().spec().qualifiedName(), Observer.Operation.READ, () -> phases);
     }
 
+    /** Notes a statement that needs an index or a view. */
+    void noteUse(Analysis analysis) {
+        if (analysis instanceof Analysis.Bound bound && bound.use() != null) {
+            uses.note(bound.use());
+        }
+    }
+
     /** Notes a statement that cannot be routed, given how it ended when it was run or prepared. A typing error holds no move. */
     void noteUnlessInvalid(Analysis analysis, @Nullable Throwable error) {
+        noteUse(analysis);
         UnroutableStatement found = analysis instanceof Analysis.Unroutable known && !DriverErrors.isInvalid(error)
                 ? known.statement()
                 : analysis instanceof Analysis.Invalid doubted && error == null ? doubted.ifAccepted() : null;
@@ -153,7 +171,7 @@ public final class SessionTable {
         Version present = version;
         String shape = text.shape();
         CompletableFuture<Definitions> known =
-                present.writer().table().equals(table) ? present.checks().getIfPresent(shape) : null;
+                present.writer().table().equals(table.base()) ? present.checks().getIfPresent(shape) : null;
         if (known != null && known.isDone() && !known.isCompletedExceptionally()) {
             return known;
         }
@@ -161,7 +179,7 @@ public final class SessionTable {
         // Another text's error may quote that text's values, so only a success is shared.
         CompletableFuture<Definitions> check =
                 known == null || known.isDone() ? asking.run() : known.exceptionallyCompose(other -> asking.run());
-        if (present.writer().table().equals(table)) {
+        if (present.writer().table().equals(table.base())) {
             present.checks().put(shape, check);
         }
         return check;

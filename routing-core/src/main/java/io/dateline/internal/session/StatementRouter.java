@@ -282,12 +282,15 @@ final class StatementRouter {
         return bounded(written, options);
     }
 
-    /** The next statement may use the new column, so the change is read before the caller is answered. */
+    /** The next statement may use the new column, index or view, so the change is read before the caller is answered. */
     private CompletableFuture<AsyncResultSet> changeSchema(Statement<?> statement, CqlText text) {
         return new Untouched(unrouted)
                 .send(statement)
                 .thenCompose(result -> Futures.all(tables.get().concernedBy(text).stream()
-                                .map(table -> table.catalogs().retries().lookAgain())
+                                .map(table -> table.catalogs()
+                                        .retries()
+                                        .lookAgain(TableDirectory.mayChangeAccessPaths(text)
+                                                && !table.routes().current().isAllIn(Phase.LEGACY)))
                                 .toList())
                         .handle((done, error) -> {
                             if (error != null) {
@@ -302,7 +305,10 @@ final class StatementRouter {
     private CompletableFuture<AsyncResultSet> noting(
             CompletableFuture<AsyncResultSet> answer, TableDirectory.Entry entry, CqlText text) {
         CompletableFuture<Analysis> analysis = Futures.attempt(() -> analysis(entry, text));
-        return analysis.isDone() && !analysis.isCompletedExceptionally() && analysis.join() instanceof Analysis.Bound
+        return analysis.isDone()
+                        && !analysis.isCompletedExceptionally()
+                        && analysis.join() instanceof Analysis.Bound bound
+                        && bound.use() == null
                 ? answer
                 : noting(answer, error -> note(entry, text, error));
     }

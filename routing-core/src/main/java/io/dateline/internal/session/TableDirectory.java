@@ -8,6 +8,7 @@ import io.dateline.Phase;
 import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.CqlText;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,7 @@ public final class TableDirectory {
 
     private final Map<Name, Supplier<SessionTable>> open;
     private final Map<Name, String> moved;
+    private final Map<String, List<Supplier<SessionTable>>> byKeyspace = new HashMap<>();
     private final LoadingCache<Name, Optional<Supplier<SessionTable>>> ownersOfParts;
 
     /** The exact names of a table and of the keyspace that the application has it in. */
@@ -38,6 +40,9 @@ public final class TableDirectory {
     public TableDirectory(Map<Name, Supplier<SessionTable>> open, Map<Name, String> moved) {
         this.open = Map.copyOf(open);
         this.moved = Map.copyOf(moved);
+        open.forEach((name, table) -> byKeyspace
+                .computeIfAbsent(name.keyspace(), absent -> new ArrayList<>())
+                .add(table));
         this.ownersOfParts = Caffeine.newBuilder()
                 .maximumSize(MOST_NAMES)
                 .executor(Runnable::run)
@@ -64,6 +69,14 @@ public final class TableDirectory {
                     table.name(),
                     "%s, but this instance has not opened it. Open it with the settings that it was moved with, before it is used."
                             .formatted(moved.get(name)));
+        }
+        if (statement.text().kind() == CqlText.Kind.SELECT) {
+            // Views come and go, so they are looked for each time.
+            for (Supplier<SessionTable> owner : byKeyspace.getOrDefault(name.keyspace(), List.of())) {
+                if (owner.get().hasView(name.table())) {
+                    return new Entry(owner.get(), keyspace, false);
+                }
+            }
         }
         return ownersOfParts
                 .get(name)
@@ -105,11 +118,17 @@ public final class TableDirectory {
         }
     }
 
-    /** The open tables whose columns a change of schema may concern. */
+    static boolean mayChangeAccessPaths(CqlText change) {
+        return change.redacted().matches("(?i)\\w+ (custom )?(index|materialized view)\\b.*");
+    }
+
+    /** The open tables whose schema a change of schema may concern. */
     List<SessionTable> concernedBy(CqlText change) {
         String text = change.text().toLowerCase(Locale.ROOT);
+        boolean dropsAccessPath = mayChangeAccessPaths(change) && text.contains("drop");
         return open.entrySet().stream()
                 .filter(table -> text.contains("type")
+                        || dropsAccessPath
                         || text.contains(table.getKey().table().toLowerCase(Locale.ROOT)))
                 .map(table -> table.getValue().get())
                 .toList();

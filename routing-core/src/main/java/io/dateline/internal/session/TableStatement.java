@@ -2,12 +2,11 @@ package io.dateline.internal.session;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.servererrors.SyntaxError;
 import io.dateline.InvalidRequestException;
+import io.dateline.internal.bind.SelectBinder;
 import io.dateline.internal.bind.Selectors;
 import io.dateline.internal.concurrent.Futures;
-import io.dateline.internal.cql.Cql;
 import io.dateline.internal.cql.CqlText;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Table;
@@ -74,9 +73,7 @@ final class TableStatement {
             Throwable failure = error == null ? null : Futures.unwrap(error);
             if (why instanceof Analysis.Unroutable unroutable) {
                 Throwable cause = failure == null ? null : failure.getCause();
-                boolean invalid = cause instanceof SyntaxError
-                        || (cause instanceof InvalidQueryException && unroutable.mayBeInvalid());
-                throw invalid ? new CompletionException(cause) : refusal(unroutable.statement());
+                throw cause instanceof SyntaxError ? new CompletionException(cause) : refusal(unroutable.statement());
             }
             throw new CompletionException(failure != null ? failure : ((Analysis.Invalid) why).error());
         });
@@ -88,13 +85,10 @@ final class TableStatement {
                 "this statement is refused, since it would reach one store or table alone. " + statement.reason());
     }
 
-    Selectors selectors(Cql.Select select, Definitions checked) {
+    Selectors selectors(SelectBinder binder, Definitions checked) {
         Selectors known = selectors;
         if (known == null) {
-            known = new Selectors(
-                    table,
-                    text.text(),
-                    select,
+            known = binder.selectors(
                     selector -> checked.selected().get(selector).getType());
             selectors = known;
         }

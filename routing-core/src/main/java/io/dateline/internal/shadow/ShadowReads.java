@@ -83,6 +83,9 @@ public final class ShadowReads implements AutoCloseable {
                         && (drawn || draws())
                         // Write times and TTLs may differ between stores that are equal.
                         && query.computed().isEmpty()
+                        // A view may lag behind its table, and a vector search is approximate.
+                        && !query.table().isView()
+                        && query.search() == null
                         && new Router(query, current).phases().stream().anyMatch(sampled)
                 ? new Sample(query, served, shadowed, this::offer)
                 : null;

@@ -42,4 +42,9 @@ public record RequestOptions(
                 .setExecutionProfile(profile)
                 .setTracing(tracing);
     }
+
+    /** A vector search reads one replica. At any other level a store warns, and the driver logs that with the vector. */
+    public ConsistencyLevel levelOfSearch() {
+        return consistency == null ? ConsistencyLevel.LOCAL_ONE : consistency;
+    }
 }

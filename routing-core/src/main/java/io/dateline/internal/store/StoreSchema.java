@@ -42,8 +42,8 @@ public final class StoreSchema {
     private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration REFRESH_TIMEOUT = Duration.ofSeconds(30);
     private static final Backoff ACTIVE_POLLS = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(2));
-    private static final Pattern CREATE_TABLE =
-            Pattern.compile("CREATE TABLE IF NOT EXISTS \\S+\\.\"?(\\w+)\"? .* WITH .*", Pattern.DOTALL);
+    private static final Pattern CREATE_TABLE = Pattern.compile(
+            "CREATE (?:TABLE|MATERIALIZED VIEW) IF NOT EXISTS \\S+\\.\"?(\\w+)\"? .* WITH .*", Pattern.DOTALL);
     private static final String KEYSPACES_PROPERTIES =
             "CUSTOM_PROPERTIES = {'ttl': {'status': 'enabled'}, 'client_side_timestamps': {'status': 'enabled'}}";
 

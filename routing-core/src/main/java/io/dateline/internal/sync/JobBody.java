@@ -1,6 +1,7 @@
 package io.dateline.internal.sync;
 
 import io.dateline.InvalidRequestException;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.survey.LegacyScan;
@@ -83,7 +84,9 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
                         LegacyScan.of(table.catalogs(), context),
                         lifetime,
                         Timing.of(table.gates().settings()))
-                .run(table.shared().unroutable().against(false).stream().toList());
+                .run(Lists.concat(
+                        table.shared().unroutable().against(false).stream().toList(),
+                        table.shared().unsupported()));
     }
 
     private Object each(BiFunction<SyncTable, ResolvedScope, Object> work) {

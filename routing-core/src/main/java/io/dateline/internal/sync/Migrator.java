@@ -129,7 +129,7 @@ final class Migrator {
         }
     }
 
-    /** Makes a move and waits for it. The wait begins afresh for each new reason to settle, such as another dead instance. */
+    /** Makes a move and waits for it. The wait begins afresh for each new reason to settle, such as another dead instance. A build is waited out. */
     private void move(List<TableBatch> batch, Phase phase) {
         Map<Mover, Move> moves = new LinkedHashMap<>();
         batch.forEach(table -> moves.put(
@@ -144,7 +144,9 @@ final class Migrator {
                 context.stoppably(() -> new GroupMove(moves).run(batch.get(0).patience()));
                 return;
             } catch (MoveHeldException e) {
-                if (e.hold().gate() != Hold.Gate.SETTLING || !awaited.add(e.hold())) {
+                boolean passes = e.hold().gate() == Hold.Gate.BUILDING
+                        || (e.hold().gate() == Hold.Gate.SETTLING && awaited.add(e.hold()));
+                if (!passes) {
                     throw e;
                 }
             }

@@ -112,6 +112,7 @@ final class MutationBinder {
 
     private Query search(Mutation.Delete delete) {
         return Query.where(delete.where().toArray(new Condition[0]))
+                .exactly()
                 .select(table.column(0).name());
     }
 

@@ -80,17 +80,13 @@ class GatesTest extends FleetTest {
     }
 
     @Test
-    void aMaterializedViewMustBeAcknowledged() {
-        String view = fleet.name + "_by_time";
-        stores.onLegacy("CREATE MATERIALIZED VIEW " + stores.inLegacy(view) + " AS SELECT * FROM "
-                + stores.inLegacy(fleet.name)
-                + " WHERE account IS NOT NULL AND at IS NOT NULL PRIMARY KEY (at, account)");
+    void codeThatBypassesDatelineMustBeAcknowledged() {
         Move move = Move.to(Phase.DUAL_WRITE, ALL);
-        Fleet.Instance unaware = fleet.start();
-        assertHeld(Gate.BYPASS, () -> unaware.move(move.forced()), view, "'acknowledge'");
+        Fleet.Instance unaware = fleet.start(fleet.spec().bypassedBy("reports"));
+        assertHeld(Gate.BYPASS, () -> unaware.move(move.forced()), "reports", "'acknowledge'");
 
-        fleet.restart(fleet.spec().acknowledge(view)).move(move);
-        assertThatThrownBy(() -> fleet.restart(fleet.spec())).hasMessageContaining(view);
+        fleet.restart(fleet.spec().bypassedBy("reports").acknowledge("reports")).move(move);
+        assertThatThrownBy(() -> fleet.restart(fleet.spec().bypassedBy("reports"))).hasMessageContaining("reports");
     }
 
     @Test

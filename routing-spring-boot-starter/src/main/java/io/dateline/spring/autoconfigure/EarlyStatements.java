@@ -1,5 +1,6 @@
 package io.dateline.spring.autoconfigure;
 
+import static org.awaitility.Awaitility.await;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.BatchStatement;
@@ -97,8 +98,7 @@ final class EarlyStatements {
         if (request instanceof SimpleStatement simple) {
             checkDrop(simple, unrouted);
         }
-        tablesOf(request, request.getKeyspace(), unrouted)
-                .distinct()
+        tablesOf(request, request.getKeyspace(), unrouted).map(table -> table.base(unrouted)).distinct()
                 .filter(table -> !String.valueOf(table.keyspace()).matches("system(_.*)?"))
                 .forEach(table -> admit(table, request, unrouted));
         return routed(unrouted).orElse(unrouted);

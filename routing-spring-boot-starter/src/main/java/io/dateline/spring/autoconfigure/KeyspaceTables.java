@@ -1,5 +1,8 @@
 package io.dateline.spring.autoconfigure;
 
+import com.datastax.oss.driver.api.core.cql.Row;
+import io.dateline.internal.layout.AccessPathDdl;
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
@@ -37,6 +40,25 @@ final class KeyspaceTables {
             }
         });
         return names;
+    }
+
+    /** The keyspace's views, each with its table, as the application knows them. Blocks. */
+    static Map<String, String> views(CqlSession session, CqlIdentifier keyspace) {
+        SimpleStatement query = SimpleStatement.newInstance(
+                        "SELECT view_name, base_table_name, comment FROM system_schema.views WHERE keyspace_name = ?", keyspace.asInternal())
+                .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE);
+        List<Row> rows = session.execute(query).all();
+        Map<String, String> comments = rows.isEmpty() ? Map.of() : comments(session, keyspace);
+        Map<String, String> tables = new HashMap<>();
+        for (Row view : rows) {
+            String table = requireNonNull(view.getString(1));
+            tables.put(
+                    AccessPathDdl.ViewLabel.of(Objects.toString(view.getString(2), ""))
+                            .map(AccessPathDdl.ViewLabel::view)
+                            .orElse(view.getString(0)),
+                    Ddl.Label.of(comments.getOrDefault(table, "")).map(Ddl.Label::table).orElse(table));
+        }
+        return tables;
     }
 
     /** A moved table that has its rows or its routes in this one, if there is any. Blocks. */

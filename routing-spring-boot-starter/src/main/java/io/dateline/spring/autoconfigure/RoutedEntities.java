@@ -21,13 +21,14 @@ import org.springframework.data.cassandra.core.mapping.SimpleUserTypeResolver;
 
 /** Finds the table of each repository. */
 record RoutedEntities(Settings settings, Sessions sessions, ConfigurableApplicationContext context) {
+
     List<RoutedEntity> annotated() {
         return RepositoryDefinition.all(context.getBeanFactory()).stream()
                 .flatMap(repository -> repository.annotation().map(routed -> annotated(repository, routed)).stream())
                 .toList();
     }
 
-    /** The repositories of a table that have no annotation, and are routed since their session is. */
+    /** The repositories of a table or a view that have no annotation, and are routed since their session is. */
     List<RoutedEntity> others(TableName table) {
         List<RoutedEntity> found = new ArrayList<>();
         for (RepositoryDefinition repository : RepositoryDefinition.all(context.getBeanFactory())) {

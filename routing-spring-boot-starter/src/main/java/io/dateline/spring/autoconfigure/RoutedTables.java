@@ -1,5 +1,7 @@
 package io.dateline.spring.autoconfigure;
 
+import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactory;
+import org.springframework.data.repository.core.support.RepositoryFactorySupport;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.ConfigurationException;
 import io.dateline.RoutedTable;
@@ -38,7 +40,12 @@ public final class RoutedTables implements SmartInitializingSingleton {
         opener.checkBypasses();
     }
 
-    RoutedRepositoryFactory factoryFor(Class<?> repository) {
+    RepositoryFactorySupport factoryFor(Class<?> repository) {
+        for (RoutedEntity ofView : plan.ofViews()) {
+            if (ofView.definition().type() == repository) {
+                return new CassandraRepositoryFactory(ofView.definition().template(context));
+            }
+        }
         RoutedEntity entity = plan.annotated().stream()
                 .filter(annotated -> annotated.definition().type() == repository)
                 .findFirst()

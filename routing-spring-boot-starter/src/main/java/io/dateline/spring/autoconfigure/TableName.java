@@ -42,6 +42,15 @@ record TableName(@Nullable String keyspace, String name) implements Comparable<T
         return keyspace == null ? session.getKeyspace() : Optional.of(CqlIdentifier.fromInternal(keyspace));
     }
 
+    /** The table of the view that has this name, as far as the driver's metadata shows; otherwise this one. */
+    TableName base(CqlSession session) {
+        return keyspaceIn(session)
+                .flatMap(session.getMetadata()::getKeyspace)
+                .flatMap(known -> known.getView(CqlIdentifier.fromInternal(name)))
+                .map(view -> new TableName(keyspace, view.getBaseTable().asInternal()))
+                .orElse(this);
+    }
+
     /** Why the table must not be used without its routes, as a clause, if it must not. Blocks. */
     Optional<String> needsRoutes(CqlSession unrouted) {
         return keyspaceIn(unrouted)

@@ -1,5 +1,6 @@
 package io.dateline.spring.autoconfigure;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.DriverException;
@@ -43,8 +44,12 @@ public final class TableOpener {
     /** An open table, with what its annotations said when it was opened. */
     private record Opened(RoutedTable rows, RoutedEntity.Shape shape) {}
 
-    /** The annotated repositories, and all the tables that are routed. */
-    record Plan(List<RoutedEntity> annotated, TableSelection selection) {
+    /**
+     * The annotated repositories of tables, and all the tables that are routed.
+     *
+     * @param ofViews the annotated repositories of views, which Spring Data serves over the routed session
+     */
+    record Plan(List<RoutedEntity> annotated, List<RoutedEntity> ofViews, Views views, TableSelection selection) {
         List<RoutedEntity> of(TableName table) {
             return annotated.stream()
                     .filter(entity -> entity.table().equals(table))
@@ -154,11 +159,21 @@ public final class TableOpener {
     }
 
     private Plan plan() {
-        List<RoutedEntity> annotated = entities.annotated();
+        Views views = new Views(sessions);
+        List<RoutedEntity> annotated = new ArrayList<>();
+        List<RoutedEntity> ofViews = new ArrayList<>();
+        for (RoutedEntity entity : entities.annotated()) {
+            boolean inLegacy = entity.source() == null
+                    && settings.tables().stream().noneMatch(entry -> entry.names(entity.table().name()) && !entry.isInLegacy());
+            (inLegacy && views.tableOf(entity.table()).isPresent() ? ofViews : annotated).add(entity);
+        }
         Set<TableName> declared = new TreeSet<>();
         annotated.forEach(entity -> declared.add(entity.table()));
         settings.rollups().forEach(name -> declared.add(new TableName(null, name)));
-        return new Plan(annotated, new TableSelection(settings, sessions, declared));
+        for (RoutedEntity entity : ofViews) {
+            views.tableOf(entity.table()).ifPresent(declared::add);
+        }
+        return new Plan(annotated, ofViews, views, new TableSelection(settings, sessions, declared));
     }
 
     private void checkUnchanged(TableName table, Opened early, Plan plan) {
@@ -199,6 +214,12 @@ public final class TableOpener {
         if (!own.legacyRetired() && annotated.stream().allMatch(entity -> entity.source() == null)) {
             repositories.addAll(entities.others(table));
             bypasses.of(table).forEach(spec::bypassedBy);
+            for (TableName view : plan.views().of(table)) {
+                if (own.acknowledge().stream().noneMatch(typed -> typed.strip().equalsIgnoreCase(view.name()))) {
+                    Stream.concat(entities.others(view).stream(), plan.ofViews().stream().filter(entity -> entity.table().equals(view)))
+                            .forEach(entity -> RepositoryStatements.of(entity.definition().type(), entity.mapping(), false).forEach(spec::statement));
+                }
+            }
         }
         repositories.forEach(entity -> RepositoryStatements.of(
                         entity.definition().type(),

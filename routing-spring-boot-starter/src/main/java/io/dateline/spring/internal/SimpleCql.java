@@ -59,12 +59,15 @@ public final class SimpleCql {
 
     /** A query with the statement's groups and order alone. */
     public static Query arrangement(Cql.Select select) {
+        if (select.nearest() != null) {
+            throw new InvalidRequestException("It is a vector search.");
+        }
         return Query.all()
                 .groupBy(select.groupBy().stream().map(SimpleCql::column).toArray(String[]::new))
                 .orderBy(select.orderBy().toArray(Order[]::new));
     }
 
-    /** The operator of LIKE depends on its pattern, and is given as that of a pattern which is open at both ends. */
+    
     public static Operator operator(Cql.Relation relation) {
         return switch (relation.comparison()) {
             case EQ, IN -> Operator.IN;
@@ -73,7 +76,8 @@ public final class SimpleCql {
             case LE -> Operator.LE;
             case GT -> Operator.GT;
             case GE -> Operator.GE;
-            case CONTAINS, LIKE -> Operator.CONTAINS;
+            case CONTAINS -> Operator.CONTAINS;
+case LIKE -> Operator.LIKE;
             case CONTAINS_KEY -> Operator.CONTAINS_KEY;
             case IS_NOT -> throw new InvalidRequestException("It has a condition with IS NOT.");
         };

@@ -1,6 +1,8 @@
 package io.dateline.internal.control.gates;
 
 import io.dateline.Phase;
+import io.dateline.StoreException;
+import io.dateline.internal.catalog.AccessPathStatus;
 import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.internal.control.record.RouteRecord;
@@ -99,6 +101,7 @@ public final class Gates {
         }
         // The journal is looked at before HANDOVER, to keep that short, and again before each later step.
         return hold.or(() -> stage.awaitsPreparation() ? instances.unprepared(state.version()) : Optional.empty())
+                .or(this::accessPaths)
                 .or(this::journal)
                 .or(() -> stage.forced() ? Optional.empty() : parked());
     }
@@ -153,6 +156,23 @@ public final class Gates {
 
     public Optional<Hold> silence() {
         return instances.silent();
+    }
+
+    /** What keeps the target from answering through the table's indexes and views. */
+    public Optional<Hold> accessPaths() {
+        try {
+            AccessPathStatus status = shared.catalogs().target().pathStatus();
+            if (!status.unsupported().isEmpty()) {
+                return hold(Gate.UNSUPPORTED, String.join(" ", shared.unsupported(status)));
+            }
+            return status.building().isEmpty()
+                    ? Optional.empty()
+                    : hold(
+                            Gate.BUILDING,
+                            "The target is still building %s. That needs every node.".formatted(status.building()));
+        } catch (StoreException e) {
+            return hold(Gate.TARGET, String.valueOf(e.getMessage()));
+        }
     }
 
     /** What a sampled read has found, if no verification has begun since. */

@@ -1,6 +1,7 @@
 package io.dateline.internal.control.gates;
 
 import io.dateline.Phase;
+import io.dateline.internal.catalog.AccessPathStatus;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Generation;
 import io.dateline.internal.catalog.SourceCatalog;
@@ -39,6 +40,7 @@ public record SharedState(
         Registrations members,
         CopyJobs copyJobs,
         UnroutableStatements unroutable,
+        AccessPathUses uses,
         Journal journal) {
 
     private static final RouteMap ONLY_TARGET = RouteMap.of(Track.of(Stage.atRestIn(Phase.TARGET)));
@@ -59,6 +61,7 @@ public record SharedState(
                 new Registrations(tables, owners, plane.membership(), plane.clock()),
                 new CopyJobs(tables, owner, plane.settings(), plane.tasks()),
                 new UnroutableStatements(catalogs::table, tables.list(owner, "unroutable")),
+                new AccessPathUses(tables.list(owner, "index-uses")),
                 new Journal(
                         catalogs::table, owner, tables.store(), plane.settings().writeDeadline(), plane.clock()));
     }
@@ -128,6 +131,17 @@ public record SharedState(
         return new RecordHead.Target(catalogs.target().id().orElseThrow(), from);
     }
 
+    /** Says of each index and view that the target cannot have why, and what depends on it. Asks the target. */
+    public List<String> unsupported() {
+        return unsupported(catalogs.target().pathStatus());
+    }
+
+    List<String> unsupported(AccessPathStatus status) {
+        return status.unsupported().entrySet().stream()
+                .map(path -> uses.explain(path.getKey(), path.getValue()))
+                .toList();
+    }
+
     /** Names what would go stale unnoticed past LEGACY, if there is any. */
     public Optional<String> unacknowledged() {
         TableConfig spec = table().spec();
@@ -137,7 +151,7 @@ public record SharedState(
             if (!legacy.store().session().isSchemaMetadataEnabled()) {
                 legacy.store().schema().refresh();
             }
-            names.addAll(legacy.views());
+            names.addAll(legacy.unroutedViews());
         }
         names.removeIf(spec::acknowledges);
         return names.isEmpty()

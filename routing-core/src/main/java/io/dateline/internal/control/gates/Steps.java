@@ -27,7 +27,8 @@ public final class Steps {
                 steps.add(stage.phase() + " to " + stage.next());
             } else if (Gates.yieldsToForce(hold)
                     || hold.gate() == Hold.Gate.CONFLICT
-                    || hold.gate() == Hold.Gate.UNROUTABLE) {
+                    || hold.gate() == Hold.Gate.UNROUTABLE
+                    || hold.gate() == Hold.Gate.UNSUPPORTED) {
                 // Waiting will not open this gate, and HANDOVER is no place to stay: it needs both stores.
                 Phase rest = stage.phase() == Phase.HANDOVER ? Phase.SHADOW_READ : stage.phase();
                 gates.leaveGroup(stage);

@@ -235,7 +235,8 @@ public final class Mover {
                             .against(proposal.map())
                             .map(reason -> new Hold(Gate.UNROUTABLE, reason)))
                     .or(gates::unfitInstances)
-                    .or(() -> targetDown);
+                    .or(() -> targetDown)
+                    .or(() -> gates.accessPaths().filter(hold -> hold.gate() != Gate.BUILDING));
         }
         // A later cutover moves the rows before it.
         ResolvedScope touched =

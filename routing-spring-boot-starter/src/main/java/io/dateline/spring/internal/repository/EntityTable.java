@@ -36,7 +36,7 @@ import org.springframework.data.domain.Sort;
 
 /** A routed table as one repository sees it: with its entity's mapping and its template's callbacks. */
 public final class EntityTable {
-    private static final Pattern INDEXED_PART = Pattern.compile("^(?:keys|values|entries|full)\\((.*)\\)$");
+    
 
     private final RoutedTable rows;
     private final @Nullable String keyspace;
@@ -106,14 +106,7 @@ public final class EntityTable {
         return rows.schema().columns().stream().anyMatch(column -> column.type().equals(DataTypes.COUNTER));
     }
 
-    /** Whether legacy's table has an index on one of the columns, as far as the driver's metadata shows now. */
-    boolean hasIndexOnAny(Set<String> columns) {
-        return inLegacy().stream()
-                .flatMap(table -> table.getIndexes().values().stream())
-                .map(index -> INDEXED_PART.matcher(index.getTarget()).replaceFirst("$1"))
-                .anyMatch(
-                        target -> columns.contains(CqlIdentifier.fromCql(target).asInternal()));
-    }
+    
 
     /** Whether all the rows are in LEGACY, in the application's own plain table. */
     boolean isAllInLegacy() {

@@ -27,9 +27,8 @@ import org.springframework.data.repository.query.parser.PartTree;
  * @param cql what Spring Data would send; null for a name with a keyword that it lacks
  * @param obstacle why the method is left to Spring Data; null if nothing says so yet
  * @param filtered the columns that it tests on each row which the key leads to
- * @param mayUseIndex whether Cassandra would answer it from an index on one of those
  */
-record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String> filtered, boolean mayUseIndex) {
+record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String> filtered) {
 
     /** Takes the method's {@code @Query} or named query, or null if its name is the query. */
     static MethodOutline of(Method method, @Nullable MarkedCql query, EntityMapping mapping, Schema schema) {
@@ -44,10 +43,10 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
             }
             checkResult(method);
             return cql == null
-                    ? new MethodOutline(null, null, Set.of(), false)
+                    ? new MethodOutline(null, null, Set.of())
                     : of(cql, Signature.allowsFiltering(method), mapping, schema);
         } catch (InvalidRequestException e) {
-            return new MethodOutline(cql, String.valueOf(e.getMessage()), Set.of(), false);
+            return new MethodOutline(cql, String.valueOf(e.getMessage()), Set.of());
         }
     }
 
@@ -57,17 +56,17 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
         }
         require(statement.table().name().equals(mapping.table()), "It is on another table.");
         Set<String> fixed = new TreeSet<>();
-        boolean negates = false;
+        
         for (Cql.Relation relation : statement.where()) {
             String column = SimpleCql.column(relation.left());
             SimpleCql.terms(relation).forEach(SimpleCql::requirePlain);
             if (SimpleCql.operator(relation) == Operator.IN) {
                 fixed.add(column);
             }
-            negates |= relation.comparison() == Cql.Comparison.NE;
+            
         }
         boolean mayScan = allowsFiltering;
-        boolean mayUseIndex = false;
+        
         if (statement instanceof Cql.Select select) {
             SimpleCql.fields(select);
             SimpleCql.arrangement(select);
@@ -76,15 +75,14 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
                     .forEach(SimpleCql::requirePlain);
             mayScan |= select.allowFiltering()
                     || (select.where().isEmpty() && select.orderBy().isEmpty());
-            mayUseIndex = !negates && select.orderBy().isEmpty();
+            
         } else {
             checkChange((Cql.Modification) statement);
         }
         if (!mayScan) {
             Criteria.requirePartitionKey(schema, fixed);
         }
-        Set<String> filtered = filtered(statement.where(), fixed, schema);
-        return new MethodOutline(cql, null, filtered, mayUseIndex && !filtered.isEmpty());
+        return new MethodOutline(cql, null, filtered(statement.where(), fixed, schema));
     }
 
     private static void checkChange(Cql.Modification change) {

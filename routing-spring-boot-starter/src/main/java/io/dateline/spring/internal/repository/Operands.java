@@ -36,7 +36,7 @@ record Operands(
                     : converting(column, () -> mapping.converter().convertToColumnType(value));
         }
         return switch (operator) {
-            case CONTAINS, CONTAINS_KEY, STARTS_WITH, ENDS_WITH ->
+            case CONTAINS, CONTAINS_KEY, STARTS_WITH, ENDS_WITH, LIKE ->
                 value == null ? null : attribute.element(value, operator == Operator.CONTAINS_KEY);
             default -> attribute.operand(value);
         };
@@ -54,18 +54,12 @@ record Operands(
         return new Condition(column, operator, stored);
     }
 
-    /** CQL's LIKE, which knows {@code %} only at the ends of the pattern. */
+    
     Condition like(@Nullable Object value) {
         if (!(value instanceof String pattern)) {
             throw new InvalidRequestException("LIKE on " + column + " needs a text pattern.");
         }
-        boolean anyStart = pattern.startsWith("%");
-        String rest = anyStart ? pattern.substring(1) : pattern;
-        if (rest.endsWith("%")) {
-            String text = rest.substring(0, rest.length() - 1);
-            return Condition.of(column, anyStart ? Operator.CONTAINS : Operator.STARTS_WITH, text);
-        }
-        return Condition.of(column, anyStart ? Operator.ENDS_WITH : Operator.IN, rest);
+        return Condition.of(column, Operator.LIKE, pattern);
     }
 
     /** The values of an argument to IN: a collection, an array or a single value. */

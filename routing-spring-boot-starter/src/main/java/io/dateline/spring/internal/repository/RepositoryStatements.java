@@ -1,5 +1,7 @@
 package io.dateline.spring.internal.repository;
 
+import java.util.Optional;
+import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.ConfigurationException;
@@ -25,7 +27,7 @@ import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.data.cassandra.repository.CassandraRepository;
 import org.springframework.data.repository.Repository;
 
-/** The statements that a repository sends through the session, so that those which cannot be routed hold a move before they have run. */
+/** The statements that a repository sends through the session, so that those which cannot be routed, or need what the target lacks, are known before they have run. */
 public final class RepositoryStatements {
     private static final String NAMED_QUERIES = "META-INF/cassandra-named-queries.properties";
 
@@ -59,8 +61,8 @@ public final class RepositoryStatements {
             String name = repositoryInterface.getSimpleName() + "." + method.getName();
             if (!ownImplementation || outline.obstacle() != null) {
                 add(statements, name, cql);
-            } else if (outline.mayUseIndex() && mapping.documentColumns().isEmpty()) {
-                add(statements, name, indexProbe(cql));
+            } else if (!outline.filtered().isEmpty()) {
+                indexProbe(cql, outline.filtered()).ifPresent(probe -> add(statements, name, probe));
             }
         }
         return statements;
@@ -113,18 +115,15 @@ public final class RepositoryStatements {
         return new CqlText(cql).tables().stream().anyMatch(name -> name.name().equals(table));
     }
 
-    /** A method of Dateline's own goes through the session only where it meets an index, and only then can this not be routed. */
-    private static String indexProbe(String cql) {
-        Cql.Select select = (Cql.Select) new CqlText(cql).parse();
-        return select.where().stream()
-                .map(relation -> "%s %s ?"
-                        .formatted(
-                                DerivedCql.quoted(SimpleCql.column(relation.left())),
-                                relation.comparison() == Cql.Comparison.LIKE
-                                        ? "="
-                                        : relation.comparison().cql()))
-                .collect(joining(
-                        " AND ", "SELECT * FROM " + select.table().span().in(cql) + " WHERE ", " ALLOW FILTERING"));
+    /** A method of Dateline's own can always be routed. This statement only shows which indexes it needs. */
+    private static Optional<String> indexProbe(String cql, Set<String> filtered) {
+        Cql.Single statement = (Cql.Single) new CqlText(cql).parse();
+        List<String> conditions = statement.where().stream()
+                .filter(relation -> relation.comparison() != Cql.Comparison.NE && filtered.contains(SimpleCql.column(relation.left())))
+                .map(relation -> DerivedCql.quoted(SimpleCql.column(relation.left())) + " " + relation.comparison().cql() + " ?")
+                .toList();
+        return Optional.of("SELECT * FROM " + statement.table().span().in(cql) + " WHERE " + String.join(" AND ", conditions) + " ALLOW FILTERING")
+                .filter(probe -> !conditions.isEmpty());
     }
 
     private static void add(Map<String, String> statements, String name, String cql) {

@@ -42,7 +42,7 @@ record RoutedQuery(DeclaredMethod own, @Nullable RepositoryQuery springs, Method
         return own.getQueryMethod();
     }
 
-    /** An index may compare values in a way of its own. Spring Data would drop the TTL of a write's options, and cannot filter a delete. */
+    /**  Spring Data would drop the TTL of a write's options, and cannot filter a delete. */
     private boolean needsSession(Object[] arguments, CallOptions options) {
         if (options.beyondOwn() != null) {
             return true;
@@ -52,7 +52,6 @@ record RoutedQuery(DeclaredMethod own, @Nullable RepositoryQuery springs, Method
                     && options.ttl() == null
                     && outline.filtered().isEmpty();
         }
-        return EntityTable.isByVector(own.signature.sort(arguments))
-                || (outline.mayUseIndex() && own.table.hasIndexOnAny(outline.filtered()));
+        return EntityTable.isByVector(own.signature.sort(arguments));
     }
 }
