@@ -2,6 +2,7 @@ package io.dateline.sync;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param beforeCutover rows of the scope's accounts that would stay in legacy
  * @param widest the largest partitions as the target would have them without buckets, largest first
  * @param suggestedBuckets the fewest that keep the widest within 100,000 rows and 100 MB
+ * @param trial the kinds of statement that were tried on the target; {@code problems} has those that it refused
  */
 public record PreflightReport(
         List<String> problems,
@@ -33,7 +35,21 @@ public record PreflightReport(
         Found blocked,
         long beforeCutover,
         List<Partition> widest,
-        int suggestedBuckets) {
+        int suggestedBuckets,
+        Trial trial) {
+
+    /** A report that an earlier release stored has no trial. */
+    public PreflightReport {
+        trial = Objects.requireNonNullElse(trial, new Trial(List.of(), List.of()));
+    }
+
+    /**
+     * The trial of statements on the target.
+     *
+     * @param accepted each kind of statement that the target took
+     * @param notTried what could not be tried, and why
+     */
+    public record Trial(List<String> accepted, List<String> notTried) {}
 
     /** A number of rows, and the keys of some. */
     public record Found(long rows, List<String> examples) {}

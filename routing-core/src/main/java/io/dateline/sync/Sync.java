@@ -35,7 +35,10 @@ public interface Sync {
 
     SyncOptions options();
 
-    /** Reads legacy and reports what a migration of the scope would meet. Changes nothing in either store. */
+    /**
+     * Tries the migration's statements on the target, reads legacy, and reports what a migration of the scope would
+     * meet. It creates only scratch tables in the target, and removes them.
+     */
     Job<PreflightReport> preflight(Scope scope);
 
     /** Copies legacy's rows to the target, each cell with its write time and remaining TTL. */

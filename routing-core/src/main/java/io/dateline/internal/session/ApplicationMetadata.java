@@ -5,14 +5,15 @@ import com.datastax.oss.driver.api.core.metadata.Metadata;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.metadata.TokenMap;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
-import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.internal.core.metadata.schema.DefaultKeyspaceMetadata;
+import io.dateline.internal.layout.ScratchName;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The driver's metadata without Dateline's own tables, which a tool that drops or counts an application's tables must not find. */
 record ApplicationMetadata(Metadata whole, Map<CqlIdentifier, KeyspaceMetadata> keyspaces) implements Metadata {
@@ -55,18 +56,30 @@ record ApplicationMetadata(Metadata whole, Map<CqlIdentifier, KeyspaceMetadata> 
     }
 
     private static KeyspaceMetadata withoutDatelines(KeyspaceMetadata keyspace) {
-        Map<CqlIdentifier, TableMetadata> tables = new LinkedHashMap<>(keyspace.getTables());
-        return !tables.keySet().removeIf(name -> isDatelines(name.asInternal()))
+        boolean hasAny = Stream.of(keyspace.getTables(), keyspace.getUserDefinedTypes())
+                .anyMatch(byName -> byName.keySet().stream().anyMatch(ApplicationMetadata::isHidden));
+        return !hasAny
                 ? keyspace
                 : new DefaultKeyspaceMetadata(
                         keyspace.getName(),
                         keyspace.isDurableWrites(),
                         keyspace.isVirtual(),
                         keyspace.getReplication(),
-                        keyspace.getUserDefinedTypes(),
-                        Collections.unmodifiableMap(tables),
-                        keyspace.getViews(),
+                        shown(keyspace.getUserDefinedTypes()),
+                        shown(keyspace.getTables()),
+                        shown(keyspace.getViews()),
                         keyspace.getFunctions(),
                         keyspace.getAggregates());
+    }
+
+    private static <T> Map<CqlIdentifier, T> shown(Map<CqlIdentifier, T> byName) {
+        Map<CqlIdentifier, T> shown = new LinkedHashMap<>(byName);
+        shown.keySet().removeIf(ApplicationMetadata::isHidden);
+        return Collections.unmodifiableMap(shown);
+    }
+
+    private static boolean isHidden(CqlIdentifier name) {
+        return isDatelines(name.asInternal())
+                || ScratchName.parse(name.asInternal()).isPresent();
     }
 }

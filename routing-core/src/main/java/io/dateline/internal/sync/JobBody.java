@@ -1,11 +1,13 @@
 package io.dateline.internal.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.InvalidRequestException;
-import io.dateline.internal.model.Lists;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.survey.LegacyScan;
 import io.dateline.internal.sync.survey.Preflight;
+import io.dateline.internal.sync.survey.TargetTrial;
 import io.dateline.internal.sync.unit.Timing;
 import io.dateline.sync.FollowReport;
 import io.dateline.sync.JobStatus;
@@ -27,7 +29,7 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
     /** Gives the report, or for a group the reports by table. A migration has one report either way. Blocks. */
     public Object run() {
         return switch (request.kind()) {
-            case PREFLIGHT -> each(this::preflight);
+            case PREFLIGHT -> preflight();
             case BACKFILL -> each((table, rows) -> passes(table).backfill(rows));
             case VERIFY -> each((table, rows) -> passes(table).verify(rows));
             case REPAIR -> each((table, rows) -> passes(table).repair(rows));
@@ -76,17 +78,28 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
         return new PassRunner(table, context, sharing, request.by());
     }
 
-    private PreflightReport preflight(SyncTable table, ResolvedScope rows) {
-        Lifetime lifetime = request.statement().orElseGet(table.gates()::statedLifetime);
-        return new Preflight(
+    /** Every table's statements are tried before any table's rows are read. */
+    private Object preflight() {
+        Map<String, TargetTrial.Outcome> trials = TargetTrial.run(
+                tables.stream()
+                        .map(table -> new TargetTrial.Subject(table.catalogs(), lifetimeOf(table)))
+                        .toList(),
+                id,
+                context,
+                tables.get(0).shared().plane().workers());
+        return each((table, rows) -> new Preflight(
                         table.catalogs(),
                         rows,
                         LegacyScan.of(table.catalogs(), context),
-                        lifetime,
+                        lifetimeOf(table),
                         Timing.of(table.gates().settings()))
-                .run(Lists.concat(
+                .run(
                         table.shared().unroutable().against(false).stream().toList(),
-                        table.shared().unsupported()));
+                        requireNonNull(trials.get(table.name()))));
+    }
+
+    private Lifetime lifetimeOf(SyncTable table) {
+        return request.statement().orElseGet(table.gates()::statedLifetime);
     }
 
     private Object each(BiFunction<SyncTable, ResolvedScope, Object> work) {

@@ -92,6 +92,16 @@ public record ConditionalWrite(LeasedWriter writer, List<RowWrite> rows, boolean
                 }));
     }
 
+    /** Sends one row's conditional write to one store, which no other follows. */
+    public static CompletableFuture<AsyncResultSet> decideAlone(
+            Table table, Side side, RowWrite row, RequestOptions options, Deadline deadline) {
+        ConditionalStatements statements = new ConditionalStatements(table, side);
+        Statements.Partition home = statements.homeOf(row).orElseThrow();
+        BatchRequest request = new BatchRequest(BatchType.UNLOGGED);
+        statements.add(row, home, request);
+        return side.store().execute(home.table().name(), () -> request.bind(side.store(), options), deadline);
+    }
+
     private CompletableFuture<Answer> decide(Side side, Deadline deadline) {
         ConditionalStatements statements = new ConditionalStatements(writer.table(), side);
         List<Statements.Partition> partitions = rows.stream()

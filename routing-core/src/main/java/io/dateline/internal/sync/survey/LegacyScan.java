@@ -37,11 +37,11 @@ public record LegacyScan(CqlStores stores, JobContext context) {
         default void end() {}
     }
 
-    /** Gives the reasons why some rows went unseen, if any did. */
-    List<String> run(RowSource.Detail detail, Supplier<Reader> readers) {
+    /** Gives the reasons why some rows went unseen, if any did. Takes what the job's status is to say meanwhile. */
+    List<String> run(String activity, RowSource.Detail detail, Supplier<Reader> readers) {
         KeyExamples skipped = new KeyExamples(Math.max(1, context.options().examples()));
         List<String> problems = new ArrayList<>();
-        context.progress().describe("Reading legacy");
+        context.progress().describe(activity);
         try {
             List<Part> parts = stores.source(Role.LEGACY, Task.COPY)
                     .parts(TimeRange.ALL, context.options().splits());

@@ -8,6 +8,7 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.TargetPreview;
 import io.dateline.internal.layout.Periods;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
@@ -67,11 +68,15 @@ public final class Preflight {
     }
 
     /** Takes the problems that are known without reading a row. */
-    public PreflightReport run(List<String> known) {
+    public PreflightReport run(List<String> known, TargetTrial.Outcome trial) {
         TargetPreview preview = catalogs.target().preview(scope.times().from());
-        List<String> problems = new ArrayList<>(known);
+        List<String> problems = Lists.concat(known, trial.problems());
+        // The scan may take hours, and what the target has refused should not wait for it.
+        String activity =
+                trial.problems().isEmpty() ? "Reading legacy" : "Reading legacy. " + String.join(" ", trial.problems());
         if (!table.hasCounters()) {
-            scan.run(RowSource.Detail.CELLS, () -> new Reader(preview)).forEach(problems::add);
+            scan.run(activity, RowSource.Detail.CELLS, () -> new Reader(preview))
+                    .forEach(problems::add);
         }
 
         boolean dated = table.time() != null && times.getCount() > 0;
@@ -99,7 +104,8 @@ public final class Preflight {
                 blocked.found(),
                 beforeCutover.sum(),
                 widest.partitions(),
-                widest.suggestedBuckets());
+                widest.suggestedBuckets(),
+                trial.summary());
     }
 
     private static void complain(List<String> problems, KeyExamples findings, String format) {

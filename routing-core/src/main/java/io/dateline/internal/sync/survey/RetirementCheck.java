@@ -38,6 +38,7 @@ public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
         KeyExamples unproven = new KeyExamples(1);
         if (problems.isEmpty() && (cutover != Long.MIN_VALUE || !unverified.equals(Routes.LEGACY))) {
             scan.run(
+                            "Reading legacy",
                             RowSource.Detail.KEYS,
                             () -> page -> page.forEach(row -> {
                                 if (table.timeOf(row.key()) < cutover) {

@@ -9,6 +9,7 @@ import io.dateline.internal.model.Elements;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.rows.Cell;
 import io.dateline.internal.sync.rows.Destination;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * bears either a cell's own write time or the {@linkplain RowPair#safeTime safe time}. Every expiry of the original
  * must be known.
  */
-final class Rewrites {
+public final class Rewrites {
     /** Older than any delete, so a key with no cell to date it cannot come back. */
     private static final long DAWN = 1;
 
@@ -45,7 +46,6 @@ final class Rewrites {
     private final List<@Nullable ByteBuffer> untouched;
     private final BitSet every = new BitSet();
     private final BitSet multiCell = new BitSet();
-    private final @Nullable Duration oldestWrite;
 
     /** Elements that one statement can write. */
     private record Run(long time, long expiry, List<ByteBuffer> elements) {}
@@ -55,7 +55,6 @@ final class Rewrites {
         this.destination = destination;
         this.cellCount = table.size() - table.keySize();
         this.untouched = new ArrayList<>(Collections.nCopies(cellCount, StoreClient.UNSET));
-        this.oldestWrite = destination.capabilities().oldestWrite();
         every.set(0, cellCount + 1);
         for (int position = 0; position < cellCount; position++) {
             multiCell.set(position, CqlValues.isMultiCell(typeAt(position)));
@@ -218,8 +217,18 @@ final class Rewrites {
         return loses ? Math.max(cell.writeTime(), pair.safeTime()) : inWindow(cell.writeTime(), pair.readAt());
     }
 
-    /** Keyspaces takes no write time from long ago. Its earliest is still older than any write on its way. */
+    /** The oldest write time that a copy to a store may bear. */
+    public static long oldestTime(Capabilities store, long now) {
+        return inWindow(store, DAWN, now);
+    }
+
     private long inWindow(long time, long now) {
+        return inWindow(destination.capabilities(), time, now);
+    }
+
+    /** Keyspaces takes no write time from long ago. Its earliest is still older than any write on its way. */
+    private static long inWindow(Capabilities store, long time, long now) {
+        Duration oldestWrite = store.oldestWrite();
         return oldestWrite == null
                 ? time
                 : Math.max(time, now - TimeUnit.MICROSECONDS.convert(oldestWrite.minus(WINDOW_MARGIN)));
