@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** The table options of new target tables. */
 @Tag("slow")
+@Tag("side-by-side")
 class TableOptionsTest {
     private static final String TUNED =
             " WITH compaction = {'class': 'LeveledCompactionStrategy', 'sstable_size_in_mb': 80}"

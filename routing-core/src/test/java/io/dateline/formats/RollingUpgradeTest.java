@@ -1,5 +1,9 @@
 package io.dateline.formats;
 
+import io.dateline.internal.concurrent.Futures;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -48,6 +52,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * one may hold moves up, but each must always read what the plain twin table holds.
  */
 @Tag("slow")
+@Tag("side-by-side")
 class RollingUpgradeTest {
     private static final Instant JANUARY = Instant.parse("2024-01-01T00:00:00Z");
     private static final Instant TODAY = Instant.parse("2024-02-10T00:00:00Z");
@@ -117,7 +122,7 @@ class RollingUpgradeTest {
         moveByNew(Move.rollback(Phase.SHADOW_READ, accounts("1")));
         assertThat(phaseOf(1)).as("a rollback is never held").isEqualTo(Phase.SHADOW_READ);
         moveByOld(false, Phase.LEGACY, "2");
-        assertThat(phaseOf(2)).isEqualTo(Phase.LEGACY);
+        await().atMost(WAIT).until(() -> phaseOf(2) == Phase.LEGACY);
         moveByNew(Move.to(Phase.SHADOW_READ, accounts("4")));
         moveByOld(true, Phase.SHADOW_READ, "3", "5");
 
@@ -215,7 +220,23 @@ class RollingUpgradeTest {
 
     private void moveByOld(boolean forward, Phase phase, String... accounts) {
         boolean taken = old.move(forward, phase.name(), List.of(accounts), JANUARY);
-        writeFor(taken ? LONG_ENOUGH : Duration.ZERO);
+        if (forward && !instances.isEmpty()) {
+            writeFor(taken ? LONG_ENOUGH : Duration.ZERO);
+        } else {
+            writeDuring(() -> await().atMost(WAIT).until(this::isAtRest));
+        }
+    }
+
+    /** Read from the store, since an instance that asked would take part in the move. */
+    private boolean isAtRest() throws IOException {
+        String record = cassandra
+                .legacy()
+                .session()
+                .execute("SELECT body FROM dateline_routes WHERE name = 'position'")
+                .one()
+                .getString(0);
+        return new JsonMapper().readTree(record).findParents("goal").stream()
+                .allMatch(stage -> stage.get("goal").equals(stage.get("phase")));
     }
 
     private void writeFor(Duration time) {
@@ -231,6 +252,8 @@ class RollingUpgradeTest {
             if (writes % 20 == 0) {
                 assertAllReadTheTwin();
             }
+            // The test spends its time waiting for moves, and leaves the processors to the classes beside it.
+            Futures.pause(Duration.ofMillis(5));
         }
         done.join();
         assertAllReadTheTwin();

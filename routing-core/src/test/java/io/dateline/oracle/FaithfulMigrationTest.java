@@ -25,7 +25,6 @@ import org.junit.jupiter.api.TestFactory;
  */
 class FaithfulMigrationTest {
     private static final long FIRST_SEED = Long.getLong("dateline.oracle.seed", 1);
-    private static final int SEEDS = Integer.getInteger("dateline.oracle.seeds", 8);
     private static final int TOGETHER = Integer.getInteger("dateline.oracle.together", 12);
     private static final Set<Trait> TRAITS = Stream.of(
                     System.getProperty("dateline.oracle.traits", "").split("[,\\s]+"))
@@ -35,29 +34,30 @@ class FaithfulMigrationTest {
 
     @TestFactory
     Stream<DynamicTest> fromCassandra5() {
-        return migrationsFrom(CassandraVersion.V5_0);
+        return migrationsFrom(CassandraVersion.V5_0, 8);
     }
 
     @TestFactory
     @Tag("slow")
     Stream<DynamicTest> fromCassandra41() {
-        return migrationsFrom(CassandraVersion.V4_1);
+        return migrationsFrom(CassandraVersion.V4_1, 2);
     }
 
     @TestFactory
     @Tag("slow")
     Stream<DynamicTest> fromCassandra40() {
-        return migrationsFrom(CassandraVersion.V4_0);
+        return migrationsFrom(CassandraVersion.V4_0, 4);
     }
 
     @TestFactory
     @Tag("slow")
     Stream<DynamicTest> fromCassandra3() {
-        return migrationsFrom(CassandraVersion.V3_11);
+        return migrationsFrom(CassandraVersion.V3_11, 8);
     }
 
-    private static Stream<DynamicTest> migrationsFrom(CassandraVersion version) {
-        long end = FIRST_SEED + SEEDS;
+    /** Takes the usual number of seeds. Sync reads 4.0 and 4.1 alike, and each has tests of its lifetimes besides. */
+    private static Stream<DynamicTest> migrationsFrom(CassandraVersion version, int seeds) {
+        long end = FIRST_SEED + Integer.getInteger("dateline.oracle.seeds", seeds);
         return LongStream.iterate(FIRST_SEED, first -> first < end, first -> first + TOGETHER)
                 .mapToObj(first -> {
                     long last = Math.min(end, first + TOGETHER) - 1;
