@@ -52,6 +52,9 @@ class TargetTrialTest {
                 s tuple<int, frozen<place>>, t vector<float, 3>, u vector<text, 2>, v frozen<set<date>>,
                 PRIMARY KEY ((owner, spot), at, "Seq")) WITH CLUSTERING ORDER BY (at DESC, "Seq" ASC)""";
 
+    private static final String BY_SPEED = "CREATE MATERIALIZED VIEW by_speed AS SELECT * FROM position "
+            + "WHERE account IS NOT NULL AND at IS NOT NULL AND speed IS NOT NULL PRIMARY KEY (speed, at, account)";
+
     @RegisterExtension
     final CassandraExtension cassandra = new CassandraExtension();
 
@@ -114,6 +117,29 @@ class TargetTrialTest {
                         .one()
                         .getList(0, String.class))
                 .containsExactly("zip");
+    }
+
+    @Test
+    void indexesAndViewsAreMadeAndReadUnderNamesOfTheirOwn() {
+        CqlSession session = cassandra.legacy().session();
+        Fleet.create(cassandra.legacy(), 1);
+        session.execute("ALTER TABLE position ADD (tags map<int, text>, v vector<float, 2>)");
+        session.execute("CREATE INDEX by_tag ON position (ENTRIES(tags))");
+        session.execute("CREATE INDEX by_note ON position (note) USING 'sai'");
+        session.execute("CREATE INDEX alike ON position (v) USING 'sai'");
+        session.execute(BY_SPEED);
+
+        // In one keyspace, legacy's own names are taken.
+        PreflightReport report = preflight(Store.of(session), Fleet.spec());
+
+        assertThat(report.problems()).isEmpty();
+        assertThat(report.trial().accepted())
+                .contains(
+                        "a read through the index by_tag",
+                        "a read through the index by_note",
+                        "a read through the index alike",
+                        "a read through the view by_speed");
+        assertThat(contents(session)).contains("by_speed").noneMatch(name -> name.contains("scratch"));
     }
 
     @ParameterizedTest
@@ -286,7 +312,9 @@ class TargetTrialTest {
     @Test
     void aRealNodesPermissionsAndGuardrailsAreNamed() {
         Fleet.create(cassandra.legacy(), 1);
+        cassandra.legacy().session().execute(BY_SPEED);
         try (CassandraNode node = CassandraNode.builder()
+                .setting("materialized_views_enabled", false)
                         .setting("authenticator", "PasswordAuthenticator")
                         .setting("authorizer", "CassandraAuthorizer")
                         .setting("permissions_validity", "0ms")
@@ -310,10 +338,12 @@ class TargetTrialTest {
                 assertThat(report.trial().notTried()).hasSize(2);
 
                 admin.execute("GRANT CREATE ON KEYSPACE moved TO app");
-                assertThat(preflight(target, Fleet.spec()).problems())
-                        .satisfiesExactly(
+                assertThat(preflight(target, Fleet.spec().statement("fastest", "SELECT * FROM by_speed WHERE speed = ?")).problems())
+                        .satisfiesExactlyInAnyOrder(
+                                problem -> assertThat(problem).contains("view by_speed", "views are disabled", "These need it: fastest"),
                                 problem -> assertThat(problem).contains("an old timestamp", "minimum_timestamp"),
-                                problem -> assertThat(problem).contains("lifetime", "Guardrail allow_filtering"),
+                                problem -> assertThat(problem).contains("a read with a filter", "Guardrail allow_filtering"),
+problem -> assertThat(problem).contains("lifetime", "Guardrail allow_filtering"),
                                 problem -> assertThat(problem).contains("ALTER TABLE", "Guardrail alter_table"));
             }
             assertThat(admin.execute("SELECT * FROM system_schema.tables WHERE keyspace_name = 'moved'"))

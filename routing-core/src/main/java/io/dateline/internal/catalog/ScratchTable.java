@@ -1,5 +1,11 @@
 package io.dateline.internal.catalog;
 
+import io.dateline.internal.model.AccessPath;
+import io.dateline.internal.layout.AccessPathDdl;
+import io.dateline.internal.layout.Misfits;
+import io.dateline.internal.layout.PhysicalPaths;
+import io.dateline.internal.model.View;
+
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -40,6 +46,7 @@ public final class ScratchTable {
     private final String keyspace;
     private final String name;
     private final Limits limits;
+    private final Map<String, String> pathNames = new HashMap<>();
     private final Map<CqlIdentifier, UserDefinedType> targetTypes = new HashMap<>();
     private final Map<CqlIdentifier, UserDefinedType> standIns = new HashMap<>();
 
@@ -59,7 +66,7 @@ public final class ScratchTable {
         List<Schema.Column> columns = table.schema().columns().stream()
                 .map(column -> new Schema.Column(column.name(), withStandIns(column.type()), column.kind()))
                 .toList();
-        return new Table(table.spec(), new Schema(columns, table.schema().defaultTtl()), table.drops(), table.codecs());
+        return new Table(table.spec(), new Schema(columns, table.schema().defaultTtl()), table.drops(), table.accessPaths(), table.codecs());
     }
 
     public String name() {
@@ -114,6 +121,17 @@ public final class ScratchTable {
                 name, withOptions ? cql : cql.replaceFirst("(?s) default_time_to_live = .*", " comment = 'dateline'"));
     }
 
+    /** Gives the table one of the logical table's indexes or views, under a scratch name. */
+    public void create(AccessPath path) {
+        AccessPathDdl ddl = AccessPathDdl.of(
+                table.name(), keyspace, name, Ddl.targetSchema(table, table.spec().target().buckets()));
+        String own = space.newName();
+        String cql = target.paths().create(path, List.of(ddl)).get(0);
+        space.change(
+                name, cql.replaceFirst("IF NOT EXISTS \\S+", path instanceof View ? Ddl.qualified(keyspace, own) : own));
+        pathNames.put(path.signature(), own);
+    }
+
     /** The table as the store has made it, as the only one of a side, for the rows of a time. */
     public Side side(TimeRange period) {
         TableMetadata made = space.store()
@@ -141,7 +159,9 @@ public final class ScratchTable {
     private Side sideOf(TableMetadata metadata, int buckets, TimeRange period) {
         PhysicalTable.Address address = new PhysicalTable.Address(
                 Role.TARGET, keyspace, metadata.getName().asInternal(), period);
-        PhysicalTable physical = new PhysicalTable(table(), address, Schemas.of(metadata), buckets, limits);
+        PhysicalTable physical = new PhysicalTable(table(), address, Schemas.of(metadata), buckets, limits,
+                new Misfits(null, Map.of(), new PhysicalPaths(Map.copyOf(pathNames), Map.of()), Misfits.NONE.remedy()));
+        physical.checkFit();
         return new Side(
                 space.store().background(), target.names(), new PhysicalTables(List.of(physical), Long.MIN_VALUE));
     }

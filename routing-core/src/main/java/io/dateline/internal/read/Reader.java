@@ -1,5 +1,9 @@
 package io.dateline.internal.read;
 
+import io.dateline.Phase;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.route.Timeline;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dateline.Limits;
@@ -72,7 +76,16 @@ public final class Reader {
         if (supplied != null) {
             needs.remove(Role.LEGACY);
         }
-        return workers.then(catalogs.covering(query.table(), needs), sides -> {
+        return workers.then(catalogs.covering(query.table(), needs), sides -> completedFuture(open(query, routes, options, through, sides)));
+    }
+
+    /** Plans a read of these target tables alone, whatever the routes and the catalog say. */
+    public Reading openInTarget(BoundQuery query, Side target) {
+        Routes routes = Routes.of(Timeline.LEGACY.with(TimeRange.ALL, any -> Phase.TARGET), Map.of());
+        return open(query, routes, optionsOf(query.query()), UnaryOperator.identity(), Map.of(Role.TARGET, target));
+    }
+
+    private Reading open(BoundQuery query, Routes routes, RequestOptions options, UnaryOperator<StoreClient> through, Map<Role, Side> sides) {
             Map<Role, StoreClient> stores = new EnumMap<>(Role.class);
             Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
             Map<Role, Topology> topologies = new EnumMap<>(Role.class);
@@ -89,7 +102,6 @@ public final class Reader {
             Requests requests =
                     new Requests(stores, options, query.query().pageSize().orElse(Integer.MAX_VALUE));
             Pipeline pipeline = new Pipeline(plan, selects, supplied, requests);
-            return completedFuture(new Reading(plan, requests, pipeline, pipeline.build(limits), workers));
-        });
+            return new Reading(plan, requests, pipeline, pipeline.build(limits), workers);
     }
 }

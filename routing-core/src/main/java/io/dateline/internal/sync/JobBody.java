@@ -1,5 +1,7 @@
 package io.dateline.internal.sync;
 
+import io.dateline.internal.model.Lists;
+
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.InvalidRequestException;
@@ -82,7 +84,7 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
     private Object preflight() {
         Map<String, TargetTrial.Outcome> trials = TargetTrial.run(
                 tables.stream()
-                        .map(table -> new TargetTrial.Subject(table.catalogs(), lifetimeOf(table)))
+                        .map(table -> new TargetTrial.Subject(table.catalogs(), lifetimeOf(table), table.shared().uses()))
                         .toList(),
                 id,
                 context,
@@ -94,7 +96,7 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
                         lifetimeOf(table),
                         Timing.of(table.gates().settings()))
                 .run(
-                        table.shared().unroutable().against(false).stream().toList(),
+                        Lists.concat(table.shared().unroutable().against(false).stream().toList(), table.shared().unsupported()),
                         requireNonNull(trials.get(table.name()))));
     }
 

@@ -1,5 +1,8 @@
 package io.dateline.internal.sync.survey;
 
+import com.datastax.oss.driver.api.core.type.DataTypes;
+import com.datastax.oss.driver.internal.core.type.PrimitiveType;
+
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.Condition;
 import io.dateline.Limits;
@@ -15,7 +18,7 @@ import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.read.Reading;
-import io.dateline.internal.read.SideReader;
+import io.dateline.internal.read.Reader;
 import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.rows.Destination;
@@ -35,15 +38,15 @@ final class ReadTrials {
     private final Side side;
     private final StoreClient store;
     private final MadeUpRows rows;
-    private final Workers workers;
+    private final Reader reader;
     private final TrialLog log;
 
-    ReadTrials(Side side, MadeUpRows rows, Workers workers, TrialLog log) {
+    ReadTrials(Side side, MadeUpRows rows, Reader reader, TrialLog log) {
         this.table = side.tables().tables().get(0).logical();
         this.side = side;
         this.store = side.store();
         this.rows = rows;
-        this.workers = workers;
+        this.reader = reader;
         this.log = log;
     }
 
@@ -81,6 +84,15 @@ final class ReadTrials {
                     "a read in reverse order",
                     slice.orderBy(table.isDescending(clustering) ? Order.asc(column) : Order.desc(column)));
         }
+        IntStream.range(table.keySize(), table.size())
+                .filter(column -> table.column(column).type() instanceof PrimitiveType && !table.column(column).type().equals(DataTypes.DURATION))
+                .filter(column -> !table.isCompressed(column) && table.index(column, Condition.Operator.IN) == null)
+                .findFirst()
+                .ifPresent(column -> log.attempt(
+                        "a read with a filter",
+                        TrialLog.IF_SENT,
+                        () -> read(side, equalUpTo(key, clustering)
+                                .and(Condition.eq(table.column(column).name(), new Serialized.Value(rows.value(column, 0)))))));
         tryRead("a scan of the table", Query.all().limit(1));
         log.attempt("sync's look-up of rows with their write times and TTLs", () -> lookUp(rows.keys(0)));
         log.attempt("sync's scan of a token range", () -> {
@@ -97,13 +109,16 @@ final class ReadTrials {
         return source().lookUp(keys, RowSource.Detail.CELLS);
     }
 
-    void tryRead(String kind, Query query) {
-        log.attempt(kind, () -> {
-            BoundQuery bound = BoundQuery.of(table, query, List.of(), Limits.DEFAULT);
-            try (Reading reading = SideReader.open(bound, side, RequestOptions.DEFAULT, workers)) {
-                Stream.generate(reading::next).takeWhile(Objects::nonNull).forEach(row -> {});
-            }
-        });
+    /** Reads a side's one table as the application does, and discards the rows. */
+    void read(Side from, Query query) {
+        BoundQuery bound = reader.bind(from.tables().tables().get(0).logical(), query, List.of());
+        try (Reading reading = reader.openInTarget(bound, from)) {
+            Stream.generate(reading::next).takeWhile(Objects::nonNull).forEach(row -> {});
+        }
+    }
+
+    private void tryRead(String kind, Query query) {
+        log.attempt(kind, () -> read(side, query));
     }
 
     private RowSource source() {

@@ -1,5 +1,8 @@
 package io.dateline.internal.sync.survey;
 
+import io.dateline.Limits;
+
+import io.dateline.internal.read.Reader;
 import io.dateline.ConfigurationException;
 import io.dateline.internal.catalog.ScratchSpace;
 import io.dateline.internal.catalog.ScratchTable;
@@ -23,8 +26,9 @@ final class TableTrials {
     private final ScratchTable scratch;
     private final Table table;
     private final MadeUpRows rows;
+    private final AccessPathTrials paths;
+    private final Reader reader;
     private final Lifetime stated;
-    private final Workers workers;
     private final TrialLog log;
 
     TableTrials(TargetTrial.Subject subject, ScratchSpace space, Workers workers, TrialLog log) {
@@ -33,22 +37,26 @@ final class TableTrials {
         this.table = scratch.table();
         this.rows = new MadeUpRows(table);
         this.stated = subject.stated();
-        this.workers = workers;
+        this.paths = new AccessPathTrials(subject, scratch, log);
+        this.reader = new Reader(subject.catalogs(), workers.clock(), Limits.DEFAULT, workers);
         this.log = log;
     }
 
     void tryAll() {
-        Side side = create();
-        if (side == null) {
+        Side bare = create();
+        if (bare == null) {
             tryReadsAlone("no scratch table could be created");
             return;
         }
+        // They come first, since a store may refuse a write only to a table that has them.
+        Side side = paths.tryCreation() ? scratch.side(rows.period()) : bare;
         PhysicalTable physical = side.tables().tables().get(0);
-        ReadTrials reads = new ReadTrials(side, rows, workers, log);
+        ReadTrials reads = new ReadTrials(side, rows, reader, log);
         WriteTrials writes = new WriteTrials(side, rows, reads, log);
         reads.tryEveryReplica();
         writes.tryInsertsAndUpdates();
         reads.tryAll();
+        paths.tryReads(side, rows, reads);
         if (stated.equals(Lifetime.UNKNOWN) && LaterReadTrial.appliesTo(side.store(), physical)) {
             log.attempt(
                     "sync's read of a row's lifetime",
@@ -76,7 +84,7 @@ final class TableTrials {
         }
         log.skip(existing.isPresent() ? "Writes of the table" : "Reads and writes of the table", because);
         existing.ifPresent(side -> {
-            ReadTrials reads = new ReadTrials(side, rows, workers, log);
+            ReadTrials reads = new ReadTrials(side, rows, reader, log);
             reads.tryEveryReplica();
             reads.tryAll();
         });

@@ -1,5 +1,7 @@
 package io.dateline.internal.sync.survey;
 
+import io.dateline.internal.control.gates.AccessPathUses;
+
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.StoreException;
@@ -30,8 +32,8 @@ public final class TargetTrial {
     private final JobContext context;
     private final Workers workers;
 
-    /** A table, and the lifetime that is stated for its rows. */
-    public record Subject(Catalogs catalogs, Lifetime stated) {
+    /** A table, the lifetime that is stated for its rows, and the statements that need its indexes and views. */
+    public record Subject(Catalogs catalogs, Lifetime stated, AccessPathUses uses) {
         private Table table() {
             return catalogs.table();
         }

@@ -1,5 +1,8 @@
 package io.dateline.internal.sync.survey;
 
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.DriverTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
@@ -65,6 +68,21 @@ final class TrialLog {
 
     /** Says whether the target took the statements. Takes what to do if it refuses them. */
     boolean attempt(String kind, String remedy, Runnable statements) {
+        return attempt(kind, statements, error -> failed(kind, remedy, error));
+    }
+
+    /** Takes what turns the message of a refusal into the whole problem. */
+    boolean attempt(String kind, UnaryOperator<String> problem, Runnable statements) {
+        return attempt(kind, statements, error -> {
+            if (error.getCause() instanceof QueryValidationException refusal) {
+                addProblem(problem.apply(String.valueOf(refusal.getMessage())));
+            } else {
+                failed(kind, NO_WAY_AROUND, error);
+            }
+        });
+    }
+
+    private boolean attempt(String kind, Runnable statements, Consumer<DatelineException> onFailure) {
         if (halted == null && stopped.getAsBoolean()) {
             halt("the job was stopped", kind);
         }
@@ -76,7 +94,7 @@ final class TrialLog {
             accepted.add(kind);
             return true;
         } catch (DatelineException e) {
-            failed(kind, remedy, e);
+            onFailure.accept(e);
             return false;
         }
     }
