@@ -14,6 +14,7 @@ import org.springframework.data.cassandra.core.mapping.Table;
  * Where a vehicle was.
  *
  * @param speed in km/h
+ * @param driver has a secondary index
  * @param telemetry JSON text in legacy, and a zstd blob in the target
  */
 @Table("position")
@@ -27,6 +28,7 @@ public record Position(
         double latitude,
         double longitude,
         int speed,
+        @Nullable String driver,
         @CompressedJson(versioned = false) @Nullable Telemetry telemetry) {
 
     public record Telemetry(String firmware, Map<String, Double> sensors) {}

@@ -17,7 +17,11 @@ public interface PositionRepository extends CassandraRepository<Position, MapId>
 
     List<Position> findByAccountAndVehicleAndRecordedAtBetween(
             String account, String vehicle, Range<Instant> times, Limit limit);
+    // endregion
 
+    List<Position> findByDriver(String driver);
+
+    // region repository
     Optional<Position> findFirstByAccountAndVehicleOrderByRecordedAtDesc(String account, String vehicle);
 }
 // endregion

@@ -2,8 +2,6 @@ package io.dateline.sample;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dateline.InvalidRequestException;
-import io.dateline.StoreException;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.dao.DataAccessException;
@@ -15,18 +13,18 @@ import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import tools.jackson.core.JacksonException;
 
-/** Turns failures into problem details. A repository throws Spring's exceptions, and a query object Dateline's. */
-@RestControllerAdvice(assignableTypes = VehicleController.class)
+/** Turns failures into problem details. */
+@RestControllerAdvice(assignableTypes = {VehicleController.class, DriverController.class})
 @Order(Ordered.HIGHEST_PRECEDENCE)
 class Problems {
 
-    @ExceptionHandler({InvalidDataAccessApiUsageException.class, InvalidRequestException.class})
-    ProblemDetail refused(RuntimeException error) {
+    @ExceptionHandler
+    ProblemDetail refused(InvalidDataAccessApiUsageException error) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.BAD_REQUEST, error.getMessage());
     }
 
-    @ExceptionHandler({DataAccessException.class, StoreException.class})
-    ProblemDetail failed(RuntimeException error) {
+    @ExceptionHandler
+    ProblemDetail failed(DataAccessException error) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.SERVICE_UNAVAILABLE, error.getMessage());
     }
 

@@ -3,7 +3,6 @@ package io.dateline.sample;
 import static io.dateline.sample.BadRequest.check;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.dateline.migration.MigrationStatus.Stretch;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -11,7 +10,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.domain.Limit;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -36,11 +34,11 @@ class VehicleController {
             Position.@Nullable Telemetry telemetry) {}
 
     private final PositionRepository positions;
-    private final Reports reports;
+    private final SpeedRepository speeds;
 
-    VehicleController(PositionRepository positions, Reports reports) {
+    VehicleController(PositionRepository positions, SpeedRepository speeds) {
         this.positions = positions;
-        this.reports = reports;
+        this.speeds = speeds;
     }
 
     @PostMapping("/positions")
@@ -59,6 +57,7 @@ class VehicleController {
                 report.latitude(),
                 report.longitude(),
                 report.speed(),
+                null,
                 report.telemetry()));
     }
 
@@ -74,16 +73,6 @@ class VehicleController {
                 account, vehicle, Span.parse(from, to).range(), Limit.of(checked(limit)));
     }
 
-    @GetMapping(path = "/positions/plan", produces = MediaType.TEXT_PLAIN_VALUE)
-    String plan(
-            @PathVariable String account,
-            @PathVariable String vehicle,
-            @RequestParam String from,
-            @RequestParam String to,
-            @RequestParam(defaultValue = "1000") int limit) {
-        return reports.plan(account, vehicle, Span.parse(from, to), checked(limit)) + "\n";
-    }
-
     @GetMapping("/positions/latest")
     Position latest(@PathVariable String account, @PathVariable String vehicle) {
         return positions
@@ -91,21 +80,13 @@ class VehicleController {
                 .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "This vehicle has no position."));
     }
 
-    @GetMapping("/days")
-    List<Reports.Day> days(
-            @PathVariable String account,
-            @PathVariable String vehicle,
-            @RequestParam String from,
-            @RequestParam String to) {
-        return reports.days(account, vehicle, Span.parse(from, to));
+    @GetMapping("/positions/fastest")
+    List<Speed> fastest(
+            @PathVariable String account, @PathVariable String vehicle, @RequestParam(defaultValue = "10") int limit) {
+        return speeds.findByAccountAndVehicle(account, vehicle, Limit.of(checked(limit)));
     }
 
-    @GetMapping("/route")
-    List<Stretch> route(@PathVariable String account) {
-        return reports.route(account);
-    }
-
-    private static int checked(int limit) {
+    static int checked(int limit) {
         check(limit >= 1 && limit <= MAX_LIMIT, "'limit' must be from 1 to " + MAX_LIMIT + ".");
         return limit;
     }

@@ -301,7 +301,7 @@ class ConsoleTest {
     private static void report(String account, String vehicle, int positions) {
         fleet.positions()
                 .saveAll(IntStream.range(0, positions)
-                        .mapToObj(i -> new Position(account, vehicle, CUTOVER.plusMillis(i), 1, 2, 3, null))
+                        .mapToObj(i -> new Position(account, vehicle, CUTOVER.plusMillis(i), 1, 2, 3, null, null))
                         .toList());
     }
 }

@@ -34,6 +34,23 @@ record Fleet(ConfigurableApplicationContext context) implements AutoCloseable {
 
     /** Takes properties, of which a later one replaces an earlier, and further configuration classes. */
     static Fleet start(CassandraExtension cassandra, Object... settings) {
+        Map<String, Object> properties = properties(cassandra);
+        SpringApplicationBuilder builder =
+                new SpringApplicationBuilder(FleetApplication.class).registerShutdownHook(false);
+        for (Object setting : settings) {
+            if (setting instanceof Class<?> configuration) {
+                builder.sources(configuration);
+            } else {
+                String[] property = setting.toString().split("=", 2);
+                properties.put(property[0], property[1]);
+            }
+        }
+        return new Fleet(builder.run(
+                properties.entrySet().stream().map(property -> "--" + property).toArray(String[]::new)));
+    }
+
+    /** Both stores, and timings for tests. */
+    static Map<String, Object> properties(CassandraExtension cassandra) {
         Map<String, Object> properties = new HashMap<>(Map.of(
                 "server.port",
                 0,
@@ -55,25 +72,17 @@ record Fleet(ConfigurableApplicationContext context) implements AutoCloseable {
                 100,
                 "dateline.sync.splits",
                 8));
-        Map.of("spring.cassandra.", cassandra.legacy(), "dateline.target.", cassandra.target())
-                .forEach((prefix, store) -> {
-                    properties.put(prefix + "contact-points", store.node().hostAndPort());
-                    properties.put(prefix + "local-datacenter", store.node().datacenter());
-                    properties.put(prefix + "keyspace-name", store.name());
-                    properties.put(prefix + "config", "classpath:demo-driver.conf");
-                });
-        SpringApplicationBuilder builder =
-                new SpringApplicationBuilder(FleetApplication.class).registerShutdownHook(false);
-        for (Object setting : settings) {
-            if (setting instanceof Class<?> configuration) {
-                builder.sources(configuration);
-            } else {
-                String[] property = setting.toString().split("=", 2);
-                properties.put(property[0], property[1]);
-            }
-        }
-        return new Fleet(builder.run(
-                properties.entrySet().stream().map(property -> "--" + property).toArray(String[]::new)));
+        properties.putAll(connection("spring.cassandra.", cassandra.legacy()));
+        properties.putAll(connection("dateline.target.", cassandra.target()));
+        return properties;
+    }
+
+    static Map<String, Object> connection(String prefix, TestKeyspace store) {
+        return Map.of(
+                prefix + "contact-points", store.node().hostAndPort(),
+                prefix + "local-datacenter", store.node().datacenter(),
+                prefix + "keyspace-name", store.name(),
+                prefix + "config", "classpath:demo-driver.conf");
     }
 
     String address(String path) {

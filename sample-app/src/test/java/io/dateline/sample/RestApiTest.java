@@ -72,9 +72,10 @@ class RestApiTest {
         report("2024-02-02", 99);
         String days = "?from=2024-01-31&to=2024-02-02";
 
-        assertThat(cassandra.legacy().session().execute("SELECT * FROM position"))
+        String ofTheVan = " WHERE account = 'acme' AND vehicle = 'van' ALLOW FILTERING";
+        assertThat(cassandra.legacy().session().execute("SELECT * FROM position" + ofTheVan))
                 .hasSize(1);
-        assertThat(cassandra.target().session().execute("SELECT * FROM position_2024_02"))
+        assertThat(cassandra.target().session().execute("SELECT * FROM position_2024_02" + ofTheVan))
                 .hasSize(3);
         assertThat(get("/positions" + days)).bodyJson().isLenientlyEqualTo("""
                 [{speed: 25, recordedAt: "2024-02-01T06:00:00Z", telemetry: {sensors: {rpm: 900}}},
@@ -89,6 +90,42 @@ class RestApiTest {
                 [{date: "2024-01-31", positions: 1, averageSpeed: 10, topSpeed: 10},
                  {date: "2024-02-01", positions: 2, averageSpeed: 22.5, topSpeed: 25}]""");
         assertThat(get("/positions/plan" + days)).bodyText().contains("legacy", "position_2024_02");
+    }
+
+    @Test
+    void theViewGivesTheFastestOfBothStores() {
+        String car = "/accounts/acme/vehicles/car";
+        report(car, "2024-01-30", 50);
+        report(car, "2024-01-31", 10);
+        report(car, "2024-02-01", 70);
+        report(car, "2024-02-02", 30);
+
+        assertThat(http.get().uri(car + "/positions/fastest?limit=3")).bodyJson().isLenientlyEqualTo("""
+                [{speed: 70, recordedAt: "2024-02-01T00:00:00Z", latitude: 52.5}, {speed: 50}, {speed: 30}]""");
+        assertThat(http.get().uri(car + "/positions/fastest"))
+                .bodyJson()
+                .extractingPath("[*].speed")
+                .asArray()
+                .containsExactly(70, 50, 30, 10);
+    }
+
+    @Test
+    void theIndexFindsWhatTheTemplateWroteToEitherStore() {
+        String bus = "/accounts/acme/vehicles/bus";
+        String taxi = "/accounts/other/vehicles/taxi";
+        report(bus, "2024-01-31", 1);
+        report(bus, "2024-02-01", 2);
+        report(taxi, "2024-02-02", 3);
+
+        assertThat(assign(bus, "2024-01-31", "ada")).hasStatus(204);
+        assertThat(assign(bus, "2024-02-01", "ada")).hasStatus(204);
+        assertThat(assign(bus, "2024-02-01", "bo")).hasStatus(204);
+        assertThat(assign(taxi, "2024-02-02T00:00:00Z", "ada")).hasStatus(204);
+        assertThat(assign(taxi, "2024-02-03", "ada")).hasStatus(404);
+        assertRefused(assign(taxi, "2024-02-02", " "), "'name' must have");
+
+        assertThat(http.get().uri("/drivers/ada/positions")).bodyJson().isLenientlyEqualTo("""
+                [{vehicle: "taxi", speed: 3, driver: "ada", telemetry: {firmware: "1"}}, {vehicle: "bus", speed: 1}]""");
     }
 
     @Test
@@ -133,7 +170,7 @@ class RestApiTest {
             {"latitude": 1, "longitude": 1, "speed": 1, "recordedAt": "9999-01-01"} | in the future
             """)
     void refusesABadReport(String body, String problem) {
-        assertRefused(post(body), problem);
+        assertRefused(post(VAN, body), problem);
     }
 
     private static void assertRefused(MvcTestResult result, String problem) {
@@ -145,20 +182,31 @@ class RestApiTest {
                 .contains(problem);
     }
 
+    private MvcTestResult assign(String vehicle, String time, String driver) {
+        return http.put()
+                .uri(vehicle + "/positions/" + time + "/driver")
+                .param("name", driver)
+                .exchange();
+    }
+
     private void report(String time, int speed) {
+        report(VAN, time, speed);
+    }
+
+    private void report(String vehicle, String time, int speed) {
         String body = """
                 {"recordedAt": "%s", "latitude": 52.5, "longitude": 13.4, "speed": %d,
                  "telemetry": {"firmware": "1", "sensors": {"rpm": 900}}}""";
-        assertThat(post(body.formatted(time, speed))).hasStatus(201);
+        assertThat(post(vehicle, body.formatted(time, speed))).hasStatus(201);
     }
 
     private MvcTestResult get(String path) {
         return http.get().uri(VAN + path).exchange();
     }
 
-    private MvcTestResult post(String body) {
+    private MvcTestResult post(String vehicle, String body) {
         return http.post()
-                .uri(VAN + "/positions")
+                .uri(vehicle + "/positions")
                 .contentType(MediaType.APPLICATION_JSON)
                 .content(body)
                 .exchange();
