@@ -8,6 +8,7 @@ import io.dateline.Route;
 import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.migration.Scope;
+import io.dateline.sync.PreflightReport;
 import io.dateline.testkit.CassandraNode;
 import io.dateline.testkit.CassandraVersion;
 import io.dateline.testkit.RecordingSession;
@@ -108,11 +109,9 @@ class OldTargetTest {
                 .target(Store.of(target.session()))
                 .build()) {
             dateline.open(TableSpec.builder(table).route(Route.of(Phase.TARGET)).build());
-            return dateline.sync(table)
-                    .preflight(Scope.all())
-                    .await()
-                    .schemaDifferences()
-                    .toString();
+            PreflightReport report = dateline.sync(table).preflight(Scope.all()).await();
+            assertThat(report.problems()).isEmpty();
+            return report.schemaDifferences().toString();
         }
     }
 

@@ -1,13 +1,10 @@
 package io.dateline.formats;
 
-import io.dateline.internal.concurrent.Futures;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.dateline.Dateline;
 import io.dateline.Layout;
 import io.dateline.Mutation;
@@ -17,6 +14,7 @@ import io.dateline.RoutedTable;
 import io.dateline.Split;
 import io.dateline.Store;
 import io.dateline.TableSpec;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
 import io.dateline.migration.MigrationStatus;
@@ -28,6 +26,7 @@ import io.dateline.sync.SyncOptions;
 import io.dateline.sync.SyncReport;
 import io.dateline.sync.Verdict;
 import io.dateline.testkit.CassandraExtension;
+import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -235,8 +234,9 @@ class RollingUpgradeTest {
                 .execute("SELECT body FROM dateline_routes WHERE name = 'position'")
                 .one()
                 .getString(0);
-        return new JsonMapper().readTree(record).findParents("goal").stream()
-                .allMatch(stage -> stage.get("goal").equals(stage.get("phase")));
+        return new JsonMapper()
+                .readTree(record).findParents("goal").stream()
+                        .allMatch(stage -> stage.get("goal").equals(stage.get("phase")));
     }
 
     private void writeFor(Duration time) {

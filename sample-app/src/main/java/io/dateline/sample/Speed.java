@@ -12,7 +12,12 @@ import org.springframework.data.cassandra.core.mapping.Table;
 public record Speed(
         @PrimaryKeyColumn(ordinal = 0, type = PARTITIONED) String account,
         @PrimaryKeyColumn(ordinal = 1, type = PARTITIONED) String vehicle,
-        @PrimaryKeyColumn(ordinal = 2, ordering = Ordering.DESCENDING) int speed,
-        @PrimaryKeyColumn(name = "recorded_at", ordinal = 3, ordering = Ordering.DESCENDING) Instant recordedAt,
+
+        @PrimaryKeyColumn(ordinal = 2, ordering = Ordering.DESCENDING)
+        int speed,
+
+        @PrimaryKeyColumn(name = "recorded_at", ordinal = 3, ordering = Ordering.DESCENDING)
+        Instant recordedAt,
+
         double latitude,
         double longitude) {}

@@ -1,23 +1,23 @@
 package io.dateline.sample;
 
-import java.util.ArrayList;
-import io.dateline.testkit.CassandraExtension;
-import com.datastax.oss.driver.api.core.CqlSession;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.datastax.oss.driver.api.core.CqlSession;
+import io.dateline.testkit.CassandraExtension;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -27,7 +27,8 @@ class LeavingTest {
 
     private static final String TABLE = "/actuator/dateline/position";
     private static final String EVERYTHING = "\"percent\": 100, \"cutover\": \"beginning\"";
-    private static final List<String> VEHICLES = List.of("/accounts/acme/vehicles/van", "/accounts/zenith/vehicles/bus");
+    private static final List<String> VEHICLES =
+            List.of("/accounts/acme/vehicles/van", "/accounts/zenith/vehicles/bus");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @RegisterExtension
@@ -45,21 +46,27 @@ class LeavingTest {
 
             assertThat(job(application, "preflight", "{}").get("problems")).isEmpty();
             JsonNode migration = job(application, "migrate", "{" + EVERYTHING + "}");
-            assertThat(migration.get("complete").asBoolean()).as("%s", migration).isTrue();
+            assertThat(migration.get("complete").asBoolean())
+                    .as("%s", migration)
+                    .isTrue();
             application.send("POST", TABLE + "/move", "{\"phase\": \"target\", " + EVERYTHING + "}", 200);
             await().atMost(PATIENCE).until(() -> {
                 JsonNode status = json(application.get(TABLE)).get("status");
-                return status.get("settled").asBoolean() && !status.get("moving").asBoolean();
+                return status.get("settled").asBoolean()
+                        && !status.get("moving").asBoolean();
             });
             assertThat(answers(application)).isEqualTo(fromLegacy);
 
             drive(application, 4, 5);
             JsonNode retirement = job(application, "retire", "{}");
-            assertThat(retirement.get("retired").asBoolean()).as("%s", retirement).isTrue();
+            assertThat(retirement.get("retired").asBoolean())
+                    .as("%s", retirement)
+                    .isTrue();
             application.send("POST", TABLE + "/hand-back", "{}", 200);
             answers = answers(application);
         }
-        assertThat(cassandra.legacy().session().execute("SELECT * FROM position")).hasSize(6);
+        assertThat(cassandra.legacy().session().execute("SELECT * FROM position"))
+                .hasSize(6);
         cassandra.legacy().close();
         CqlSession target = cassandra.target().session();
         target.refreshSchema().getKeyspace(cassandra.target().name()).orElseThrow().getTables().keySet().stream()
@@ -73,7 +80,8 @@ class LeavingTest {
 
             drive(application, 6);
             assertThat(json(application.get("/drivers/ada/positions"))).hasSize(6);
-            assertThat(json(application.get(VEHICLES.get(0) + "/positions/fastest")).findValuesAsString("speed"))
+            assertThat(json(application.get(VEHICLES.get(0) + "/positions/fastest"))
+                            .findValuesAsString("speed"))
                     .containsExactly("60", "50", "40", "30", "20", "10");
         }
     }
@@ -95,7 +103,11 @@ class LeavingTest {
                 String report = """
                         {"recordedAt": "%s", "latitude": 52.5, "longitude": 13.4, "speed": %d, "telemetry": "day %d"}""";
                 application.send("POST", vehicle + "/positions", report.formatted(date, day * 30 % 70, day), 201);
-                application.send("PUT", vehicle + "/positions/" + date + "/driver?name=" + (day % 2 == 1 ? "ada" : "bo"), "", 204);
+                application.send(
+                        "PUT",
+                        vehicle + "/positions/" + date + "/driver?name=" + (day % 2 == 1 ? "ada" : "bo"),
+                        "",
+                        204);
             }
         }
     }

@@ -1,31 +1,30 @@
 package io.dateline.sample;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.ByteArrayOutputStream;
-import java.time.Duration;
-import java.nio.file.Files;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-import static org.awaitility.Awaitility.await;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.File;
-import java.nio.file.DirectoryStream;
-import java.net.URLClassLoader;
-import java.net.URL;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.file.Path;
 import javax.tools.ToolProvider;
 
 /**
@@ -46,8 +45,10 @@ final class PlainCopy implements AutoCloseable {
         String classPath = Stream.concat(
                         Stream.of(directory.toString()),
                         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                                .filter(entry -> !Path.of(entry).getFileName().toString().contains("security"))
-                                .filter(entry -> !has(entry, "io/dateline/sample/") && (withDateline || !has(entry, "io/dateline/"))))
+                                .filter(entry ->
+                                        !Path.of(entry).getFileName().toString().contains("security"))
+                                .filter(entry -> !has(entry, "io/dateline/sample/")
+                                        && (withDateline || !has(entry, "io/dateline/"))))
                 .collect(joining(File.pathSeparator));
         compile(directory, withDateline, classPath);
         List<String> command = new ArrayList<>(List.of(
@@ -85,7 +86,9 @@ final class PlainCopy implements AutoCloseable {
                         .method(method, HttpRequest.BodyPublishers.ofString(json))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());
-        assertThat(answer.statusCode()).as("%s %s: %s", method, path, answer.body()).isEqualTo(status);
+        assertThat(answer.statusCode())
+                .as("%s %s: %s", method, path, answer.body())
+                .isEqualTo(status);
         return answer.body();
     }
 
@@ -107,7 +110,9 @@ final class PlainCopy implements AutoCloseable {
                 if (!source.getFileName().toString().startsWith("Report")) {
                     String plain = plain(Files.readString(source));
                     Path copy = directory.resolve(source.getFileName());
-                    Files.writeString(copy, withDateline ? plain : plain.replaceAll("(?m)^(import io.dateline|@DateRouted).*$", ""));
+                    Files.writeString(
+                            copy,
+                            withDateline ? plain : plain.replaceAll("(?m)^(import io.dateline|@DateRouted).*$", ""));
                     arguments.add(copy.toString());
                 }
             }
@@ -126,7 +131,8 @@ final class PlainCopy implements AutoCloseable {
 
     /** Whether a directory or jar of the class path has a package. */
     private static boolean has(String entry, String directory) {
-        try (URLClassLoader alone = new URLClassLoader(new URL[] {Path.of(entry).toUri().toURL()}, null)) {
+        try (URLClassLoader alone =
+                new URLClassLoader(new URL[] {Path.of(entry).toUri().toURL()}, null)) {
             return alone.findResource(directory) != null;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -100,7 +100,9 @@ class RestApiTest {
         report(car, "2024-02-01", 70);
         report(car, "2024-02-02", 30);
 
-        assertThat(http.get().uri(car + "/positions/fastest?limit=3")).bodyJson().isLenientlyEqualTo("""
+        assertThat(http.get().uri(car + "/positions/fastest?limit=3"))
+                .bodyJson()
+                .isLenientlyEqualTo("""
                 [{speed: 70, recordedAt: "2024-02-01T00:00:00Z", latitude: 52.5}, {speed: 50}, {speed: 30}]""");
         assertThat(http.get().uri(car + "/positions/fastest"))
                 .bodyJson()

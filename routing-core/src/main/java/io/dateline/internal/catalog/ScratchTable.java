@@ -1,11 +1,5 @@
 package io.dateline.internal.catalog;
 
-import io.dateline.internal.model.AccessPath;
-import io.dateline.internal.layout.AccessPathDdl;
-import io.dateline.internal.layout.Misfits;
-import io.dateline.internal.layout.PhysicalPaths;
-import io.dateline.internal.model.View;
-
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -20,13 +14,18 @@ import io.dateline.Layout;
 import io.dateline.Limits;
 import io.dateline.Schema;
 import io.dateline.StoreException;
+import io.dateline.internal.layout.AccessPathDdl;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.Misfits;
+import io.dateline.internal.layout.PhysicalPaths;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.PhysicalTables;
+import io.dateline.internal.model.AccessPath;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.model.View;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -66,7 +65,12 @@ public final class ScratchTable {
         List<Schema.Column> columns = table.schema().columns().stream()
                 .map(column -> new Schema.Column(column.name(), withStandIns(column.type()), column.kind()))
                 .toList();
-        return new Table(table.spec(), new Schema(columns, table.schema().defaultTtl()), table.drops(), table.accessPaths(), table.codecs());
+        return new Table(
+                table.spec(),
+                new Schema(columns, table.schema().defaultTtl()),
+                table.drops(),
+                table.accessPaths(),
+                table.codecs());
     }
 
     public String name() {
@@ -124,11 +128,15 @@ public final class ScratchTable {
     /** Gives the table one of the logical table's indexes or views, under a scratch name. */
     public void create(AccessPath path) {
         AccessPathDdl ddl = AccessPathDdl.of(
-                table.name(), keyspace, name, Ddl.targetSchema(table, table.spec().target().buckets()));
+                table.name(),
+                keyspace,
+                name,
+                Ddl.targetSchema(table, table.spec().target().buckets()));
         String own = space.newName();
         String cql = target.paths().create(path, List.of(ddl)).get(0);
         space.change(
-                name, cql.replaceFirst("IF NOT EXISTS \\S+", path instanceof View ? Ddl.qualified(keyspace, own) : own));
+                name,
+                cql.replaceFirst("IF NOT EXISTS \\S+", path instanceof View ? Ddl.qualified(keyspace, own) : own));
         pathNames.put(path.signature(), own);
     }
 
@@ -159,7 +167,12 @@ public final class ScratchTable {
     private Side sideOf(TableMetadata metadata, int buckets, TimeRange period) {
         PhysicalTable.Address address = new PhysicalTable.Address(
                 Role.TARGET, keyspace, metadata.getName().asInternal(), period);
-        PhysicalTable physical = new PhysicalTable(table(), address, Schemas.of(metadata), buckets, limits,
+        PhysicalTable physical = new PhysicalTable(
+                table(),
+                address,
+                Schemas.of(metadata),
+                buckets,
+                limits,
                 new Misfits(null, Map.of(), new PhysicalPaths(Map.copyOf(pathNames), Map.of()), Misfits.NONE.remedy()));
         physical.checkFit();
         return new Side(

@@ -1,14 +1,12 @@
 package io.dateline.internal.read;
 
-import io.dateline.Phase;
-import io.dateline.internal.catalog.Side;
-import io.dateline.internal.route.Timeline;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dateline.Limits;
+import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.internal.catalog.Catalogs;
+import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.SuppliedLegacy;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTables;
@@ -21,6 +19,7 @@ import io.dateline.internal.plan.Router;
 import io.dateline.internal.query.BoundQuery;
 import io.dateline.internal.query.Computed;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.route.Timeline;
 import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.Topology;
@@ -76,7 +75,9 @@ public final class Reader {
         if (supplied != null) {
             needs.remove(Role.LEGACY);
         }
-        return workers.then(catalogs.covering(query.table(), needs), sides -> completedFuture(open(query, routes, options, through, sides)));
+        return workers.then(
+                catalogs.covering(query.table(), needs),
+                sides -> completedFuture(open(query, routes, options, through, sides)));
     }
 
     /** Plans a read of these target tables alone, whatever the routes and the catalog say. */
@@ -85,23 +86,28 @@ public final class Reader {
         return open(query, routes, optionsOf(query.query()), UnaryOperator.identity(), Map.of(Role.TARGET, target));
     }
 
-    private Reading open(BoundQuery query, Routes routes, RequestOptions options, UnaryOperator<StoreClient> through, Map<Role, Side> sides) {
-            Map<Role, StoreClient> stores = new EnumMap<>(Role.class);
-            Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
-            Map<Role, Topology> topologies = new EnumMap<>(Role.class);
-            sides.forEach((role, side) -> {
-                stores.put(role, through.apply(side.store()));
-                tables.put(role, side.tables());
-                topologies.put(role, side.store().topology());
-            });
-            if (supplied != null) {
-                tables.put(Role.LEGACY, supplied.legacy().tables());
-                topologies.put(Role.LEGACY, supplied.legacy());
-            }
-            Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
-            Requests requests =
-                    new Requests(stores, options, query.query().pageSize().orElse(Integer.MAX_VALUE));
-            Pipeline pipeline = new Pipeline(plan, selects, supplied, requests);
-            return new Reading(plan, requests, pipeline, pipeline.build(limits), workers);
+    private Reading open(
+            BoundQuery query,
+            Routes routes,
+            RequestOptions options,
+            UnaryOperator<StoreClient> through,
+            Map<Role, Side> sides) {
+        Map<Role, StoreClient> stores = new EnumMap<>(Role.class);
+        Map<Role, PhysicalTables> tables = new EnumMap<>(Role.class);
+        Map<Role, Topology> topologies = new EnumMap<>(Role.class);
+        sides.forEach((role, side) -> {
+            stores.put(role, through.apply(side.store()));
+            tables.put(role, side.tables());
+            topologies.put(role, side.store().topology());
+        });
+        if (supplied != null) {
+            tables.put(Role.LEGACY, supplied.legacy().tables());
+            topologies.put(Role.LEGACY, supplied.legacy());
+        }
+        Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
+        Requests requests =
+                new Requests(stores, options, query.query().pageSize().orElse(Integer.MAX_VALUE));
+        Pipeline pipeline = new Pipeline(plan, selects, supplied, requests);
+        return new Reading(plan, requests, pipeline, pipeline.build(limits), workers);
     }
 }

@@ -1,10 +1,9 @@
 package io.dateline.internal.sync;
 
-import io.dateline.internal.model.Lists;
-
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.InvalidRequestException;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.survey.LegacyScan;
@@ -84,7 +83,10 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
     private Object preflight() {
         Map<String, TargetTrial.Outcome> trials = TargetTrial.run(
                 tables.stream()
-                        .map(table -> new TargetTrial.Subject(table.catalogs(), lifetimeOf(table), table.shared().uses()))
+                        .map(table -> new TargetTrial.Subject(
+                                table.catalogs(),
+                                lifetimeOf(table),
+                                table.shared().uses()))
                         .toList(),
                 id,
                 context,
@@ -96,7 +98,10 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
                         lifetimeOf(table),
                         Timing.of(table.gates().settings()))
                 .run(
-                        Lists.concat(table.shared().unroutable().against(false).stream().toList(), table.shared().unsupported()),
+                        Lists.concat(
+                                table.shared().unroutable().against(false).stream()
+                                        .toList(),
+                                table.shared().unsupported()),
                         requireNonNull(trials.get(table.name()))));
     }
 

@@ -34,7 +34,8 @@ record Vehicle(String account, String name) {
             eastward -= circle[1] * rate * Math.sin(angle);
         }
         int speed = (int) Math.round(Math.hypot(northward, eastward) * KM_PER_DEGREE);
-        return new Position(account, name, time, rounded(40 + north), rounded(-100 + east), speed, null, telemetry(speed));
+        return new Position(
+                account, name, time, rounded(40 + north), rounded(-100 + east), speed, null, telemetry(speed));
     }
 
     private static Position.Telemetry telemetry(int speed) {

@@ -1,28 +1,27 @@
 package io.dateline.internal.sync.survey;
 
-import io.dateline.internal.model.AccessPath;
-import java.util.ArrayList;
-import io.dateline.Condition;
-import io.dateline.internal.model.CqlValues;
+import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
 import com.datastax.oss.driver.api.core.type.CustomType;
 import com.datastax.oss.driver.api.core.type.DataType;
-import java.time.Duration;
-import io.dateline.internal.concurrent.Futures;
-import java.util.List;
-import io.dateline.internal.model.Lists;
-import org.jspecify.annotations.Nullable;
-import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
-import io.dateline.internal.catalog.ScratchTable;
-import io.dateline.internal.model.Serialized;
-import java.util.Set;
-import io.dateline.internal.catalog.Side;
-import io.dateline.StoreException;
-import io.dateline.internal.model.Table;
-import io.dateline.internal.catalog.TargetCatalog;
-
+import io.dateline.Condition;
 import io.dateline.Query;
+import io.dateline.StoreException;
+import io.dateline.internal.catalog.ScratchTable;
+import io.dateline.internal.catalog.Side;
+import io.dateline.internal.catalog.TargetCatalog;
+import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.model.AccessPath;
+import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Index;
+import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.Serialized;
+import io.dateline.internal.model.Table;
 import io.dateline.internal.model.View;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Tries a table's indexes and views on its scratch table: that the target makes each, and answers through it. */
 final class AccessPathTrials {
@@ -63,7 +62,9 @@ final class AccessPathTrials {
         for (AccessPath path : made) {
             String kind = "a read through the " + path;
             Table view = path instanceof View ? table.view(path.name()) : null;
-            Query query = view != null ? ofPartition(table, view, rows) : path instanceof Index index ? answeredBy(table, index, rows) : null;
+            Query query = view != null
+                    ? ofPartition(table, view, rows)
+                    : path instanceof Index index ? answeredBy(table, index, rows) : null;
             if (query == null) {
                 log.skip("A read through the " + path, "Dateline does not know which conditions it answers");
                 continue;
@@ -95,7 +96,8 @@ final class AccessPathTrials {
 
     private static Query ofPartition(Table table, Table view, MadeUpRows rows) {
         return Query.where(view.schema().partitionKey().stream()
-                .map(column -> Condition.eq(column.name(), new Serialized.Value(rows.value(table.indexOf(column.name()), 0))))
+                .map(column ->
+                        Condition.eq(column.name(), new Serialized.Value(rows.value(table.indexOf(column.name()), 0))))
                 .toArray(Condition[]::new));
     }
 
@@ -106,7 +108,8 @@ final class AccessPathTrials {
         String name = index.column();
         DataType type = table.column(table.indexOf(name)).type();
         Object whole = new Serialized.Value(rows.value(table.indexOf(name), 0));
-        List<Object> parts = Lists.lazily(CqlValues.partTypes(type), part -> new Serialized.Value(MadeUpRows.valueOf(part, 0)));
+        List<Object> parts =
+                Lists.lazily(CqlValues.partTypes(type), part -> new Serialized.Value(MadeUpRows.valueOf(part, 0)));
         if (type instanceof CustomType && index.isSai()) {
             return Query.all().nearestTo(name, whole).limit(1);
         }

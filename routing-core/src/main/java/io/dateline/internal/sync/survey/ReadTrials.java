@@ -1,25 +1,21 @@
 package io.dateline.internal.sync.survey;
 
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.internal.core.type.PrimitiveType;
-
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import io.dateline.Condition;
-import io.dateline.Limits;
 import io.dateline.Order;
 import io.dateline.Query;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
-import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Serialized;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.query.BoundQuery;
-import io.dateline.internal.read.Reading;
 import io.dateline.internal.read.Reader;
-import io.dateline.internal.store.RequestOptions;
+import io.dateline.internal.read.Reading;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.Part;
@@ -85,14 +81,19 @@ final class ReadTrials {
                     slice.orderBy(table.isDescending(clustering) ? Order.asc(column) : Order.desc(column)));
         }
         IntStream.range(table.keySize(), table.size())
-                .filter(column -> table.column(column).type() instanceof PrimitiveType && !table.column(column).type().equals(DataTypes.DURATION))
+                .filter(column -> table.column(column).type() instanceof PrimitiveType
+                        && !table.column(column).type().equals(DataTypes.DURATION))
                 .filter(column -> !table.isCompressed(column) && table.index(column, Condition.Operator.IN) == null)
                 .findFirst()
                 .ifPresent(column -> log.attempt(
                         "a read with a filter",
                         TrialLog.IF_SENT,
-                        () -> read(side, equalUpTo(key, clustering)
-                                .and(Condition.eq(table.column(column).name(), new Serialized.Value(rows.value(column, 0)))))));
+                        () -> read(
+                                side,
+                                equalUpTo(key, clustering)
+                                        .and(Condition.eq(
+                                                table.column(column).name(),
+                                                new Serialized.Value(rows.value(column, 0)))))));
         tryRead("a scan of the table", Query.all().limit(1));
         log.attempt("sync's look-up of rows with their write times and TTLs", () -> lookUp(rows.keys(0)));
         log.attempt("sync's scan of a token range", () -> {

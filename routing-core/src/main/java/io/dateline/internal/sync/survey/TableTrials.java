@@ -1,9 +1,7 @@
 package io.dateline.internal.sync.survey;
 
-import io.dateline.Limits;
-
-import io.dateline.internal.read.Reader;
 import io.dateline.ConfigurationException;
+import io.dateline.Limits;
 import io.dateline.internal.catalog.ScratchSpace;
 import io.dateline.internal.catalog.ScratchTable;
 import io.dateline.internal.catalog.Side;
@@ -11,6 +9,7 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.read.Reader;
 import io.dateline.internal.sync.rows.LaterReadTrial;
 import io.dateline.sync.Lifetime;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.dateline.internal.sync.survey;
 
-import io.dateline.internal.control.gates.AccessPathUses;
-
 import static java.util.stream.Collectors.joining;
 
 import io.dateline.StoreException;
@@ -9,6 +7,7 @@ import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.ScratchSpace;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.control.gates.AccessPathUses;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
