@@ -180,7 +180,9 @@ class SessionTwinsTest {
         SELECT * FROM s WHERE k = 1
         UPDATE s SET st = 2 WHERE k = 1 IF st = 1
         UPDATE s SET sl = sl + [1] WHERE k = 1
-        INSERT INTO s (k, st) VALUES (3, 1) IF NOT EXISTS
+        BEGIN BATCH INSERT INTO s (k, sl) VALUES (6, [1]) DELETE sl FROM s WHERE k = 6 IF st = null APPLY BATCH
+            SELECT sl FROM s WHERE k = 6
+            INSERT INTO s (k, st) VALUES (3, 1) IF NOT EXISTS
         INSERT INTO s (k, st) VALUES (3, 1) IF NOT EXISTS
         INSERT INTO s JSON '{"k": 4, "st": 4}' DEFAULT UNSET
         INSERT INTO s JSON '{"k": 5, "st": 4}'

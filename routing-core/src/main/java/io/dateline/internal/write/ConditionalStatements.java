@@ -65,6 +65,20 @@ final class ConditionalStatements {
         request.add(cql, values, false);
     }
 
+    /** Setting a collection to null spares the elements that another statement of the same batch writes. Only DELETE does not. */
+    void addClears(RowWrite row, Statements.Partition partition, BatchRequest request) {
+        for (Change change : row.changes()) {
+            if (change instanceof Change.Edit edit && edit.operation() == Change.Edit.Operation.CLEAR) {
+                List<@Nullable ByteBuffer> values = new ArrayList<>();
+                String where = Statements.where(partition, edit.range(), values);
+                request.add(
+                        "DELETE %s FROM %s WHERE %s".formatted(partition.table().columnCql(edit.column()), partition.table().cql(), where),
+                        values,
+                        false);
+            }
+        }
+    }
+
     private String insert(
             Change.Put put, RowWrite row, Statements.Partition partition, List<@Nullable ByteBuffer> values) {
         PhysicalTable physical = partition.table();

@@ -119,6 +119,9 @@ public record ConditionalWrite(LeasedWriter writer, List<RowWrite> rows, boolean
         }
         BatchRequest request = new BatchRequest(BatchType.UNLOGGED);
         rows.forEach(row -> statements.add(row, partitions.get(0), request));
+        if (rows.size() > 1) {
+            rows.forEach(row -> statements.addClears(row, partitions.get(0), request));
+        }
         StoreClient store = side.store();
         PhysicalTable physical = partitions.get(0).table();
         return store.execute(
