@@ -1,5 +1,6 @@
 package io.dateline.benchmarks;
 
+import io.dateline.Split;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -40,6 +41,13 @@ public final class Bench {
         for (SessionWorkloads.Kind kind : SessionWorkloads.Kind.values()) {
             race("session-read-" + kind.table(), () -> session.read(kind));
             race("session-write-" + kind.table(), () -> session.write(kind));
+        }
+        IndexedLookups lookups = new IndexedLookups(rig);
+        for (int thousands : List.of(100, 1000)) {
+            for (Split split : List.of(Split.NONE, Split.MONTH)) {
+                String name = "index-" + thousands + "k" + (split == Split.NONE ? "" : "-months");
+                benchmarks.put(name, () -> lookups.races(name, split, thousands * 1000).forEach(race -> race.run(rig).forEach(this::report)));
+            }
         }
         benchmarks.put("micro", Micro::run);
         benchmarks.put("backfill-500k", () -> Backfill.run(rig).forEach(this::report));

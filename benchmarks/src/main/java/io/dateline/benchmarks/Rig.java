@@ -75,14 +75,18 @@ final class Rig implements AutoCloseable {
     }
 
     Deployment deploy(String... more) {
+        return deploy(Application.class, List.of("CREATE TABLE position " + Position.COLUMNS, "CREATE TABLE plain " + Position.COLUMNS), more);
+    }
+
+    /** Takes the statements that make legacy's tables. */
+    Deployment deploy(Class<?> application, List<String> schema, String... more) {
         TestKeyspace inLegacy = nodes.get(0).newKeyspace();
         TestKeyspace inTarget = nodes.get(1).newKeyspace();
-        inLegacy.session().execute("CREATE TABLE position " + Position.COLUMNS);
-        inLegacy.session().execute("CREATE TABLE plain " + Position.COLUMNS);
+        schema.forEach(inLegacy.session()::execute);
         List<String> properties = new ArrayList<>(List.of(more));
         properties.addAll(store("spring.cassandra", legacy, inLegacy));
         properties.addAll(store("dateline.target", target, inTarget));
-        ConfigurableApplicationContext context = Application.start(properties);
+        ConfigurableApplicationContext context = Application.start(application, properties);
         closers.push(context::close);
         return new Deployment(context, inLegacy, inTarget, properties);
     }

@@ -17,7 +17,11 @@ public class Application {
 
     /** Takes properties as {@code name=value}. */
     public static ConfigurableApplicationContext start(List<String> properties) {
-        return new SpringApplicationBuilder(Application.class)
+        return start(Application.class, properties);
+    }
+
+    public static ConfigurableApplicationContext start(Class<?> application, List<String> properties) {
+        return new SpringApplicationBuilder(application)
                 .web(WebApplicationType.NONE)
                 .properties("spring.main.banner-mode=off")
                 .properties(properties.toArray(new String[0]))
