@@ -174,7 +174,7 @@ public interface TableSpec {
             return this;
         }
 
-        /** Names code that uses the legacy table directly. Like a materialized view, it goes stale past LEGACY. */
+        /** Names code that uses the legacy table directly. It goes stale past LEGACY. */
         public Builder bypassedBy(String name) {
             bypasses.add(name);
             return this;
