@@ -190,8 +190,8 @@ public interface TableSpec {
         }
 
         /**
-         * Accepts that the named materialized view or bypassing code goes stale past LEGACY, that the named statement is
-         * refused there, that the named period table of legacy was dropped, or that the table named after {@code target.}
+         * Accepts that the named materialized view or bypassing code goes stale past LEGACY, that the named statement, or a
+         * read that needs the named index, is refused there, that the named period table of legacy was dropped, or that the table named after {@code target.}
          * was restored by hand.
          */
         public Builder acknowledge(String name) {

@@ -56,7 +56,9 @@ final class IndexedLookups {
                 absent -> rig.deploy(
                         PermitOffice.class,
                         Permit.SCHEMA,
-                        "dateline.tables.permit.split=" + split,
+                        // A node that flushes its indexes can pause for longer than the driver's default time-out.
+"dateline.target.config=classpath:patient-driver.conf",
+"dateline.tables.permit.split=" + split,
                         "dateline.tables.permit.route.phase=TARGET",
                         "dateline.tables.permit.route.cutover=" + (split == Split.NONE ? "beginning" : START)));
         int from = loaded.getOrDefault(split, 0);

@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import java.util.LinkedHashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -159,25 +160,21 @@ public final class TargetCatalog implements Catalog {
     }
 
     /**
-     * What keeps the target from answering through the table's indexes and views. It makes no request for a table that has
-     * none, or once all have been seen to be ready.
+     * What kept the target from answering through the table's indexes and views when it was last {@linkplain #loaded
+     * loaded}. It makes no request if it has been. Otherwise it connects, to learn what kind of store it is.
      */
     public AccessPathStatus pathStatus() {
-        if (table().accessPaths().isEmpty()) {
-            return AccessPathStatus.READY;
-        }
+        List<AccessPath> wanted = table().accessPaths().stream().filter(path -> !spec.acknowledges(path.name())).toList();
         Snapshot current = snapshot;
         TargetFitter.Fit fit = current == null ? null : current.fit();
-        if (fit == null
-                || !fit.paths().equals(AccessPathStatus.READY)
-                || !fit.table().equals(table())) {
-            fit = reload(Long.MAX_VALUE).fit();
+        if (fit != null && !fit.tables().isEmpty()) {
+            Set<AccessPath> building = new LinkedHashSet<>(wanted);
+            building.removeIf(path -> fit.table().accessPaths().contains(path) && !fit.paths().building().contains(path));
+            return new AccessPathStatus(fit.paths().unsupported(), building);
         }
         Map<AccessPath, String> unsupported = new LinkedHashMap<>();
-        table().accessPaths().stream()
-                .filter(path -> !spec.acknowledges(path.name()))
-                .forEach(path -> paths().obstacleTo(path).ifPresent(reason -> unsupported.put(path, reason)));
-        return fit == null || fit.tables().isEmpty() ? new AccessPathStatus(unsupported, Set.of()) : fit.paths();
+        wanted.forEach(path -> paths().obstacleTo(path).ifPresent(reason -> unsupported.put(path, reason)));
+        return new AccessPathStatus(unsupported, Set.of());
     }
 
     /** From now on asks the routes before it discards values, or lets an empty table stand for a dropped one. */

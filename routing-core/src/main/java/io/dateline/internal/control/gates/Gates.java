@@ -1,5 +1,6 @@
 package io.dateline.internal.control.gates;
 
+import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.Phase;
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.AccessPathStatus;
@@ -158,21 +159,16 @@ public final class Gates {
         return instances.silent();
     }
 
-    /** What keeps the target from answering through the table's indexes and views. */
+    /** What keeps the target from answering through the table's indexes and views. It never waits for the target. */
     public Optional<Hold> accessPaths() {
-        try {
-            AccessPathStatus status = shared.catalogs().target().pathStatus();
-            if (!status.unsupported().isEmpty()) {
-                return hold(Gate.UNSUPPORTED, String.join(" ", shared.unsupported(status)));
-            }
-            return status.building().isEmpty()
-                    ? Optional.empty()
-                    : hold(
-                            Gate.BUILDING,
-                            "The target is still building %s. That needs every node.".formatted(status.building()));
-        } catch (StoreException e) {
-            return hold(Gate.TARGET, String.valueOf(e.getMessage()));
+        TargetCatalog target = shared.catalogs().target();
+        AccessPathStatus status = target.loaded().isEmpty() ? AccessPathStatus.READY : target.pathStatus();
+        if (!status.unsupported().isEmpty()) {
+            return hold(Gate.UNSUPPORTED, String.join(" ", shared.unsupported()));
         }
+        return status.building().isEmpty()
+                ? Optional.empty()
+                : hold(Gate.BUILDING, "The target is still building %s. That needs every node.".formatted(status.building()));
     }
 
     /** What a sampled read has found, if no verification has begun since. */

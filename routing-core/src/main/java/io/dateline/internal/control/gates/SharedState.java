@@ -131,13 +131,9 @@ public record SharedState(
         return new RecordHead.Target(catalogs.target().id().orElseThrow(), from);
     }
 
-    /** Says of each index and view that the target cannot have why, and what depends on it. Asks the target. */
-    public List<String> unsupported() {
-        return unsupported(catalogs.target().pathStatus());
-    }
-
-    List<String> unsupported(AccessPathStatus status) {
-        return status.unsupported().entrySet().stream()
+    /** Says of each index and view that the target cannot have why, and what depends on it.  */
+ public List<String> unsupported() {
+ return catalogs.target().pathStatus().unsupported().entrySet().stream()
                 .map(path -> uses.explain(path.getKey(), path.getValue()))
                 .toList();
     }

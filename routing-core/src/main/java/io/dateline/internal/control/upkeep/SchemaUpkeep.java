@@ -76,11 +76,13 @@ public final class SchemaUpkeep {
         boolean used = shared.served(state).any(Stage::routed);
         TargetCatalog target = shared.catalogs().target();
         watchTarget(used ? target.loaded().map(Side::store) : Optional.empty());
+        // The end of a build changes no schema.
+        boolean building = used && target.loaded().isPresent() && !target.pathStatus().building().isEmpty();
         if (used) {
-            target.follow(state.version() != routesSeen);
+            target.follow(building || state.version() != routesSeen);
             routesSeen = state.version();
         }
-        return used && target.loaded().isEmpty()
+        return used && (target.loaded().isEmpty() || !target.pathStatus().building().isEmpty())
                 ? shared.settings().poll()
                 : shared.plane().routine();
     }
