@@ -107,6 +107,11 @@ class IndexesTest {
             assertThat(table.list(anns.orderBy(Order.desc("at")).limit(2)))
                     .extracting(row -> row.getInt(0))
                     .containsExactly(99, 22);
+            assertThat(table.list(anns.orderBy(Order.desc("at")).perPartitionLimit(2))).extracting(row -> row.getInt(0)).containsExactly(99, 22);
+            Query even = Query.where(Condition.eq("k", 2), Condition.eq("seq", 0)).select("n");
+            assertThat(table.list(even.orderBy(Order.desc("at")).perPartitionLimit(2))).extracting(row -> row.getInt(0)).containsExactly(20, 14);
+            assertThat(table.list(Query.where(Condition.ge("seq", 0), Condition.eq("seq", 1), Condition.eq("seq", 1), Condition.gt("n", 21), Condition.gt("n", 90))))
+                    .hasSize(1);
             assertThat(table.explain(anns)).contains("look-up in index by_email");
             assertThat(table.list(anns.exactly())).isEmpty();
             table.write(Mutation.delete(Condition.eq("k", 1), Condition.eq("email", "ann@example.org")));
@@ -296,9 +301,14 @@ class IndexesTest {
             fill(twins);
             twins.open(spec(MONTHS));
             twins.migrate("t", Scope.all().from(Route.BEGINNING));
+            twins.target.session().execute("CREATE INDEX operators_own ON t_2024_01 (n)");
             retire(twins);
             twins.compareEach(reads);
+
+            twins.dateline.session().execute(BY_OWNER.replace("by_owner", "too_late"));
+            assertThatThrownBy(() -> twins.dateline.session().execute("SELECT * FROM too_late")).hasMessageContaining("has been retired");
             twins.dateline.close();
+            assertThat(listed(twins.target, "SELECT index_name FROM system_schema.indexes")).anyMatch(name -> name.contains("'operators_own'"));
 
             try (Dateline later = Dateline.builder()
                     .legacy(Store.of(twins.target.session()))
@@ -314,6 +324,43 @@ class IndexesTest {
                                 .contains("by_owner_2024_05")
                                 .doesNotContain("by_owner_2024_01"));
             }
+        }
+    }
+
+    @Test
+    void whatTheTargetHadBeforeIsUsedUnlessItWouldChangeTheAnswer() {
+        try (Twins twins = new Twins()) {
+            twins.aside(TABLE, BY_OWNER, BY_EMAIL, "CREATE INDEX by_seq ON t (seq)");
+            List.of(TABLE, BY_OWNER, "CREATE INDEX rival ON t (email)").forEach(twins.target.session()::execute);
+            twins.open(spec(Layout.PLAIN));
+            assertThatThrownBy(() -> twins.force("t", Phase.DUAL_WRITE, ALL)).hasMessageContainingAll("by_email", "rival").message().doesNotContain("by_owner");
+            twins.target.session().execute("DROP INDEX rival");
+            twins.force("t", Phase.READ_TARGET, ALL);
+            twins.dateline.close();
+
+            // An instance that leaves the view behind takes it from no other, and an index does not stand in the way of a rename.
+            twins.aside("DROP INDEX by_seq", "ALTER TABLE t RENAME seq TO pos", "CREATE INDEX by_seq ON t (pos)");
+            try (Dateline next = Dateline.builder().legacy(Store.of(twins.legacy.session())).target(Store.of(twins.target.session())).build()) {
+                next.open(spec(Layout.PLAIN).acknowledge("by_owner").build());
+                assertThat(listed(twins.target, "SELECT view_name FROM system_schema.views")).hasSize(1);
+                assertThat(listed(twins.target, "SELECT options FROM system_schema.indexes")).hasSize(2).anyMatch(options -> options.contains("pos"));
+            }
+        }
+    }
+
+    @Test
+    void aPeriodOfLegacyThatLacksAnIndexIsFiltered() {
+        try (Twins twins = new Twins()) {
+            twins.aside(
+                    TABLE.replace(" t ", " t_2024_01 "),
+                    TABLE.replace(" t ", " t_2024_02 "),
+                    "CREATE INDEX ON t_2024_01 (n)",
+                    "INSERT INTO t_2024_01 (k, at, seq, n) VALUES (1, '2024-01-02Z', 0, 3)",
+                    "INSERT INTO t_2024_02 (k, at, seq, n) VALUES (1, '2024-02-02Z', 0, 3)");
+            twins.open(spec(Layout.PLAIN).legacy(Layout.of(Split.MONTH)));
+            RoutedTable table = twins.dateline.tables().get(0);
+            assertThat(table.list(Query.where(Condition.eq("n", 3)))).hasSize(2);
+            assertThat(table.explain(Query.where(Condition.eq("n", 3)))).contains("index t_n_idx");
         }
     }
 

@@ -1,5 +1,6 @@
 package io.dateline.spring;
 
+import org.springframework.data.cassandra.repository.AllowFiltering;
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Dateline;
 import io.dateline.Split;
@@ -49,7 +50,10 @@ class IndexesAndViewsTest {
 
         List<Licence> findByTeamAndEmail(String team, String email);
 
-        long deleteByTeamAndEmail(String team, String email);
+        @AllowFiltering
+List<Licence> findByEmailIn(List<String> emails);
+
+long deleteByTeamAndEmail(String team, String email);
     }
 
     interface Owners extends CassandraRepository<Owned, MapId> {
@@ -82,7 +86,8 @@ class IndexesAndViewsTest {
             assertThat(licences.findByTeamAndEmail("red", "ann@example.org")).containsExactly(sold);
             Slice<Licence> page = licences.readByEmail("ann@example.org", CassandraPageRequest.first(1));
             assertThat(page.and(licences.readByEmail("ann@example.org", page.nextPageable()))).containsExactly(sold, second);
-            assertThat(licences.deleteByTeamAndEmail("red", "ann@example.org")).isZero();
+            assertThat(licences.findByEmailIn(List.of("ann@example.org"))).containsExactly(second);
+assertThat(licences.deleteByTeamAndEmail("red", "ann@example.org")).isZero();
 
             assertThat(context.getBean(Owners.class).findByOwner("bob")).isEmpty();
             assertThat(context.getBean(Owners.class).findByOwner("ann")).extracting(Owned::team).containsExactly("red", "blue");

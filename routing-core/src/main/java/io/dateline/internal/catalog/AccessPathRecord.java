@@ -11,8 +11,9 @@ import java.util.UUID;
  * and keeps what is known of their builds. Stored as JSON beside the catalog, so its component names are a stored format.
  *
  * @param tables by the id of the table, and then by the name of the index or view
+ * @param retired whether they are the logical table's own by now, so that an instance which still follows legacy must leave them alone
  */
-record AccessPathRecord(Map<String, Map<String, Kept>> tables) {
+record AccessPathRecord(Map<String, Map<String, Kept>> tables, boolean retired) {
 
     private static final int FORMAT = 1;
 
@@ -31,12 +32,10 @@ record AccessPathRecord(Map<String, Map<String, Kept>> tables) {
     static SharedDocuments.Versioned<AccessPathRecord> read(StoreClient target, String table) {
         return documents(target)
                 .read(key(table))
-                .orElse(new SharedDocuments.Versioned<>(0, new AccessPathRecord(Map.of())));
+                .orElse(new SharedDocuments.Versioned<>(0, new AccessPathRecord(Map.of(), false)));
     }
 
-    Map<String, Kept> of(TableMetadata table) {
-        return tables.getOrDefault(idOf(table), Map.of());
-    }
+    
 
     static String idOf(TableMetadata table) {
         return table.getId().map(UUID::toString).orElse(table.getName().asInternal());

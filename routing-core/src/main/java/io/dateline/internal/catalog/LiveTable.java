@@ -59,11 +59,7 @@ final class LiveTable {
     }
 
     /** Takes in the store's columns, indexes and views. Where they cannot be routed, it keeps what can, and {@link #check} says why. */
-    synchronized Table follow(Schema schema, Map<String, Long> drops, List<AccessPath> stored) {
-        // A view that is acknowledged stays behind.
-        List<AccessPath> paths = stored.stream()
-                .filter(path -> !(path instanceof View && table.spec().acknowledges(path.name())))
-                .toList();
+    synchronized Table follow(Schema schema, Map<String, Long> drops, List<AccessPath> paths) {
         String refusal = null;
         if (!keyOf(schema).equals(keyOf(table.schema()))) {
             refusal = "Table %s: it was made again with another primary key. Restart the application."

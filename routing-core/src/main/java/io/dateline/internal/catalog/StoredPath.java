@@ -88,6 +88,10 @@ record StoredPath(String name, String id, AccessPath path, AccessPathDdl.@Nullab
                         && AccessPathDdl.ViewLabel.of(view).equals(label));
     }
 
+    boolean isAmong(List<AccessPath> logical) {
+        return logical.stream().anyMatch(this::is);
+    }
+
     private static StoredPath of(AccessPathDdl names, TableMetadata table, IndexMetadata index) {
         SortedMap<String, String> options = new TreeMap<>(index.getOptions());
         String target = Objects.toString(options.remove("target"), "");

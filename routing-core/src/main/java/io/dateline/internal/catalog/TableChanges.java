@@ -1,5 +1,8 @@
 package io.dateline.internal.catalog;
 
+import io.dateline.internal.model.AccessPath;
+import io.dateline.internal.model.View;
+import java.util.Collections;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Schema;
@@ -68,9 +71,14 @@ final class TableChanges {
         return refused;
     }
 
-    /** The columns that the statements drop. */
-    Set<String> dropping() {
-        return dropping;
+    /**
+     * Whether an index or a view must go before the statements can run. A store drops no column of a table that has a view,
+     * and neither drops nor renames one that has an index.
+     *
+     * @param inLegacy whether legacy still has it
+     */
+    boolean isBlockedBy(AccessPath path, boolean inLegacy) {
+        return path instanceof View ? !dropping.isEmpty() : !inLegacy || !Collections.disjoint(path.comparedColumns(), dropping);
     }
 
     SchemaRecord.Followed followed() {

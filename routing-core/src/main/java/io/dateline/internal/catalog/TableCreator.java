@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import java.util.Map;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
@@ -193,7 +194,9 @@ final class TableCreator {
                                         null))))
                 .toList();
         // Every look-up in an index reads these tables as soon as they are recorded.
-        new AccessPathFitter(target, Lists.lazily(entries, CatalogRecord.Entry::name), after).create();
+        AccessPathChanges changes = new AccessPathChanges();
+        TargetPathListing listing = new TargetPathListing(table.name(), Lists.lazily(entries, CatalogRecord.Entry::name), after, new AccessPathRecord(Map.of(), false));
+        changes.apply(target.paths(), changes.due(target.paths(), listing));
         return entries;
     }
 

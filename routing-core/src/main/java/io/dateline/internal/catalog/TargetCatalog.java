@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import io.dateline.internal.layout.AccessPathDdl;
 import java.util.LinkedHashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -314,10 +315,7 @@ public final class TargetCatalog implements Catalog {
                         .forEach(view -> store.schema()
                                 .apply(
                                         entry.name(),
-                                        List.of("DROP MATERIALIZED VIEW IF EXISTS "
-                                                + Ddl.qualified(
-                                                        store.keyspace(),
-                                                        view.getName().asInternal()))));
+                                        List.of(AccessPathDdl.dropView(store.keyspace(), view.getName().asInternal()))));
                 store.schema()
                         .apply(
                                 entry.name(),

@@ -47,6 +47,7 @@ final class TargetFitter {
     private final @Nullable SourceCatalog legacy;
     private final Limits limits;
     private final Set<String> advised = new HashSet<>();
+private final AccessPathChanges pathChanges = new AccessPathChanges();
     private @Nullable SchemaListing lastListing;
     private @Nullable KeyspaceMetadata lastMetadata;
 
@@ -84,27 +85,21 @@ final class TargetFitter {
             if (!plan.isRecorded()) {
                 continue;
             }
-            boolean settled = plan.stages.isEmpty()
-                    || !plan.table.spec().upkeep().createTables()
-                    || (refusal != null && plan.stages.equals(tried));
-            boolean changesPaths = settled && plan.stages.isEmpty() && plan.paths.hasChanges(plan.pathRecord.value());
-            if (legacy != null && (changesPaths || !settled)) {
+            boolean alters = !plan.stages.isEmpty() && plan.table.spec().upkeep().createTables() && (refusal == null || !plan.stages.equals(tried));
+            // Indexes and views come last, since they need the columns.
+            List<AccessPathChanges.Stage> ofPaths = plan.stages.isEmpty() ? pathChanges.due(plan.target.paths(), plan.paths) : List.of();
+            if (!alters && ofPaths.isEmpty()) {
+                pathChanges.settle(plan.target.paths(), plan.paths);
+                return plan.fit(refusal);
+            }
+            if (legacy != null) {
                 // What looks like a change to make may be one that another instance has made, knowing better.
                 legacy.refresh();
                 if (!legacy.table().equals(plan.table)) {
                     continue;
                 }
             }
-            if (changesPaths) {
-                plan.paths.change(plan.pathRecord.value());
-            }
-            if (settled) {
-                Optional<AccessPathFitter.Fit> paths = plan.paths.fit(plan.pathRecord);
-                if (paths.isPresent()) {
-                    return plan.fit(refusal, paths.get());
-                }
-                continue;
-            }
+            pathChanges.apply(plan.target.paths(), ofPaths);
             tried = plan.stages;
             refusal = apply(connected.store(), plan.stages);
             plan.awaitActive();
@@ -150,10 +145,11 @@ final class TargetFitter {
         /** The statements of a stage are independent, and need those of the stages before. */
         final List<List<String>> stages = new ArrayList<>();
 
-        final AccessPathFitter paths;
-        final SharedDocuments.Versioned<AccessPathRecord> pathRecord;
+        final TargetSchema target;
+final TargetPathListing paths;
 
-        private final TargetSchema target;
+private final SharedDocuments.Versioned<AccessPathRecord> pathRecord;
+private final AccessPathSurvey survey;
         private final StoreClient store;
         private final TargetGuard guard;
         private final SourceCatalog.@Nullable Listing source;
@@ -182,11 +178,10 @@ final class TargetFitter {
             this.pathRecord = AccessPathRecord.read(store, connected.key());
             this.listing = SchemaListing.read(store, names::contains);
             this.keyspace = metadata(store, listing);
-            this.table = source != null
-                    ? source.table()
-                    : withoutLegacy(record, new AccessPathFitter(connected, names, keyspace));
+            this.paths = new TargetPathListing(connected.table().name(), names, keyspace, pathRecord.value());
+            this.table = source != null ? source.table() : withoutLegacy(record);
             this.target = connected.of(table);
-            this.paths = new AccessPathFitter(target, names, keyspace);
+            this.survey = new AccessPathSurvey(target.paths(), paths, pathChanges);
             this.replaced = stored.value().replaced();
             this.types = new TypeChanges(
                     source == null ? new Schema(List.of(), 0) : table.schema(),
@@ -206,9 +201,9 @@ final class TargetFitter {
                 }
             });
             SchemaRecord next = new SchemaRecord(before.catalog(), followed, types.positions(), replaced);
-            return next.equals(before)
-                    || SchemaRecord.documents(store)
-                            .compareAndSet(SchemaRecord.key(target.key()), stored.version(), next);
+            return (next.equals(before) || SchemaRecord.documents(store).compareAndSet(SchemaRecord.key(target.key()), stored.version(), next))
+                    && (survey.record().equals(pathRecord.value())
+                            || AccessPathRecord.documents(store).compareAndSet(AccessPathRecord.key(target.key()), pathRecord.version(), survey.record()));
         }
 
         /** Amazon Keyspaces makes a change some time after it has accepted it. */
@@ -222,7 +217,7 @@ final class TargetFitter {
             }
         }
 
-        Fit fit(@Nullable StoreException refusal, AccessPathFitter.Fit ofPaths) {
+        Fit fit(@Nullable StoreException refusal) {
             List<String> statements = stages.stream().flatMap(List::stream).toList();
             String needs = types.doubt()
                     .orElse(
@@ -237,32 +232,31 @@ final class TargetFitter {
                                                             TableChanges.REBUILD));
             String problem = needs == null ? null : "Table " + table.name() + ": " + needs;
             List<Held> held = entries.stream()
-                    .map(entry -> held(entry, problem, ofPaths.tables().getOrDefault(entry.name(), PhysicalPaths.NONE)))
+                    .map(entry -> held(entry, problem))
                     .toList();
             List<String> advice = changes.values().stream()
                     .flatMap(each -> each.advice().stream())
                     .toList();
             advice.stream().filter(advised::add).forEach(LOG::warn);
             boolean waiting = !lost.isEmpty()
-                    || !ofPaths.status().equals(AccessPathStatus.READY)
+                    || !survey.status().equals(AccessPathStatus.READY)
                     || followed.values().stream().anyMatch(each -> !each.owed().isEmpty());
             return new Fit(
                     table,
                     held,
                     problem,
-                    waiting,
-                    ofPaths.status(),
+                    waiting, survey.status(),
                     listing,
                     List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
                             .toString());
         }
 
         /** A supplied legacy is code, so its columns stay as they were declared. */
-        private Table withoutLegacy(CatalogRecord record, AccessPathFitter present) {
+        private Table withoutLegacy(CatalogRecord record) {
             TableConfig spec = live.get().spec();
             return spec.legacyRetired()
                     ? Schemas.inTarget(spec, record, stored.value(), listing, keyspace)
-                            .map(schema -> live.follow(schema, listing.drops(), present.inTarget(pathRecord.value())))
+                            .map(schema -> live.follow(schema, listing.drops(), paths.withoutLegacy()))
                             .orElseGet(live::get)
                     : live.get();
         }
@@ -376,8 +370,13 @@ final class TargetFitter {
             if (!types.renames().isEmpty()) {
                 return;
             }
-            changes.forEach((name, each) -> paths.beforeDropping(name, each.dropping(), pathRecord.value())
-                    .forEach(statement -> stages.add(List.of(statement))));
+            for (TargetPathListing.Listed each : paths.tables()) {
+                TableChanges needed = changes.get(each.ddl().physical());
+                if (needed != null && source != null && !needed.statements().isEmpty()) {
+                    each.drops(stored -> needed.isBlockedBy(stored.path(), stored.isAmong(table.accessPaths())))
+                            .forEach(statement -> stages.add(List.of(statement)));
+                }
+            }
             for (int i = 0; ; i++) {
                 int position = i;
                 List<String> stage = changes.values().stream()
@@ -394,7 +393,8 @@ final class TargetFitter {
             }
         }
 
-        private Held held(CatalogRecord.Entry entry, @Nullable String problem, PhysicalPaths usable) {
+        private Held held(CatalogRecord.Entry entry, @Nullable String problem) {
+PhysicalPaths usable = survey.usableIn(entry.name());
             String gone = lost.get(entry.name());
             String remedy = problem != null ? problem : "Change that table, or rebuild it. " + TableChanges.REBUILD;
             if (gone != null) {

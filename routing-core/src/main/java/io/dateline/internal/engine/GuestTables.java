@@ -44,7 +44,7 @@ final class GuestTables {
     private final Map<Name, Followed> followed = new HashMap<>();
     private final Map<Name, PeriodicTasks.Handle> polls = new HashMap<>();
     private final Set<CompletableFuture<Void>> underWay = ConcurrentHashMap.newKeySet();
-    private volatile Known known = new Known(Set.of(), new TableDirectory(Map.of(), Map.of()));
+    private volatile Known known = new Known(Set.of(), new TableDirectory(Map.of()));
     private boolean closed;
 
     /** It is replaced whenever a table is opened. */
@@ -175,7 +175,7 @@ final class GuestTables {
                 open.put(name, table::session);
             }
         });
-        known = new Known(Set.copyOf(followed.keySet()), new TableDirectory(open, Map.of()));
+        known = new Known(Set.copyOf(followed.keySet()), new TableDirectory(open));
     }
 
     private GuestTable.Stores storesOf(String keyspace) {

@@ -22,7 +22,7 @@ final class SessionTables {
     private final Map<TableDirectory.Name, Supplier<SessionTable>> open = new HashMap<>();
     private final Map<TableDirectory.Name, String> moved = new HashMap<>();
     private final Set<String> keyspaces = new HashSet<>();
-    private volatile TableDirectory directory = new TableDirectory(Map.of(), Map.of());
+    private volatile TableDirectory directory = new TableDirectory(Map.of());
 
     /** Takes the store of the application's own session. */
     SessionTables(Connector own, Collection<OpenTable> tables, Supplier<CompletableFuture<Void>> closeEngine) {
@@ -51,15 +51,6 @@ final class SessionTables {
                     .forEach((table, reason) -> moved.put(new TableDirectory.Name(keyspace, table), reason));
             keyspaces.add(keyspace);
         }
-        Map<TableDirectory.Name, String> refused = new HashMap<>(moved);
-        moved.forEach((table, reason) ->
-                unrouted.getMetadata().getKeyspace(CqlIdentifier.fromInternal(table.keyspace())).stream()
-                        .filter(known -> !open.containsKey(table))
-                        .flatMap(known ->
-                                known.getViewsOnTable(CqlIdentifier.fromInternal(table.table())).keySet().stream())
-                        .forEach(view -> refused.put(
-                                new TableDirectory.Name(table.keyspace(), view.asInternal()),
-                                "it is a view of " + table.table() + ", and " + reason)));
-        directory = new TableDirectory(open, refused);
+        directory = new TableDirectory(open, moved, unrouted);
     }
 }

@@ -88,9 +88,12 @@ public record AccessPathDdl(String table, String keyspace, String physical, List
                 : name.substring(0, LONGEST_NAME - hash.length()) + hash;
     }
 
-    /** Undoes {@link #nameOf}, as far as a name shows it. */
+    /** Undoes {@link #nameOf}, as far as a name shows it. An index that the store has named begins with its table's name. */
     public String logicalName(String name) {
-        return name.endsWith(suffix()) ? name.substring(0, name.length() - suffix().length()) : name;
+        if (name.endsWith(suffix())) {
+            return name.substring(0, name.length() - suffix().length());
+        }
+        return name.startsWith(physical + "_") ? table + name.substring(physical.length()) : name;
     }
 
     public String createIndex(Index index) {
@@ -143,10 +146,12 @@ public record AccessPathDdl(String table, String keyspace, String physical, List
                         options.cql(ViewLabel.of(view).toString()));
     }
 
-    /** Takes the name that it has in the store. */
-    public String drop(AccessPath path, String name) {
-        return (path instanceof View ? "DROP MATERIALIZED VIEW IF EXISTS " : "DROP INDEX IF EXISTS ")
-                + Ddl.qualified(keyspace, name);
+    public static String dropIndex(String keyspace, String name) {
+        return "DROP INDEX IF EXISTS " + Ddl.qualified(keyspace, name);
+    }
+
+    public static String dropView(String keyspace, String name) {
+        return "DROP MATERIALIZED VIEW IF EXISTS " + Ddl.qualified(keyspace, name);
     }
 
     private String suffix() {

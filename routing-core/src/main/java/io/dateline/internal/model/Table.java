@@ -66,7 +66,7 @@ public final class Table {
             CodecRegistry codecs) {
         this(spec, schema, drops, accessPaths, codecs, null);
         for (AccessPath path : accessPaths) {
-            if (path instanceof View view && this.names.containsAll(view.comparedColumns())) {
+            if (path instanceof View view && !this.spec.acknowledges(view.name()) && this.names.containsAll(view.comparedColumns())) {
                 views.put(view.name(), tableOf(view));
             }
         }
@@ -156,24 +156,27 @@ public final class Table {
         return latestDrop;
     }
 
-    /** Its indexes, and the views that are routed with it. */
+    /** Its indexes and views. */
     public List<AccessPath> accessPaths() {
         return accessPaths;
     }
 
     /** The index that answers a condition on a column; null if none does. IN stands for equality. */
     public @Nullable Index index(int column, Condition.Operator operator) {
+        Index found = null;
         for (AccessPath path : accessPaths) {
+            // Of several, a store may use the one that finds the most.
             if (path instanceof Index index
                     && index.column().equals(names.get(column))
-                    && index.answers(operator, column(column).type())) {
-                return index;
+                    && index.answers(operator, column(column).type())
+                    && (found == null || found.isExact())) {
+                found = index;
             }
         }
-        return null;
+        return found;
     }
 
-    /** One of its views, as a table that can be read; null if it has none of that exact name. */
+    /** One of its views, as a table that can be read; null if it has none of that exact name, or that one is acknowledged to stay behind. */
     public @Nullable Table view(String name) {
         return views.get(name);
     }

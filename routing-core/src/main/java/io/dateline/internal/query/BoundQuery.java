@@ -122,7 +122,7 @@ public record BoundQuery(
         return selection.isScan() || table.isView();
     }
 
-    /** Whether the stores answer from an index, which takes no IN and gives no reversed order. */
+    /** Whether the stores answer from an index, which takes no IN. */
     public boolean usesIndex() {
         return search != null || selection.usesIndex();
     }

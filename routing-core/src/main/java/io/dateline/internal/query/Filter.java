@@ -1,5 +1,6 @@
 package io.dateline.internal.query;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -57,13 +58,22 @@ public record Filter(
                 null);
     }
 
-    /** A condition on one of the table's own columns. */
-    static Filter ofColumn(Table table, int column, Condition condition) {
-        return new Filter(
-                column,
-                1,
-                of(table, column, table.column(column).type(), condition).passes(),
-                StoreFilter.of(table, column, condition));
+    /** The conditions on one of the table's own columns. CQL takes only some of them together, and the client tests the others. */
+    static List<Filter> ofColumn(Table table, int column, List<Condition> conditions) {
+        List<Filter> filters = new ArrayList<>(conditions.size());
+        List<StoreFilter> sent = new ArrayList<>(conditions.size());
+        List<Condition> equalityFirst = new ArrayList<>(conditions);
+        equalityFirst.sort(Comparator.comparing(condition -> condition.operator() != Condition.Operator.IN));
+        for (Condition condition : equalityFirst) {
+            Predicate<Cells> passes = of(table, column, table.column(column).type(), condition).passes();
+            StoreFilter inStore = StoreFilter.of(table, column, condition);
+            boolean fits = inStore != null && sent.stream().allMatch(inStore::goesWith);
+            if (inStore != null && fits) {
+                sent.add(inStore);
+            }
+            filters.add(new Filter(column, 1, passes, fits ? inStore : null));
+        }
+        return filters;
     }
 
     /** Takes a condition with at least one operand, all of them {@linkplain Serialized.Tuple tuples}. */

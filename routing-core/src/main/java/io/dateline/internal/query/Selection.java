@@ -240,8 +240,7 @@ public record Selection(
 
     private static List<Filter> filters(Table table, Map<Integer, List<Condition>> conditions) {
         List<Filter> filters = new ArrayList<>();
-        conditions.forEach((column, onColumn) ->
-                onColumn.forEach(condition -> filters.add(Filter.ofColumn(table, column, condition))));
+        conditions.forEach((column, onColumn) -> filters.addAll(Filter.ofColumn(table, column, onColumn)));
         return filters;
     }
 }

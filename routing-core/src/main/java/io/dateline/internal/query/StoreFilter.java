@@ -77,6 +77,17 @@ public record StoreFilter(
         return index != null && !index.isExact();
     }
 
+    /** Whether CQL takes another condition on the same column: an element's beside another, or a lower bound beside an upper one. */
+    boolean goesWith(StoreFilter other) {
+        return (isOfElement() && other.isOfElement())
+                || (relation.contains("<") && other.relation.contains(">"))
+                || (relation.contains(">") && other.relation.contains("<"));
+    }
+
+    private boolean isOfElement() {
+        return relation.contains("CONTAINS") || relation.startsWith("[");
+    }
+
     /** LIKE has no way to say that a % at either end is part of the text. */
     private static @Nullable StoreFilter ofText(Table table, int column, Operator operator, String text) {
         Index index = table.index(column, Operator.LIKE);

@@ -1,5 +1,7 @@
 package io.dateline.internal.read;
 
+import io.dateline.Limits;
+import io.dateline.internal.model.Index;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Dialect;
@@ -33,11 +35,16 @@ final class Leaves {
     private final Select.Factory selects;
     private final SuppliedRows.@Nullable Access supplied;
     private final Requests requests;
-    private final BitSet columns;
+    private final Limits limits;
+private final BitSet columns;
     private final List<StoreFilter> storeFilters = new ArrayList<>(0);
     private final List<Filter> tests = new ArrayList<>(0);
 
-    Leaves(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests) {
+/** No index gives rows against their clustering order, so where one is needed they are sorted here. */
+private final boolean reversesInClient;
+
+    Leaves(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests, Limits limits) {
+this.limits = limits;
         this.plan = plan;
         this.query = plan.query();
         this.table = query.table();
@@ -45,17 +52,16 @@ final class Leaves {
         this.supplied = supplied;
         this.requests = requests;
         this.columns = query.neededColumns();
-        if (query.meetsUnservedRows()) {
-            columns.set(0, table.keySize());
-        }
+        
         for (Filter filter : query.selection().residual()) {
             StoreFilter inStore = filter.inStore();
             if (inStore != null) {
                 storeFilters.add(inStore);
             }
-            if (inStore == null || !inStore.isInexact() || query.query().isExact()) {
-                tests.add(filter);
-            }
+            if (inStore == null || !inStore.isInexact() || query.query().isExact()) { tests.add(filter); } }
+        this.reversesInClient = query.delivery().reversed() && storeFilters.stream().anyMatch(StoreFilter::isInexact);
+        if (query.meetsUnservedRows() || reversesInClient) {
+            columns.set(0, table.keySize());
         }
     }
 
@@ -64,9 +70,11 @@ final class Leaves {
     }
 
     Source open(Step.Lookup lookup, Step.PageSize pages, Ordering order, boolean ahead) {
-        return supplied != null && isSupplied(lookup.table())
-                ? FilteredSource.filter(supplied.lookup(lookup, order, requests), row -> keeps(lookup.table(), row))
-                : pages(lookup, pages, ahead, keep(lookup));
+        if (supplied != null && isSupplied(lookup.table())) {
+            return FilteredSource.filter(supplied.lookup(lookup, order, requests), row -> keeps(lookup.table(), row));
+        }
+        Source rows = pages(lookup, pages, ahead, keep(lookup));
+        return reversesInClient ? new Sort(table, order, Long.MAX_VALUE, List.of(), limits.maxSortRows()).over(rows) : rows;
     }
 
     Source open(Step.Scan scan, boolean ahead) {
@@ -105,7 +113,7 @@ final class Leaves {
         List<StoreFilter> all = storeFilters.size() == required.size()
                 ? required
                 : storeFilters.stream()
-                        .filter(filter -> isRequired(filter) || mayApply(leaf, filter))
+                        .filter(filter -> isRequired(leaf, filter) || mayApply(leaf, filter))
                         .toList();
         Select most = all.size() == required.size() ? null : select(leaf, all, 0);
         return most == null || most.isAvoided()
@@ -119,15 +127,21 @@ final class Leaves {
             return List.of();
         }
         List<StoreFilter> required =
-                storeFilters.stream().filter(this::isRequired).toList();
+                storeFilters.stream().filter(filter -> isRequired(leaf, filter)).toList();
         required.forEach(filter -> leaf.table().checkHas(requireNonNull(filter.index())));
         return required;
     }
 
-    /** Without its index, such a condition would give other rows, or take a scan of the whole table. */
-    private boolean isRequired(StoreFilter filter) {
-        return filter.index() != null
-                && (filter.isInexact() || query.selection().isScan() || query.search() != null);
+    /**
+     * Without its index, such a condition would give other rows, or take a scan of the whole table. One of legacy's period
+     * tables that lacks the index is scanned all the same, as it would be without Dateline.
+     */
+    private boolean isRequired(Step.Leaf leaf, StoreFilter filter) {
+        Index index = filter.index();
+        return index != null
+                && (!index.isExact()
+                        || query.search() != null
+                        || (query.selection().isScan() && (leaf.table().role() == Role.TARGET || leaf.table().has(index))));
     }
 
     private boolean mayApply(Step.Leaf leaf, StoreFilter filter) {
@@ -137,7 +151,7 @@ final class Leaves {
                         && filter.column() < restrictedColumns(lookup.ranges().get(0)))) {
             return false;
         } else if (filter.index() != null) {
-            return from.has(filter.index());
+            return from.has(filter.index()) && (reversesInClient || !query.delivery().reversed());
         }
         // Before that release, a replica that had missed a write could pass a row by its old value (CASSANDRA-8273).
         Release release = requests.releaseOf(from);
@@ -157,7 +171,7 @@ final class Leaves {
         }
         Select.Request request = new Select.Request(needed, query.computed(), filters, query.search(), nearest);
         return leaf instanceof Step.Lookup lookup
-                ? selects.of(lookup, request, query.delivery().reversed())
+                ? selects.of(lookup, request, query.delivery().reversed() && !reversesInClient)
                 : selects.of((Step.Scan) leaf, request);
     }
 

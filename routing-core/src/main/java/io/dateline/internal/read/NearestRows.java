@@ -108,7 +108,7 @@ final class NearestRows implements Source {
             throw new InvalidRequestException(
                     query.table().name(),
                     ("too few of the %d nearest rows of %s can be used, and a store gives no more. The others fail a condition "
-                                    + "that has no index, or are served by the other store. Lower the limit, index the condition's column, or finish the move.")
+                                    + "that has no index, or are served by the other store. Index the condition's column, or move the rest of the rows to the same store.")
                             .formatted(before.asked, before.leaf.table()));
         }
         return new Candidates(before.leaf, Math.min(MOST_ROWS, before.asked * GROWTH));

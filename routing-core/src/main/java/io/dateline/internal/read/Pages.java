@@ -119,7 +119,7 @@ private final @Nullable Select fallback;
             if (!mayComeFromAFilter(cause) || (state != null && requests.releaseOf(select.table()).dialect() != Dialect.CASSANDRA)) {
                 return failedFuture(error);
             }
-            LOG.debug("{} failed to apply a filter, so the client does: {}", select.table(), requireNonNull(cause).getClass().getSimpleName());
+            LOG.info("{} failed to apply a filter, so the client does for a while: {}", select.table(), requireNonNull(cause).getClass().getSimpleName());
             select.avoid();
             fellBack = true;
             return requests.send(other, count, state);

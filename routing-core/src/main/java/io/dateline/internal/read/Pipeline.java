@@ -28,19 +28,21 @@ final class Pipeline {
     private final BoundQuery query;
     private final Table table;
     private final Leaves leaves;
+private final Limits limits;
     private final Ordering mergeOrder;
     private @Nullable RankedSort ranking;
 
-    Pipeline(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests) {
+    Pipeline(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests, Limits limits) {
+this.limits = limits;
 
         this.plan = plan;
         this.query = plan.query();
         this.table = query.table();
-        this.leaves = new Leaves(plan, selects, supplied, requests);
+        this.leaves = new Leaves(plan, selects, supplied, requests, limits);
         this.mergeOrder = plan.mergeOrder();
     }
 
-    Source build(Limits limits) {
+    Source build() {
         Source rows = query.search() == null ? open(plan.root(), plan.readsAhead()) : new NearestRows(plan, leaves);
         Grouping grouping = query.grouping();
         if (grouping != null) {

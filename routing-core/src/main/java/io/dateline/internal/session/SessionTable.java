@@ -1,5 +1,7 @@
 package io.dateline.internal.session;
 
+import com.datastax.oss.driver.api.core.CqlSession;
+import java.util.stream.Stream;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dateline.Layout;
@@ -137,6 +139,14 @@ public final class SessionTable {
                 && legacy.side().isApplicationsOwn()
                 && !legacy.table().spec().legacy().equals(Layout.PLAIN)
                 && legacy.side().names().periodOf(name).isPresent();
+    }
+
+    /** Whether a table that a session reaches is one of this one's physical tables. */
+    boolean hasRowsIn(CqlSession session, TableDirectory.Name table) {
+        return Stream.concat(Stream.ofNullable(catalogs.legacy()).map(SourceCatalog::side), catalogs.target().loaded().stream())
+                .filter(side -> side.store().schema().isKeyspaceOf(session, table.keyspace()))
+                .flatMap(side -> side.tables().tables().stream())
+                .anyMatch(physical -> physical.name().equals(table.table()));
     }
 
     boolean hasView(String name) {

@@ -1,5 +1,6 @@
 package io.dateline.internal.session;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -22,6 +23,7 @@ public final class TableDirectory {
 
     private final Map<Name, Supplier<SessionTable>> open;
     private final Map<Name, String> moved;
+private final @Nullable CqlSession own;
     private final Map<String, List<Supplier<SessionTable>>> byKeyspace = new HashMap<>();
     private final LoadingCache<Name, Optional<Supplier<SessionTable>>> ownersOfParts;
 
@@ -36,8 +38,17 @@ public final class TableDirectory {
         }
     }
 
-    /** @param moved the tables that must not be used without their routes, each with the reason as a clause */
-    public TableDirectory(Map<Name, Supplier<SessionTable>> open, Map<Name, String> moved) {
+    /** For a caller that knows of no tables but these. */
+    public TableDirectory(Map<Name, Supplier<SessionTable>> open) {
+        this(open, Map.of(), null);
+    }
+
+    /**
+     * @param moved the tables that must not be used without their routes, each with the reason as a clause
+     * @param own the application's session, whose metadata tells which table a view is of
+     */
+    public TableDirectory(Map<Name, Supplier<SessionTable>> open, Map<Name, String> moved, @Nullable CqlSession own) {
+        this.own = own;
         this.open = Map.copyOf(open);
         this.moved = Map.copyOf(moved);
         open.forEach((name, table) -> byKeyspace
@@ -74,14 +85,42 @@ public final class TableDirectory {
             // Views come and go, so they are looked for each time.
             for (Supplier<SessionTable> owner : byKeyspace.getOrDefault(name.keyspace(), List.of())) {
                 if (owner.get().hasView(name.table())) {
-                    return new Entry(owner.get(), keyspace, false);
-                }
-            }
+                    return new Entry(owner.get(), keyspace, false); } }
+            checkNotStale(keyspace, name.table());
         }
         return ownersOfParts
                 .get(name)
                 .map(owner -> new Entry(owner.get(), keyspace, true))
                 .orElse(null);
+    }
+
+    /** Refuses a view that is not routed, if the table under it no longer gets every write. */
+    private void checkNotStale(CqlIdentifier keyspace, String view) {
+        CqlSession session = own;
+        String base = session == null
+                ? null
+                : session.getMetadata()
+                        .getKeyspace(keyspace)
+                        .flatMap(known -> known.getView(CqlIdentifier.fromInternal(view)))
+                        .map(found -> found.getBaseTable().asInternal())
+                        .orElse(null);
+        if (session == null || base == null) {
+            return;
+        }
+        Name table = new Name(keyspace.asInternal(), base);
+        Supplier<SessionTable> owner = open.get(table);
+        if (owner == null && moved.containsKey(table)) {
+            throw new InvalidRequestException(
+                    view,
+                    "it is a view of %s, and %s. Open that table with the settings that it was moved with, before its view is used."
+                            .formatted(base, moved.get(table)));
+        } else if (owner != null && !owner.get().catalogs().table().spec().acknowledges(view) && !owner.get().hasRowsIn(session, table)) {
+            throw new InvalidRequestException(
+                    view,
+                    ("it is a view of a table that has been retired, and the tables that now hold %s do not all have it. Create it on one "
+                                    + "that lacks it, in the store that has the rows.")
+                            .formatted(base));
+        }
     }
 
     /** The routed ones among a statement's tables. */

@@ -1,5 +1,6 @@
 package io.dateline.internal.store;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
@@ -88,10 +89,13 @@ public final class StoreSchema {
 
     /** Whether two clients use one keyspace of one cluster. */
     public boolean isSameKeyspaceAs(StoreClient other) {
-        return store.keyspace().equals(other.keyspace())
-                && !Collections.disjoint(
-                        store.session().getMetadata().getNodes().keySet(),
-                        other.session().getMetadata().getNodes().keySet());
+        return isKeyspaceOf(other.session(), other.keyspace());
+    }
+
+    /** Whether the store is this keyspace of a session's cluster. */
+    public boolean isKeyspaceOf(CqlSession session, String keyspace) {
+        return store.keyspace().equals(keyspace)
+                && !Collections.disjoint(store.session().getMetadata().getNodes().keySet(), session.getMetadata().getNodes().keySet());
     }
 
     /** Adds the table properties that the dialect needs to a CREATE TABLE that has a WITH clause. */

@@ -1,5 +1,6 @@
 package io.dateline.internal.sync;
 
+import java.util.ArrayList;
 import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.StoreException;
@@ -38,7 +39,9 @@ final class RetireJob {
     static RetirementReport check(SyncTable table, JobContext context) {
         // From now on the target's own columns and default TTL are all that there is.
         table.catalogs().refresh();
-        return new RetirementCheck(table.table(), table.gates(), LegacyScan.of(table.catalogs(), context)).check();
+        List<String> lacking = new ArrayList<>(table.shared().unsupported());
+        table.catalogs().target().pathStatus().building().forEach(path -> lacking.add("The target is still building the %s.".formatted(path)));
+        return new RetirementCheck(table.table(), table.gates(), LegacyScan.of(table.catalogs(), context)).check(lacking);
     }
 
     Map<String, RetirementReport> retire() {

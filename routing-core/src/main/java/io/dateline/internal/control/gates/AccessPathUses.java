@@ -70,10 +70,10 @@ public final class AccessPathUses {
                 .distinct()
                 .limit(MOST)
                 .collect(joining("; "));
-        return "The target cannot answer through the %s, since %s. %s To go on without it, drop it in legacy, or list %s under 'acknowledge'. %s"
+        return "The target cannot answer through the %s, since %s. %s To go on without it, change what needs it and then drop it in legacy. Or list %s under 'acknowledge'. %s"
                 .formatted(
                         path,
-                        reason.replaceFirst(";$", ""),
+                        reason,
                         dependents.isEmpty()
                                 ? "No statement is known to need it."
                                 : "These need it: " + dependents + ".",

@@ -17,7 +17,8 @@ import java.util.stream.Collectors;
 /** Finds out whether the target alone would serve every row that the present routes do. */
 public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
 
-    public RetirementReport check() {
+    /** Takes the problems that are known without reading a row. */
+public RetirementReport check(List<String> known) {
         KeyExamples served = new KeyExamples(scan.context().options().examples());
         SyncGates.Readiness readiness = gates.settled(ResolvedScope.ROUTED);
         if (readiness instanceof SyncGates.Held held) {
@@ -34,7 +35,8 @@ public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
                 .map(timeline -> "Some accounts are routed %s. Move every account to TARGET, from one cutover."
                         .formatted(timeline))
                 .collect(Collectors.toCollection(ArrayList::new));
-        Routes unverified = gates.readUnverifiedInTarget();
+        problems.addAll(known);
+Routes unverified = gates.readUnverifiedInTarget();
         KeyExamples unproven = new KeyExamples(1);
         if (problems.isEmpty() && (cutover != Long.MIN_VALUE || !unverified.equals(Routes.LEGACY))) {
             scan.run(

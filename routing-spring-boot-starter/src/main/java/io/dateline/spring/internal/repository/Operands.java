@@ -46,6 +46,11 @@ record Operands(
         return conditionOnAll(operator, Collections.singletonList(value));
     }
 
+    /** IN with one value would pass for equality, which an index may answer in a way of its own, so the value is given twice. */
+    Condition among(Operator operator, List<?> values) {
+        return conditionOnAll(operator, values.size() == 1 ? Collections.nCopies(2, values.get(0)) : values);
+    }
+
     Condition conditionOnAll(Operator operator, List<?> values) {
         List<Object> stored = new ArrayList<>(values.size());
         for (Object value : values) {
