@@ -1,9 +1,9 @@
 package io.dateline.benchmarks;
 
-import io.dateline.Split;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.dateline.Split;
 import io.dateline.benchmarks.micro.Micro;
 import java.io.File;
 import java.io.IOException;
@@ -46,7 +46,10 @@ public final class Bench {
         for (int thousands : List.of(100, 1000)) {
             for (Split split : List.of(Split.NONE, Split.MONTH)) {
                 String name = "index-" + thousands + "k" + (split == Split.NONE ? "" : "-months");
-                benchmarks.put(name, () -> lookups.races(name, split, thousands * 1000).forEach(race -> race.run(rig).forEach(this::report)));
+                benchmarks.put(
+                        name,
+                        () -> lookups.races(name, split, thousands * 1000)
+                                .forEach(race -> race.run(rig).forEach(this::report)));
             }
         }
         benchmarks.put("micro", Micro::run);

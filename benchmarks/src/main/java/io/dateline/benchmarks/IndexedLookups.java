@@ -40,7 +40,8 @@ final class IndexedLookups {
         Permits routed = filled(split, rows).context().getBean(Permits.class);
         CqlSession session = rig.session(rig.target(), filled(Split.NONE, rows).target());
         Permits plain = new CassandraRepositoryFactory(new CassandraTemplate(session)).getRepository(Permits.class);
-        Map<String, BiFunction<Permits, String, List<Permit>>> finders = new TreeMap<>(Map.of("-2i", Permits::findByPlate, "-sai", Permits::findByHolder));
+        Map<String, BiFunction<Permits, String, List<Permit>>> finders =
+                new TreeMap<>(Map.of("-2i", Permits::findByPlate, "-sai", Permits::findByHolder));
         List<Race> races = new ArrayList<>();
         finders.forEach((kind, finder) -> races.add(new Race(name + kind)
                 .add("dateline", () -> finder.apply(routed, anyOf(rows)), IndexedLookups::one)
@@ -57,8 +58,8 @@ final class IndexedLookups {
                         PermitOffice.class,
                         Permit.SCHEMA,
                         // A node that flushes its indexes can pause for longer than the driver's default time-out.
-"dateline.target.config=classpath:patient-driver.conf",
-"dateline.tables.permit.split=" + split,
+                        "dateline.target.config=classpath:patient-driver.conf",
+                        "dateline.tables.permit.split=" + split,
                         "dateline.tables.permit.route.phase=TARGET",
                         "dateline.tables.permit.route.cutover=" + (split == Split.NONE ? "beginning" : START)));
         int from = loaded.getOrDefault(split, 0);
@@ -70,7 +71,11 @@ final class IndexedLookups {
         IntStream.range(from / ROWS_EACH, rows / ROWS_EACH)
                 .parallel()
                 .forEach(account -> permits.saveAll(IntStream.range(0, ROWS_EACH)
-                        .mapToObj(i -> new Permit(account, START.plusMillis(i * step), value(account * ROWS_EACH + i), value(account * ROWS_EACH + i)))
+                        .mapToObj(i -> new Permit(
+                                account,
+                                START.plusMillis(i * step),
+                                value(account * ROWS_EACH + i),
+                                value(account * ROWS_EACH + i)))
                         .toList()));
         loaded.put(split, rows);
         return deployment;

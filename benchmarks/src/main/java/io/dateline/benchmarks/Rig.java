@@ -75,7 +75,10 @@ final class Rig implements AutoCloseable {
     }
 
     Deployment deploy(String... more) {
-        return deploy(Application.class, List.of("CREATE TABLE position " + Position.COLUMNS, "CREATE TABLE plain " + Position.COLUMNS), more);
+        return deploy(
+                Application.class,
+                List.of("CREATE TABLE position " + Position.COLUMNS, "CREATE TABLE plain " + Position.COLUMNS),
+                more);
     }
 
     /** Takes the statements that make legacy's tables. */

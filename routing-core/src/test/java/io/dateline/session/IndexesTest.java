@@ -1,25 +1,17 @@
 package io.dateline.session;
 
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.DriverTimeoutException;
-import com.datastax.oss.driver.api.core.cql.BoundStatement;
-import io.dateline.Dateline;
-import io.dateline.Store;
-import java.lang.reflect.Proxy;
-import java.time.Clock;
-import java.time.Period;
-import java.time.ZoneOffset;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.DriverTimeoutException;
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.data.CqlVector;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.dateline.Condition;
+import io.dateline.Dateline;
 import io.dateline.Layout;
 import io.dateline.Mutation;
 import io.dateline.Order;
@@ -28,6 +20,7 @@ import io.dateline.Query;
 import io.dateline.Route;
 import io.dateline.RoutedTable;
 import io.dateline.Split;
+import io.dateline.Store;
 import io.dateline.TableSpec;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Move;
@@ -38,10 +31,17 @@ import io.dateline.testkit.CassandraNode;
 import io.dateline.testkit.SharedNodes;
 import io.dateline.testkit.StrictStore;
 import io.dateline.testkit.TestKeyspace;
+import java.lang.reflect.Proxy;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.Period;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -107,10 +107,20 @@ class IndexesTest {
             assertThat(table.list(anns.orderBy(Order.desc("at")).limit(2)))
                     .extracting(row -> row.getInt(0))
                     .containsExactly(99, 22);
-            assertThat(table.list(anns.orderBy(Order.desc("at")).perPartitionLimit(2))).extracting(row -> row.getInt(0)).containsExactly(99, 22);
-            Query even = Query.where(Condition.eq("k", 2), Condition.eq("seq", 0)).select("n");
-            assertThat(table.list(even.orderBy(Order.desc("at")).perPartitionLimit(2))).extracting(row -> row.getInt(0)).containsExactly(20, 14);
-            assertThat(table.list(Query.where(Condition.ge("seq", 0), Condition.eq("seq", 1), Condition.eq("seq", 1), Condition.gt("n", 21), Condition.gt("n", 90))))
+            assertThat(table.list(anns.orderBy(Order.desc("at")).perPartitionLimit(2)))
+                    .extracting(row -> row.getInt(0))
+                    .containsExactly(99, 22);
+            Query even =
+                    Query.where(Condition.eq("k", 2), Condition.eq("seq", 0)).select("n");
+            assertThat(table.list(even.orderBy(Order.desc("at")).perPartitionLimit(2)))
+                    .extracting(row -> row.getInt(0))
+                    .containsExactly(20, 14);
+            assertThat(table.list(Query.where(
+                            Condition.ge("seq", 0),
+                            Condition.eq("seq", 1),
+                            Condition.eq("seq", 1),
+                            Condition.gt("n", 21),
+                            Condition.gt("n", 90))))
                     .hasSize(1);
             assertThat(table.explain(anns)).contains("look-up in index by_email");
             assertThat(table.list(anns.exactly())).isEmpty();
@@ -277,7 +287,9 @@ class IndexesTest {
             twins.open(spec(Layout.PLAIN));
             twins.migrate("t", Scope.all().from(Route.BEGINNING));
             RoutedTable table = twins.dateline.tables().get(0);
-            Query query = Query.where(Condition.eq("k", 1), Condition.gt("n", 5), Condition.ne("n", 13)).select("n").pageSize(2);
+            Query query = Query.where(Condition.eq("k", 1), Condition.gt("n", 5), Condition.ne("n", 13))
+                    .select("n")
+                    .pageSize(2);
 
             sent.clear();
             assertThat(table.list(query)).extracting(row -> row.getInt(0)).containsExactly(7, 10, 16, 19, 22);
@@ -306,9 +318,11 @@ class IndexesTest {
             twins.compareEach(reads);
 
             twins.dateline.session().execute(BY_OWNER.replace("by_owner", "too_late"));
-            assertThatThrownBy(() -> twins.dateline.session().execute("SELECT * FROM too_late")).hasMessageContaining("has been retired");
+            assertThatThrownBy(() -> twins.dateline.session().execute("SELECT * FROM too_late"))
+                    .hasMessageContaining("has been retired");
             twins.dateline.close();
-            assertThat(listed(twins.target, "SELECT index_name FROM system_schema.indexes")).anyMatch(name -> name.contains("'operators_own'"));
+            assertThat(listed(twins.target, "SELECT index_name FROM system_schema.indexes"))
+                    .anyMatch(name -> name.contains("'operators_own'"));
 
             try (Dateline later = Dateline.builder()
                     .legacy(Store.of(twins.target.session()))
@@ -316,13 +330,22 @@ class IndexesTest {
                     .migration(Application.QUICK)
                     .build()) {
                 later.open(spec(MONTHS).retention(Period.ofMonths(2)).build());
-                later.session().execute("INSERT INTO t (k, at, seq, owner, email) VALUES (7, '2024-05-02Z', 0, 'o7', 'Cy')");
-                assertThat(later.session().execute("SELECT k FROM by_owner WHERE owner = 'o7'").map(row -> row.getInt(0))).containsExactly(7);
-                assertThat(later.session().execute("SELECT k FROM t WHERE email = 'cy'").map(row -> row.getInt(0))).containsExactly(7);
+                later.session()
+                        .execute("INSERT INTO t (k, at, seq, owner, email) VALUES (7, '2024-05-02Z', 0, 'o7', 'Cy')");
+                assertThat(later.session()
+                                .execute("SELECT k FROM by_owner WHERE owner = 'o7'")
+                                .map(row -> row.getInt(0)))
+                        .containsExactly(7);
+                assertThat(later.session()
+                                .execute("SELECT k FROM t WHERE email = 'cy'")
+                                .map(row -> row.getInt(0)))
+                        .containsExactly(7);
                 await().atMost(Duration.ofSeconds(60))
-                        .untilAsserted(() -> assertThat(listed(twins.target, "SELECT view_name FROM system_schema.views").toString())
-                                .contains("by_owner_2024_05")
-                                .doesNotContain("by_owner_2024_01"));
+                        .untilAsserted(
+                                () -> assertThat(listed(twins.target, "SELECT view_name FROM system_schema.views")
+                                                .toString())
+                                        .contains("by_owner_2024_05")
+                                        .doesNotContain("by_owner_2024_01"));
             }
         }
     }
@@ -333,17 +356,27 @@ class IndexesTest {
             twins.aside(TABLE, BY_OWNER, BY_EMAIL, "CREATE INDEX by_seq ON t (seq)");
             List.of(TABLE, BY_OWNER, "CREATE INDEX rival ON t (email)").forEach(twins.target.session()::execute);
             twins.open(spec(Layout.PLAIN));
-            assertThatThrownBy(() -> twins.force("t", Phase.DUAL_WRITE, ALL)).hasMessageContainingAll("by_email", "rival").message().doesNotContain("by_owner");
+            assertThatThrownBy(() -> twins.force("t", Phase.DUAL_WRITE, ALL))
+                    .hasMessageContainingAll("by_email", "rival")
+                    .message()
+                    .doesNotContain("by_owner");
             twins.target.session().execute("DROP INDEX rival");
             twins.force("t", Phase.READ_TARGET, ALL);
             twins.dateline.close();
 
-            // An instance that leaves the view behind takes it from no other, and an index does not stand in the way of a rename.
+            // An instance that leaves the view behind takes it from no other, and an index does not stand in the way of
+            // a rename.
             twins.aside("DROP INDEX by_seq", "ALTER TABLE t RENAME seq TO pos", "CREATE INDEX by_seq ON t (pos)");
-            try (Dateline next = Dateline.builder().legacy(Store.of(twins.legacy.session())).target(Store.of(twins.target.session())).build()) {
+            try (Dateline next = Dateline.builder()
+                    .legacy(Store.of(twins.legacy.session()))
+                    .target(Store.of(twins.target.session()))
+                    .build()) {
                 next.open(spec(Layout.PLAIN).acknowledge("by_owner").build());
-                assertThat(listed(twins.target, "SELECT view_name FROM system_schema.views")).hasSize(1);
-                assertThat(listed(twins.target, "SELECT options FROM system_schema.indexes")).hasSize(2).anyMatch(options -> options.contains("pos"));
+                assertThat(listed(twins.target, "SELECT view_name FROM system_schema.views"))
+                        .hasSize(1);
+                assertThat(listed(twins.target, "SELECT options FROM system_schema.indexes"))
+                        .hasSize(2)
+                        .anyMatch(options -> options.contains("pos"));
             }
         }
     }

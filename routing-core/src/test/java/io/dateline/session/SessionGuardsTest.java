@@ -157,7 +157,7 @@ class SessionGuardsTest {
     @Test
     void whatOnlyLegacyCanRunIsRecordedAndRefusedAsSuch() {
         try (Application app = new Application(stores)) {
-            
+
             app.onLegacy("ALTER TABLE %s ADD address inet");
             app.start(app.spec().target(Layout.PLAIN));
 

@@ -110,7 +110,7 @@ class UnroutableTest {
         app.onLegacy("CREATE INDEX ON %s (doc)");
         TableSpec.Builder spec = app.spec()
                 .statement("findByToken", "SELECT * FROM t WHERE token(account) > ?")
-.statement("findByDoc", "SELECT * FROM t WHERE doc = ?")
+                .statement("findByDoc", "SELECT * FROM t WHERE doc = ?")
                 .statement("findInAccount", "SELECT mine(n) FROM t WHERE account = ?")
                 .statement("findByNumber", "SELECT * FROM t WHERE account = ? AND n = ? ALLOW FILTERING");
         app.start(spec);

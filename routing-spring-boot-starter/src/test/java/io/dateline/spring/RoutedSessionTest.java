@@ -66,7 +66,7 @@ class RoutedSessionTest {
 
     interface Shelves extends CassandraRepository<Shelf, String> {
         @org.springframework.data.cassandra.repository.Query("SELECT * FROM shelf WHERE token(id) > ?0 LIMIT 2")
-List<Shelf> findByToken(long token);
+        List<Shelf> findByToken(long token);
 
         @org.springframework.data.cassandra.repository.Query("TRUNCATE shelf")
         void clear();
@@ -82,7 +82,7 @@ List<Shelf> findByToken(long token);
         legacy.execute(
                 "CREATE TABLE visit (guest text, at timestamp, note text, place frozen<place>, PRIMARY KEY (guest, at))");
         legacy.execute("CREATE TABLE shelf (id text PRIMARY KEY, label text)");
-        
+
         legacy.execute("CREATE TABLE " + archive.name() + ".visit (id int PRIMARY KEY, note text)");
         context = new TestApplication(Shelves.class)
                 .connect(
@@ -222,8 +222,7 @@ List<Shelf> findByToken(long token);
     @Test
     void whatCannotBeRoutedIsListedHoldsMovesAndCanBeDismissed() {
         String list = "dateline/shelf/unroutable";
-        assertThat(client.get(list).all("unroutable[*].name"))
-                .containsExactly("Shelves.clear", "Shelves.findByToken");
+        assertThat(client.get(list).all("unroutable[*].name")).containsExactly("Shelves.clear", "Shelves.findByToken");
         assertThat(client.get("dateline/shelf/migrate?percent=100").text("plan.hold.gate"))
                 .isEqualTo("UNROUTABLE");
 
@@ -235,8 +234,7 @@ List<Shelf> findByToken(long token);
 
         assertThat(client.post("dateline/shelf/dismiss-unroutable", "{}").text("dismissed"))
                 .isEqualTo("2");
-        assertThat(client.get(list).all("unroutable[*].name"))
-                .containsExactly("Shelves.clear", "Shelves.findByToken");
+        assertThat(client.get(list).all("unroutable[*].name")).containsExactly("Shelves.clear", "Shelves.findByToken");
     }
 
     private static List<Visit> visits(String guest) {

@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /**
  * Gives the target's tables the logical table's indexes and views, and drops those that legacy has lost. A refusal stops
  * nothing here: what is missing is refused when it is read, and holds moves. Any number of instances may do this at once.
@@ -31,7 +32,10 @@ final class AccessPathChanges {
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(10);
 
     /** The stages that were sent lately, each with the store's refusal, which is empty if there was none. */
-    private final Cache<List<String>, String> attempts = Caffeine.newBuilder().expireAfterWrite(BETWEEN_ATTEMPTS).executor(Runnable::run).build();
+    private final Cache<List<String>, String> attempts = Caffeine.newBuilder()
+            .expireAfterWrite(BETWEEN_ATTEMPTS)
+            .executor(Runnable::run)
+            .build();
 
     /**
      * Statements that are independent of one another.
@@ -44,12 +48,14 @@ final class AccessPathChanges {
     List<Stage> due(TargetPaths target, TargetPathListing listing) {
         Table table = target.table();
         boolean followsLegacy = table.legacyKind() == LegacyKind.STORE;
-        if (!table.spec().upkeep().createTables() || (followsLegacy && listing.record().retired())) {
+        if (!table.spec().upkeep().createTables()
+                || (followsLegacy && listing.record().retired())) {
             return List.of();
         }
         List<Stage> stages = new ArrayList<>();
         for (TargetPathListing.Listed each : followsLegacy ? listing.tables() : List.<TargetPathListing.Listed>of()) {
-            each.drops(stored -> !stored.isAmong(table.accessPaths())).forEach(drop -> stages.add(new Stage(List.of(drop), () -> List.of(drop))));
+            each.drops(stored -> !stored.isAmong(table.accessPaths()))
+                    .forEach(drop -> stages.add(new Stage(List.of(drop), () -> List.of(drop))));
         }
         for (AccessPath path : target.carried()) {
             List<AccessPathDdl> lacking = listing.lacking(path);
@@ -81,7 +87,8 @@ final class AccessPathChanges {
 
     /** Forgets the attempts that have had their effect, so that the same change can be made again at once. */
     void settle(TargetPaths target, TargetPathListing listing) {
-        Set<List<String>> open = new AccessPathChanges().due(target, listing).stream().map(Stage::subject).collect(Collectors.toSet());
+        Set<List<String>> open = new AccessPathChanges()
+                .due(target, listing).stream().map(Stage::subject).collect(Collectors.toSet());
         attempts.asMap().keySet().retainAll(open);
     }
 
@@ -95,12 +102,14 @@ final class AccessPathChanges {
         } else if (spec.acknowledges(path.name())) {
             return "it is listed under 'acknowledge'";
         } else if (!spec.upkeep().createTables()) {
-            return "create-tables is off, and it needs these statements: " + String.join("; ", target.create(path, lacking));
+            return "create-tables is off, and it needs these statements: "
+                    + String.join("; ", target.create(path, lacking));
         } else if (refusal == null) {
             return "it has yet to be made";
         }
         return refusal.isEmpty()
-                ? "something else has the name %s there. Drop that, if you have no use for it".formatted(lacking.get(0).nameOf(path))
+                ? "something else has the name %s there. Drop that, if you have no use for it"
+                        .formatted(lacking.get(0).nameOf(path))
                 : "it refused the statement (" + refusal + ")";
     }
 

@@ -35,8 +35,6 @@ record AccessPathRecord(Map<String, Map<String, Kept>> tables, boolean retired) 
                 .orElse(new SharedDocuments.Versioned<>(0, new AccessPathRecord(Map.of(), false)));
     }
 
-    
-
     static String idOf(TableMetadata table) {
         return table.getId().map(UUID::toString).orElse(table.getName().asInternal());
     }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+
 /** Finds out which of the logical table's indexes and views each target table can be read through. Making one blocks. */
 final class AccessPathSurvey {
     private final Table table;
@@ -42,7 +43,9 @@ final class AccessPathSurvey {
             kept.put(AccessPathRecord.idOf(each.metadata()), own);
         }
         kept.values().removeIf(Map::isEmpty);
-        this.record = listing.record().retired() && !retired ? listing.record() : new AccessPathRecord(kept, retired && !kept.isEmpty());
+        this.record = listing.record().retired() && !retired
+                ? listing.record()
+                : new AccessPathRecord(kept, retired && !kept.isEmpty());
         unsupported.keySet().removeIf(path -> table.spec().acknowledges(path.name()));
         building.removeIf(path -> table.spec().acknowledges(path.name()));
     }
@@ -68,11 +71,13 @@ final class AccessPathSurvey {
             StoredPath stored = physical.find(path).orElse(null);
             Optional<String> rival = rivalOf(path, physical);
             if (stored == null || rival.isPresent()) {
-                String reason = unsupported.computeIfAbsent(path, absent -> rival.orElseGet(() -> whyLacking.apply(path)));
+                String reason =
+                        unsupported.computeIfAbsent(path, absent -> rival.orElseGet(() -> whyLacking.apply(path)));
                 refusals.put(path.signature(), "That is because " + reason + ".");
                 continue;
             }
-            AccessPathRecord.Kept built = new AccessPathRecord.Kept(stored.id(), stored.path().signature(), true);
+            AccessPathRecord.Kept built =
+                    new AccessPathRecord.Kept(stored.id(), stored.path().signature(), true);
             String delay = built.equals(kept.get(stored.name())) ? null : delayOf(path, physical.metadata(), stored);
             kept.put(stored.name(), new AccessPathRecord.Kept(built.id(), built.signature(), delay == null));
             if (delay == null || builds.guards(path)) {
@@ -93,7 +98,9 @@ final class AccessPathSurvey {
                         && ours.part() == theirs.part()
                         && !ours.isExact()
                         && !other.isAmong(table.accessPaths()))
-                .map(other -> "its index %s on the same column may be used instead, and compares values in another way. Drop that one".formatted(other.name()))
+                .map(other ->
+                        "its index %s on the same column may be used instead, and compares values in another way. Drop that one"
+                                .formatted(other.name()))
                 .findFirst();
     }
 

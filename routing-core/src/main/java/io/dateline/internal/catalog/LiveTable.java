@@ -4,7 +4,6 @@ import io.dateline.ConfigurationException;
 import io.dateline.Schema;
 import io.dateline.internal.model.AccessPath;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.model.View;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

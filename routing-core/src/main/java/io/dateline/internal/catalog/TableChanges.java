@@ -1,17 +1,17 @@
 package io.dateline.internal.catalog;
 
-import io.dateline.internal.model.AccessPath;
-import io.dateline.internal.model.View;
-import java.util.Collections;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.Schema;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.PhysicalTable;
+import io.dateline.internal.model.AccessPath;
 import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Table;
+import io.dateline.internal.model.View;
 import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,7 +78,9 @@ final class TableChanges {
      * @param inLegacy whether legacy still has it
      */
     boolean isBlockedBy(AccessPath path, boolean inLegacy) {
-        return path instanceof View ? !dropping.isEmpty() : !inLegacy || !Collections.disjoint(path.comparedColumns(), dropping);
+        return path instanceof View
+                ? !dropping.isEmpty()
+                : !inLegacy || !Collections.disjoint(path.comparedColumns(), dropping);
     }
 
     SchemaRecord.Followed followed() {

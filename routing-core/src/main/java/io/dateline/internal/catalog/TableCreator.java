@@ -1,6 +1,5 @@
 package io.dateline.internal.catalog;
 
-import java.util.Map;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
@@ -25,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -195,7 +195,11 @@ final class TableCreator {
                 .toList();
         // Every look-up in an index reads these tables as soon as they are recorded.
         AccessPathChanges changes = new AccessPathChanges();
-        TargetPathListing listing = new TargetPathListing(table.name(), Lists.lazily(entries, CatalogRecord.Entry::name), after, new AccessPathRecord(Map.of(), false));
+        TargetPathListing listing = new TargetPathListing(
+                table.name(),
+                Lists.lazily(entries, CatalogRecord.Entry::name),
+                after,
+                new AccessPathRecord(Map.of(), false));
         changes.apply(target.paths(), changes.due(target.paths(), listing));
         return entries;
     }

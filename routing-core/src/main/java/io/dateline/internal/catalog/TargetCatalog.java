@@ -1,7 +1,5 @@
 package io.dateline.internal.catalog;
 
-import io.dateline.internal.layout.AccessPathDdl;
-import java.util.LinkedHashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -13,6 +11,7 @@ import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.SharedReload;
 import io.dateline.internal.concurrent.Workers;
+import io.dateline.internal.layout.AccessPathDdl;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.OptionSettings;
 import io.dateline.internal.layout.PhysicalTable;
@@ -28,6 +27,7 @@ import io.dateline.internal.store.StoreClient;
 import java.time.Clock;
 import java.time.Period;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -165,12 +165,15 @@ public final class TargetCatalog implements Catalog {
      * loaded}. It makes no request if it has been. Otherwise it connects, to learn what kind of store it is.
      */
     public AccessPathStatus pathStatus() {
-        List<AccessPath> wanted = table().accessPaths().stream().filter(path -> !spec.acknowledges(path.name())).toList();
+        List<AccessPath> wanted = table().accessPaths().stream()
+                .filter(path -> !spec.acknowledges(path.name()))
+                .toList();
         Snapshot current = snapshot;
         TargetFitter.Fit fit = current == null ? null : current.fit();
         if (fit != null && !fit.tables().isEmpty()) {
             Set<AccessPath> building = new LinkedHashSet<>(wanted);
-            building.removeIf(path -> fit.table().accessPaths().contains(path) && !fit.paths().building().contains(path));
+            building.removeIf(path -> fit.table().accessPaths().contains(path)
+                    && !fit.paths().building().contains(path));
             return new AccessPathStatus(fit.paths().unsupported(), building);
         }
         Map<AccessPath, String> unsupported = new LinkedHashMap<>();
@@ -315,7 +318,8 @@ public final class TargetCatalog implements Catalog {
                         .forEach(view -> store.schema()
                                 .apply(
                                         entry.name(),
-                                        List.of(AccessPathDdl.dropView(store.keyspace(), view.getName().asInternal()))));
+                                        List.of(AccessPathDdl.dropView(
+                                                store.keyspace(), view.getName().asInternal()))));
                 store.schema()
                         .apply(
                                 entry.name(),

@@ -47,7 +47,7 @@ final class TargetFitter {
     private final @Nullable SourceCatalog legacy;
     private final Limits limits;
     private final Set<String> advised = new HashSet<>();
-private final AccessPathChanges pathChanges = new AccessPathChanges();
+    private final AccessPathChanges pathChanges = new AccessPathChanges();
     private @Nullable SchemaListing lastListing;
     private @Nullable KeyspaceMetadata lastMetadata;
 
@@ -85,9 +85,12 @@ private final AccessPathChanges pathChanges = new AccessPathChanges();
             if (!plan.isRecorded()) {
                 continue;
             }
-            boolean alters = !plan.stages.isEmpty() && plan.table.spec().upkeep().createTables() && (refusal == null || !plan.stages.equals(tried));
+            boolean alters = !plan.stages.isEmpty()
+                    && plan.table.spec().upkeep().createTables()
+                    && (refusal == null || !plan.stages.equals(tried));
             // Indexes and views come last, since they need the columns.
-            List<AccessPathChanges.Stage> ofPaths = plan.stages.isEmpty() ? pathChanges.due(plan.target.paths(), plan.paths) : List.of();
+            List<AccessPathChanges.Stage> ofPaths =
+                    plan.stages.isEmpty() ? pathChanges.due(plan.target.paths(), plan.paths) : List.of();
             if (!alters && ofPaths.isEmpty()) {
                 pathChanges.settle(plan.target.paths(), plan.paths);
                 return plan.fit(refusal);
@@ -146,10 +149,10 @@ private final AccessPathChanges pathChanges = new AccessPathChanges();
         final List<List<String>> stages = new ArrayList<>();
 
         final TargetSchema target;
-final TargetPathListing paths;
+        final TargetPathListing paths;
 
-private final SharedDocuments.Versioned<AccessPathRecord> pathRecord;
-private final AccessPathSurvey survey;
+        private final SharedDocuments.Versioned<AccessPathRecord> pathRecord;
+        private final AccessPathSurvey survey;
         private final StoreClient store;
         private final TargetGuard guard;
         private final SourceCatalog.@Nullable Listing source;
@@ -201,9 +204,13 @@ private final AccessPathSurvey survey;
                 }
             });
             SchemaRecord next = new SchemaRecord(before.catalog(), followed, types.positions(), replaced);
-            return (next.equals(before) || SchemaRecord.documents(store).compareAndSet(SchemaRecord.key(target.key()), stored.version(), next))
+            return (next.equals(before)
+                            || SchemaRecord.documents(store)
+                                    .compareAndSet(SchemaRecord.key(target.key()), stored.version(), next))
                     && (survey.record().equals(pathRecord.value())
-                            || AccessPathRecord.documents(store).compareAndSet(AccessPathRecord.key(target.key()), pathRecord.version(), survey.record()));
+                            || AccessPathRecord.documents(store)
+                                    .compareAndSet(
+                                            AccessPathRecord.key(target.key()), pathRecord.version(), survey.record()));
         }
 
         /** Amazon Keyspaces makes a change some time after it has accepted it. */
@@ -231,9 +238,8 @@ private final AccessPathSurvey survey;
                                                             String.join(";\n", statements),
                                                             TableChanges.REBUILD));
             String problem = needs == null ? null : "Table " + table.name() + ": " + needs;
-            List<Held> held = entries.stream()
-                    .map(entry -> held(entry, problem))
-                    .toList();
+            List<Held> held =
+                    entries.stream().map(entry -> held(entry, problem)).toList();
             List<String> advice = changes.values().stream()
                     .flatMap(each -> each.advice().stream())
                     .toList();
@@ -245,7 +251,8 @@ private final AccessPathSurvey survey;
                     table,
                     held,
                     problem,
-                    waiting, survey.status(),
+                    waiting,
+                    survey.status(),
                     listing,
                     List.of(listing.types(), listing.drops(), lost.keySet(), replaced)
                             .toString());
@@ -394,7 +401,7 @@ private final AccessPathSurvey survey;
         }
 
         private Held held(CatalogRecord.Entry entry, @Nullable String problem) {
-PhysicalPaths usable = survey.usableIn(entry.name());
+            PhysicalPaths usable = survey.usableIn(entry.name());
             String gone = lost.get(entry.name());
             String remedy = problem != null ? problem : "Change that table, or rebuild it. " + TableChanges.REBUILD;
             if (gone != null) {

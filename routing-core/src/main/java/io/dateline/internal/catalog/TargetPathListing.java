@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+
 /** The indexes and views that some of the target's tables have at one moment, beside what is recorded of them. */
 final class TargetPathListing {
     private final List<Listed> tables;
@@ -22,7 +23,11 @@ final class TargetPathListing {
     private final AccessPathRecord record;
 
     /** One table. Takes what is recorded of it by name. */
-    record Listed(TableMetadata metadata, AccessPathDdl ddl, List<StoredPath> stored, Map<String, AccessPathRecord.Kept> recorded) {
+    record Listed(
+            TableMetadata metadata,
+            AccessPathDdl ddl,
+            List<StoredPath> stored,
+            Map<String, AccessPathRecord.Kept> recorded) {
 
         Optional<StoredPath> find(AccessPath logical) {
             return stored.stream().filter(each -> each.is(logical)).findFirst();
@@ -32,7 +37,8 @@ final class TargetPathListing {
         Map<String, AccessPathRecord.Kept> missing() {
             Map<String, AccessPathRecord.Kept> missing = new TreeMap<>(recorded);
             stored.forEach(each -> missing.entrySet()
-                    .removeIf(kept -> kept.getKey().equals(each.name()) || kept.getValue().signature().equals(each.path().signature())));
+                    .removeIf(kept -> kept.getKey().equals(each.name())
+                            || kept.getValue().signature().equals(each.path().signature())));
             return missing;
         }
 
@@ -49,7 +55,8 @@ final class TargetPathListing {
     }
 
     /** Leaves out the names of tables that the keyspace lacks. */
-    TargetPathListing(String logicalName, Collection<String> names, KeyspaceMetadata keyspace, AccessPathRecord record) {
+    TargetPathListing(
+            String logicalName, Collection<String> names, KeyspaceMetadata keyspace, AccessPathRecord record) {
         this.keyspace = keyspace;
         this.record = record;
         this.tables = names.stream()
@@ -57,7 +64,11 @@ final class TargetPathListing {
                 .flatMap(name -> keyspace.getTable(CqlIdentifier.fromInternal(name)).stream())
                 .map(table -> new Listed(
                         table,
-                        AccessPathDdl.of(logicalName, keyspace.getName().asInternal(), table.getName().asInternal(), Schemas.of(table)),
+                        AccessPathDdl.of(
+                                logicalName,
+                                keyspace.getName().asInternal(),
+                                table.getName().asInternal(),
+                                Schemas.of(table)),
                         StoredPath.of(logicalName, keyspace, table),
                         record.tables().getOrDefault(AccessPathRecord.idOf(table), Map.of())))
                 .toList();
@@ -74,16 +85,24 @@ final class TargetPathListing {
     /** What is recorded of the keyspace's tables. Another instance may know of one that this one's catalog does not have yet. */
     Map<String, Map<String, AccessPathRecord.Kept>> recordedOfExisting() {
         Map<String, Map<String, AccessPathRecord.Kept>> kept = new TreeMap<>(record.tables());
-        kept.keySet().retainAll(keyspace.getTables().values().stream().map(AccessPathRecord::idOf).collect(Collectors.toSet()));
+        kept.keySet()
+                .retainAll(keyspace.getTables().values().stream()
+                        .map(AccessPathRecord::idOf)
+                        .collect(Collectors.toSet()));
         return kept;
     }
 
     List<AccessPathDdl> lacking(AccessPath path) {
-        return tables.stream().filter(table -> table.find(path).isEmpty()).map(Listed::ddl).toList();
+        return tables.stream()
+                .filter(table -> table.find(path).isEmpty())
+                .map(Listed::ddl)
+                .toList();
     }
 
     boolean anyHas(String signature) {
-        return tables.stream().flatMap(table -> table.stored().stream()).anyMatch(each -> each.path().signature().equals(signature));
+        return tables.stream()
+                .flatMap(table -> table.stored().stream())
+                .anyMatch(each -> each.path().signature().equals(signature));
     }
 
     /**

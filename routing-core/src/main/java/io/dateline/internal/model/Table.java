@@ -66,7 +66,9 @@ public final class Table {
             CodecRegistry codecs) {
         this(spec, schema, drops, accessPaths, codecs, null);
         for (AccessPath path : accessPaths) {
-            if (path instanceof View view && !this.spec.acknowledges(view.name()) && this.names.containsAll(view.comparedColumns())) {
+            if (path instanceof View view
+                    && !this.spec.acknowledges(view.name())
+                    && this.names.containsAll(view.comparedColumns())) {
                 views.put(view.name(), tableOf(view));
             }
         }

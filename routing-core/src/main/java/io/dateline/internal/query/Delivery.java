@@ -51,7 +51,7 @@ public sealed interface Delivery {
         }
 
         boolean reversed = order.descending() != table.isDescending(order.column());
-        
+
         for (column = table.partitionSize(); order != null; order = wanted.hasNext() ? wanted.next() : null) {
             if (order.column() >= table.keySize()
                     || !reaches(selection, column, order.column())

@@ -1,6 +1,5 @@
 package io.dateline.internal.query;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.type.DataType;
@@ -15,6 +14,7 @@ import io.dateline.internal.model.Serialized;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.ValueEncoder;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -65,7 +65,8 @@ public record Filter(
         List<Condition> equalityFirst = new ArrayList<>(conditions);
         equalityFirst.sort(Comparator.comparing(condition -> condition.operator() != Condition.Operator.IN));
         for (Condition condition : equalityFirst) {
-            Predicate<Cells> passes = of(table, column, table.column(column).type(), condition).passes();
+            Predicate<Cells> passes =
+                    of(table, column, table.column(column).type(), condition).passes();
             StoreFilter inStore = StoreFilter.of(table, column, condition);
             boolean fits = inStore != null && sent.stream().allMatch(inStore::goesWith);
             if (inStore != null && fits) {

@@ -1,13 +1,13 @@
 package io.dateline.internal.read;
 
-import io.dateline.Limits;
-import io.dateline.internal.model.Index;
 import static java.util.Objects.requireNonNull;
 
 import io.dateline.Dialect;
+import io.dateline.Limits;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.Release;
 import io.dateline.internal.model.Cells;
+import io.dateline.internal.model.Index;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.Role;
@@ -36,15 +36,20 @@ final class Leaves {
     private final SuppliedRows.@Nullable Access supplied;
     private final Requests requests;
     private final Limits limits;
-private final BitSet columns;
+    private final BitSet columns;
     private final List<StoreFilter> storeFilters = new ArrayList<>(0);
     private final List<Filter> tests = new ArrayList<>(0);
 
-/** No index gives rows against their clustering order, so where one is needed they are sorted here. */
-private final boolean reversesInClient;
+    /** No index gives rows against their clustering order, so where one is needed they are sorted here. */
+    private final boolean reversesInClient;
 
-    Leaves(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests, Limits limits) {
-this.limits = limits;
+    Leaves(
+            Plan plan,
+            Select.Factory selects,
+            SuppliedRows.@Nullable Access supplied,
+            Requests requests,
+            Limits limits) {
+        this.limits = limits;
         this.plan = plan;
         this.query = plan.query();
         this.table = query.table();
@@ -52,14 +57,18 @@ this.limits = limits;
         this.supplied = supplied;
         this.requests = requests;
         this.columns = query.neededColumns();
-        
+
         for (Filter filter : query.selection().residual()) {
             StoreFilter inStore = filter.inStore();
             if (inStore != null) {
                 storeFilters.add(inStore);
             }
-            if (inStore == null || !inStore.isInexact() || query.query().isExact()) { tests.add(filter); } }
-        this.reversesInClient = query.delivery().reversed() && storeFilters.stream().anyMatch(StoreFilter::isInexact);
+            if (inStore == null || !inStore.isInexact() || query.query().isExact()) {
+                tests.add(filter);
+            }
+        }
+        this.reversesInClient =
+                query.delivery().reversed() && storeFilters.stream().anyMatch(StoreFilter::isInexact);
         if (query.meetsUnservedRows() || reversesInClient) {
             columns.set(0, table.keySize());
         }
@@ -74,7 +83,9 @@ this.limits = limits;
             return FilteredSource.filter(supplied.lookup(lookup, order, requests), row -> keeps(lookup.table(), row));
         }
         Source rows = pages(lookup, pages, ahead, keep(lookup));
-        return reversesInClient ? new Sort(table, order, Long.MAX_VALUE, List.of(), limits.maxSortRows()).over(rows) : rows;
+        return reversesInClient
+                ? new Sort(table, order, Long.MAX_VALUE, List.of(), limits.maxSortRows()).over(rows)
+                : rows;
     }
 
     Source open(Step.Scan scan, boolean ahead) {
@@ -141,7 +152,9 @@ this.limits = limits;
         return index != null
                 && (!index.isExact()
                         || query.search() != null
-                        || (query.selection().isScan() && (leaf.table().role() == Role.TARGET || leaf.table().has(index))));
+                        || (query.selection().isScan()
+                                && (leaf.table().role() == Role.TARGET
+                                        || leaf.table().has(index))));
     }
 
     private boolean mayApply(Step.Leaf leaf, StoreFilter filter) {
@@ -151,7 +164,8 @@ this.limits = limits;
                         && filter.column() < restrictedColumns(lookup.ranges().get(0)))) {
             return false;
         } else if (filter.index() != null) {
-            return from.has(filter.index()) && (reversesInClient || !query.delivery().reversed());
+            return from.has(filter.index())
+                    && (reversesInClient || !query.delivery().reversed());
         }
         // Before that release, a replica that had missed a write could pass a row by its old value (CASSANDRA-8273).
         Release release = requests.releaseOf(from);

@@ -1,7 +1,8 @@
 package io.dateline.internal.read;
 
-import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import com.datastax.oss.driver.api.core.DriverTimeoutException;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -10,7 +11,6 @@ import com.datastax.oss.driver.api.core.servererrors.OverloadedException;
 import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
 import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
 import io.dateline.Dialect;
-import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.plan.Step;
@@ -29,8 +29,8 @@ final class Pages implements Source {
     private static final int GROWTH = 4;
 
     private final Requests requests;
-private final Select select;
-private final @Nullable Select fallback;
+    private final Select select;
+    private final @Nullable Select fallback;
 
     private final Predicate<Cells> keep;
     private final boolean prefetch;
@@ -116,10 +116,14 @@ private final @Nullable Select fallback;
         }
         return requests.send(select, count, state).exceptionallyCompose(error -> {
             Throwable cause = Futures.unwrap(error).getCause();
-            if (!mayComeFromAFilter(cause) || (state != null && requests.releaseOf(select.table()).dialect() != Dialect.CASSANDRA)) {
+            if (!mayComeFromAFilter(cause)
+                    || (state != null && requests.releaseOf(select.table()).dialect() != Dialect.CASSANDRA)) {
                 return failedFuture(error);
             }
-            LOG.info("{} failed to apply a filter, so the client does for a while: {}", select.table(), requireNonNull(cause).getClass().getSimpleName());
+            LOG.info(
+                    "{} failed to apply a filter, so the client does for a while: {}",
+                    select.table(),
+                    requireNonNull(cause).getClass().getSimpleName());
             select.avoid();
             fellBack = true;
             return requests.send(other, count, state);

@@ -28,12 +28,17 @@ final class Pipeline {
     private final BoundQuery query;
     private final Table table;
     private final Leaves leaves;
-private final Limits limits;
+    private final Limits limits;
     private final Ordering mergeOrder;
     private @Nullable RankedSort ranking;
 
-    Pipeline(Plan plan, Select.Factory selects, SuppliedRows.@Nullable Access supplied, Requests requests, Limits limits) {
-this.limits = limits;
+    Pipeline(
+            Plan plan,
+            Select.Factory selects,
+            SuppliedRows.@Nullable Access supplied,
+            Requests requests,
+            Limits limits) {
+        this.limits = limits;
 
         this.plan = plan;
         this.query = plan.query();

@@ -1,7 +1,6 @@
 package io.dateline.internal.session;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import java.util.stream.Stream;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dateline.Layout;
@@ -22,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One open table during one migration, as the session uses it. Thread-safe. */
@@ -143,7 +143,9 @@ public final class SessionTable {
 
     /** Whether a table that a session reaches is one of this one's physical tables. */
     boolean hasRowsIn(CqlSession session, TableDirectory.Name table) {
-        return Stream.concat(Stream.ofNullable(catalogs.legacy()).map(SourceCatalog::side), catalogs.target().loaded().stream())
+        return Stream.concat(
+                        Stream.ofNullable(catalogs.legacy()).map(SourceCatalog::side),
+                        catalogs.target().loaded().stream())
                 .filter(side -> side.store().schema().isKeyspaceOf(session, table.keyspace()))
                 .flatMap(side -> side.tables().tables().stream())
                 .anyMatch(physical -> physical.name().equals(table.table()));

@@ -1,7 +1,7 @@
 package io.dateline.internal.session;
 
-import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.dateline.InvalidRequestException;
@@ -23,7 +23,7 @@ public final class TableDirectory {
 
     private final Map<Name, Supplier<SessionTable>> open;
     private final Map<Name, String> moved;
-private final @Nullable CqlSession own;
+    private final @Nullable CqlSession own;
     private final Map<String, List<Supplier<SessionTable>>> byKeyspace = new HashMap<>();
     private final LoadingCache<Name, Optional<Supplier<SessionTable>>> ownersOfParts;
 
@@ -85,7 +85,9 @@ private final @Nullable CqlSession own;
             // Views come and go, so they are looked for each time.
             for (Supplier<SessionTable> owner : byKeyspace.getOrDefault(name.keyspace(), List.of())) {
                 if (owner.get().hasView(name.table())) {
-                    return new Entry(owner.get(), keyspace, false); } }
+                    return new Entry(owner.get(), keyspace, false);
+                }
+            }
             checkNotStale(keyspace, name.table());
         }
         return ownersOfParts
@@ -114,7 +116,9 @@ private final @Nullable CqlSession own;
                     view,
                     "it is a view of %s, and %s. Open that table with the settings that it was moved with, before its view is used."
                             .formatted(base, moved.get(table)));
-        } else if (owner != null && !owner.get().catalogs().table().spec().acknowledges(view) && !owner.get().hasRowsIn(session, table)) {
+        } else if (owner != null
+                && !owner.get().catalogs().table().spec().acknowledges(view)
+                && !owner.get().hasRowsIn(session, table)) {
             throw new InvalidRequestException(
                     view,
                     ("it is a view of a table that has been retired, and the tables that now hold %s do not all have it. Create it on one "

@@ -1,10 +1,10 @@
 package io.dateline.internal.store;
 
-import com.datastax.oss.driver.api.core.CqlSession;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.Version;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
@@ -95,7 +95,9 @@ public final class StoreSchema {
     /** Whether the store is this keyspace of a session's cluster. */
     public boolean isKeyspaceOf(CqlSession session, String keyspace) {
         return store.keyspace().equals(keyspace)
-                && !Collections.disjoint(store.session().getMetadata().getNodes().keySet(), session.getMetadata().getNodes().keySet());
+                && !Collections.disjoint(
+                        store.session().getMetadata().getNodes().keySet(),
+                        session.getMetadata().getNodes().keySet());
     }
 
     /** Adds the table properties that the dialect needs to a CREATE TABLE that has a WITH clause. */

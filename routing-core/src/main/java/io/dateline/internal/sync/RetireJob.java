@@ -1,6 +1,5 @@
 package io.dateline.internal.sync;
 
-import java.util.ArrayList;
 import io.dateline.Phase;
 import io.dateline.Route;
 import io.dateline.StoreException;
@@ -18,6 +17,7 @@ import io.dateline.sync.PreflightReport;
 import io.dateline.sync.RetirementReport;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +40,13 @@ final class RetireJob {
         // From now on the target's own columns and default TTL are all that there is.
         table.catalogs().refresh();
         List<String> lacking = new ArrayList<>(table.shared().unsupported());
-        table.catalogs().target().pathStatus().building().forEach(path -> lacking.add("The target is still building the %s.".formatted(path)));
-        return new RetirementCheck(table.table(), table.gates(), LegacyScan.of(table.catalogs(), context)).check(lacking);
+        table.catalogs()
+                .target()
+                .pathStatus()
+                .building()
+                .forEach(path -> lacking.add("The target is still building the %s.".formatted(path)));
+        return new RetirementCheck(table.table(), table.gates(), LegacyScan.of(table.catalogs(), context))
+                .check(lacking);
     }
 
     Map<String, RetirementReport> retire() {

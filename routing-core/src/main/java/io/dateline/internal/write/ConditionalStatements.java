@@ -72,7 +72,11 @@ final class ConditionalStatements {
                 List<@Nullable ByteBuffer> values = new ArrayList<>();
                 String where = Statements.where(partition, edit.range(), values);
                 request.add(
-                        "DELETE %s FROM %s WHERE %s".formatted(partition.table().columnCql(edit.column()), partition.table().cql(), where),
+                        "DELETE %s FROM %s WHERE %s"
+                                .formatted(
+                                        partition.table().columnCql(edit.column()),
+                                        partition.table().cql(),
+                                        where),
                         values,
                         false);
             }

@@ -86,7 +86,8 @@ class GatesTest extends FleetTest {
         assertHeld(Gate.BYPASS, () -> unaware.move(move.forced()), "reports", "'acknowledge'");
 
         fleet.restart(fleet.spec().bypassedBy("reports").acknowledge("reports")).move(move);
-        assertThatThrownBy(() -> fleet.restart(fleet.spec().bypassedBy("reports"))).hasMessageContaining("reports");
+        assertThatThrownBy(() -> fleet.restart(fleet.spec().bypassedBy("reports")))
+                .hasMessageContaining("reports");
     }
 
     @Test

@@ -25,7 +25,7 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
             Hold.Gate.CONFLICT,
             Hold.Gate.BYPASS,
             Hold.Gate.UNROUTABLE,
-Hold.Gate.UNSUPPORTED,
+            Hold.Gate.UNSUPPORTED,
             Hold.Gate.UPGRADE,
             Hold.Gate.CLOCK,
             Hold.Gate.TARGET,

@@ -97,7 +97,9 @@ final class EarlyStatements {
         if (request instanceof SimpleStatement simple) {
             checkDrop(simple, unrouted);
         }
-        tablesOf(request, request.getKeyspace(), unrouted).map(table -> table.base(unrouted)).distinct()
+        tablesOf(request, request.getKeyspace(), unrouted)
+                .map(table -> table.base(unrouted))
+                .distinct()
                 .filter(table -> !String.valueOf(table.keyspace()).matches("system(_.*)?"))
                 .forEach(table -> admit(table, request, unrouted));
         return routed(unrouted).orElse(unrouted);

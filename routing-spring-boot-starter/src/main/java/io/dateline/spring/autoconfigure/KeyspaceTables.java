@@ -1,22 +1,22 @@
 package io.dateline.spring.autoconfigure;
 
-import com.datastax.oss.driver.api.core.cql.Row;
-import io.dateline.internal.layout.AccessPathDdl;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.dateline.Store;
 import io.dateline.internal.catalog.Generation;
 import io.dateline.internal.control.record.RecordedRoutes;
+import io.dateline.internal.layout.AccessPathDdl;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Connector;
 import io.dateline.internal.store.StoreClient;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,7 +45,8 @@ final class KeyspaceTables {
     /** The keyspace's views, each with its table, as the application knows them. Blocks. */
     static Map<String, String> views(CqlSession session, CqlIdentifier keyspace) {
         SimpleStatement query = SimpleStatement.newInstance(
-                        "SELECT view_name, base_table_name, comment FROM system_schema.views WHERE keyspace_name = ?", keyspace.asInternal())
+                        "SELECT view_name, base_table_name, comment FROM system_schema.views WHERE keyspace_name = ?",
+                        keyspace.asInternal())
                 .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE);
         List<Row> rows = session.execute(query).all();
         Map<String, String> comments = rows.isEmpty() ? Map.of() : comments(session, keyspace);
@@ -56,7 +57,9 @@ final class KeyspaceTables {
                     AccessPathDdl.ViewLabel.of(Objects.toString(view.getString(2), ""))
                             .map(AccessPathDdl.ViewLabel::view)
                             .orElse(view.getString(0)),
-                    Ddl.Label.of(comments.getOrDefault(table, "")).map(Ddl.Label::table).orElse(table));
+                    Ddl.Label.of(comments.getOrDefault(table, ""))
+                            .map(Ddl.Label::table)
+                            .orElse(table));
         }
         return tables;
     }

@@ -1,7 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactory;
-import org.springframework.data.repository.core.support.RepositoryFactorySupport;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.ConfigurationException;
 import io.dateline.RoutedTable;
@@ -13,6 +11,8 @@ import java.time.Clock;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.cassandra.core.CassandraTemplate;
+import org.springframework.data.cassandra.repository.support.CassandraRepositoryFactory;
+import org.springframework.data.repository.core.support.RepositoryFactorySupport;
 
 /**
  * Has every routed table opened, and gives the repositories and rollups theirs. It does so at start-up even where beans are

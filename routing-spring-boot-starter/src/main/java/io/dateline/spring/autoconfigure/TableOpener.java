@@ -1,6 +1,5 @@
 package io.dateline.spring.autoconfigure;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.DriverException;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -164,7 +164,8 @@ public final class TableOpener {
         List<RoutedEntity> ofViews = new ArrayList<>();
         for (RoutedEntity entity : entities.annotated()) {
             boolean inLegacy = entity.source() == null
-                    && settings.tables().stream().noneMatch(entry -> entry.names(entity.table().name()) && !entry.isInLegacy());
+                    && settings.tables().stream()
+                            .noneMatch(entry -> entry.names(entity.table().name()) && !entry.isInLegacy());
             (inLegacy && views.tableOf(entity.table()).isPresent() ? ofViews : annotated).add(entity);
         }
         Set<TableName> declared = new TreeSet<>();
@@ -216,8 +217,13 @@ public final class TableOpener {
             bypasses.of(table).forEach(spec::bypassedBy);
             for (TableName view : plan.views().of(table)) {
                 if (own.acknowledge().stream().noneMatch(typed -> typed.strip().equalsIgnoreCase(view.name()))) {
-                    Stream.concat(entities.others(view).stream(), plan.ofViews().stream().filter(entity -> entity.table().equals(view)))
-                            .forEach(entity -> RepositoryStatements.of(entity.definition().type(), entity.mapping(), false).forEach(spec::statement));
+                    Stream.concat(
+                                    entities.others(view).stream(),
+                                    plan.ofViews().stream()
+                                            .filter(entity -> entity.table().equals(view)))
+                            .forEach(entity -> RepositoryStatements.of(
+                                            entity.definition().type(), entity.mapping(), false)
+                                    .forEach(spec::statement));
                 }
             }
         }

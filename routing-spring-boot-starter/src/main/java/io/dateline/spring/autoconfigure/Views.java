@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
 /** The materialized views of the application's own store. Each keyspace is listed once, when it is first asked about, which blocks. */
 final class Views {
     private final Sessions sessions;
@@ -29,6 +30,8 @@ final class Views {
     private Map<String, String> beside(TableName table) {
         return byKeyspace.computeIfAbsent(
                 Optional.ofNullable(table.keyspace()),
-                stated -> table.keyspaceIn(sessions.legacy()).map(keyspace -> KeyspaceTables.views(sessions.legacy(), keyspace)).orElse(Map.of()));
+                stated -> table.keyspaceIn(sessions.legacy())
+                        .map(keyspace -> KeyspaceTables.views(sessions.legacy(), keyspace))
+                        .orElse(Map.of()));
     }
 }

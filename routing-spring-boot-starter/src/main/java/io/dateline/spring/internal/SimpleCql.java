@@ -67,7 +67,6 @@ public final class SimpleCql {
                 .orderBy(select.orderBy().toArray(Order[]::new));
     }
 
-    
     public static Operator operator(Cql.Relation relation) {
         return switch (relation.comparison()) {
             case EQ, IN -> Operator.IN;
@@ -77,7 +76,7 @@ public final class SimpleCql {
             case GT -> Operator.GT;
             case GE -> Operator.GE;
             case CONTAINS -> Operator.CONTAINS;
-case LIKE -> Operator.LIKE;
+            case LIKE -> Operator.LIKE;
             case CONTAINS_KEY -> Operator.CONTAINS_KEY;
             case IS_NOT -> throw new InvalidRequestException("It has a condition with IS NOT.");
         };

@@ -1,9 +1,8 @@
 package io.dateline.internal.control.gates;
 
-import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.Phase;
-import io.dateline.StoreException;
 import io.dateline.internal.catalog.AccessPathStatus;
+import io.dateline.internal.catalog.TargetCatalog;
 import io.dateline.internal.control.membership.Member;
 import io.dateline.internal.control.record.RecordHead;
 import io.dateline.internal.control.record.RouteRecord;
@@ -168,7 +167,9 @@ public final class Gates {
         }
         return status.building().isEmpty()
                 ? Optional.empty()
-                : hold(Gate.BUILDING, "The target is still building %s. That needs every node.".formatted(status.building()));
+                : hold(
+                        Gate.BUILDING,
+                        "The target is still building %s. That needs every node.".formatted(status.building()));
     }
 
     /** What a sampled read has found, if no verification has begun since. */

@@ -1,7 +1,6 @@
 package io.dateline.internal.control.gates;
 
 import io.dateline.Phase;
-import io.dateline.internal.catalog.AccessPathStatus;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.catalog.Generation;
 import io.dateline.internal.catalog.SourceCatalog;
@@ -132,8 +131,8 @@ public record SharedState(
     }
 
     /** Says of each index and view that the target cannot have why, and what depends on it.  */
- public List<String> unsupported() {
- return catalogs.target().pathStatus().unsupported().entrySet().stream()
+    public List<String> unsupported() {
+        return catalogs.target().pathStatus().unsupported().entrySet().stream()
                 .map(path -> uses.explain(path.getKey(), path.getValue()))
                 .toList();
     }

@@ -77,12 +77,16 @@ public final class SchemaUpkeep {
         TargetCatalog target = shared.catalogs().target();
         watchTarget(used ? target.loaded().map(Side::store) : Optional.empty());
         // The end of a build changes no schema.
-        boolean building = used && target.loaded().isPresent() && !target.pathStatus().building().isEmpty();
+        boolean building = used
+                && target.loaded().isPresent()
+                && !target.pathStatus().building().isEmpty();
         if (used) {
             target.follow(building || state.version() != routesSeen);
             routesSeen = state.version();
         }
-        return used && (target.loaded().isEmpty() || !target.pathStatus().building().isEmpty())
+        return used
+                        && (target.loaded().isEmpty()
+                                || !target.pathStatus().building().isEmpty())
                 ? shared.settings().poll()
                 : shared.plane().routine();
     }

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 public record RetirementCheck(Table table, SyncGates gates, LegacyScan scan) {
 
     /** Takes the problems that are known without reading a row. */
-public RetirementReport check(List<String> known) {
+    public RetirementReport check(List<String> known) {
         KeyExamples served = new KeyExamples(scan.context().options().examples());
         SyncGates.Readiness readiness = gates.settled(ResolvedScope.ROUTED);
         if (readiness instanceof SyncGates.Held held) {
@@ -36,7 +36,7 @@ public RetirementReport check(List<String> known) {
                         .formatted(timeline))
                 .collect(Collectors.toCollection(ArrayList::new));
         problems.addAll(known);
-Routes unverified = gates.readUnverifiedInTarget();
+        Routes unverified = gates.readUnverifiedInTarget();
         KeyExamples unproven = new KeyExamples(1);
         if (problems.isEmpty() && (cutover != Long.MIN_VALUE || !unverified.equals(Routes.LEGACY))) {
             scan.run(

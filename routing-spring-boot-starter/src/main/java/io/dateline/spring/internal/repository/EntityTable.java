@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
@@ -36,7 +35,6 @@ import org.springframework.data.domain.Sort;
 
 /** A routed table as one repository sees it: with its entity's mapping and its template's callbacks. */
 public final class EntityTable {
-    
 
     private final RoutedTable rows;
     private final @Nullable String keyspace;
@@ -105,8 +103,6 @@ public final class EntityTable {
     boolean hasCounters() {
         return rows.schema().columns().stream().anyMatch(column -> column.type().equals(DataTypes.COUNTER));
     }
-
-    
 
     /** Whether all the rows are in LEGACY, in the application's own plain table. */
     boolean isAllInLegacy() {

@@ -56,17 +56,16 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
         }
         require(statement.table().name().equals(mapping.table()), "It is on another table.");
         Set<String> fixed = new TreeSet<>();
-        
+
         for (Cql.Relation relation : statement.where()) {
             String column = SimpleCql.column(relation.left());
             SimpleCql.terms(relation).forEach(SimpleCql::requirePlain);
             if (SimpleCql.operator(relation) == Operator.IN) {
                 fixed.add(column);
             }
-            
         }
         boolean mayScan = allowsFiltering;
-        
+
         if (statement instanceof Cql.Select select) {
             SimpleCql.fields(select);
             SimpleCql.arrangement(select);
@@ -75,7 +74,7 @@ record MethodOutline(@Nullable String cql, @Nullable String obstacle, Set<String
                     .forEach(SimpleCql::requirePlain);
             mayScan |= select.allowFiltering()
                     || (select.where().isEmpty() && select.orderBy().isEmpty());
-            
+
         } else {
             checkChange((Cql.Modification) statement);
         }

@@ -59,7 +59,6 @@ record Operands(
         return new Condition(column, operator, stored);
     }
 
-    
     Condition like(@Nullable Object value) {
         if (!(value instanceof String pattern)) {
             throw new InvalidRequestException("LIKE on " + column + " needs a text pattern.");

@@ -48,7 +48,8 @@ final class RemoveMethod extends DeclaredMethod {
     @Nullable
     Object run(Object[] arguments, CallOptions options) {
         ConsistencyLevel consistency = options.consistency();
-        Query read = query.apply(arguments).exactly()
+        Query read = query.apply(arguments)
+                .exactly()
                 .select(fields.toArray(Field[]::new))
                 .orderBy(table.orders(signature.sort(arguments)));
         Limit limit = signature.limit(arguments);

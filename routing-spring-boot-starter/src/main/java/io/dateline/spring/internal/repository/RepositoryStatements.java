@@ -1,9 +1,5 @@
 package io.dateline.spring.internal.repository;
 
-import java.util.Optional;
-import java.util.Set;
-import static java.util.stream.Collectors.joining;
-
 import io.dateline.ConfigurationException;
 import io.dateline.Schema;
 import io.dateline.internal.cql.Cql;
@@ -21,7 +17,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.data.cassandra.repository.CassandraRepository;
@@ -119,10 +117,13 @@ public final class RepositoryStatements {
     private static Optional<String> indexProbe(String cql, Set<String> filtered) {
         Cql.Single statement = (Cql.Single) new CqlText(cql).parse();
         List<String> conditions = statement.where().stream()
-                .filter(relation -> relation.comparison() != Cql.Comparison.NE && filtered.contains(SimpleCql.column(relation.left())))
-                .map(relation -> DerivedCql.quoted(SimpleCql.column(relation.left())) + " " + relation.comparison().cql() + " ?")
+                .filter(relation -> relation.comparison() != Cql.Comparison.NE
+                        && filtered.contains(SimpleCql.column(relation.left())))
+                .map(relation -> DerivedCql.quoted(SimpleCql.column(relation.left())) + " "
+                        + relation.comparison().cql() + " ?")
                 .toList();
-        return Optional.of("SELECT * FROM " + statement.table().span().in(cql) + " WHERE " + String.join(" AND ", conditions) + " ALLOW FILTERING")
+        return Optional.of("SELECT * FROM " + statement.table().span().in(cql) + " WHERE "
+                        + String.join(" AND ", conditions) + " ALLOW FILTERING")
                 .filter(probe -> !conditions.isEmpty());
     }
 
