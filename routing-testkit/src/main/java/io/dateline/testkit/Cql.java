@@ -28,6 +28,10 @@ record Cql(Tokens tokens, Tokens using) {
             return operator.equals("in");
         }
 
+        boolean isBound() {
+            return operator.startsWith("<") || operator.startsWith(">");
+        }
+
         boolean isOnTuple() {
             return left.startsWith("(");
         }
@@ -71,6 +75,47 @@ record Cql(Tokens tokens, Tokens using) {
         return is("create", "alter", "drop");
     }
 
+    boolean isConditional() {
+        return isWrite() && tokens.contains("if");
+    }
+
+    /** The columns or fields that a CREATE TABLE, a CREATE TYPE or an ALTER TABLE ADD declares, each from its name on. */
+    List<Tokens> declarations() {
+        if (!is("create table", "create type", "alter table")) {
+            return List.of();
+        }
+        int afterName = tokens.list().indexOf(tableName().get(0)) + tableName().size();
+        Tokens body = tokens.skip(afterName).before("with");
+        if (is("alter")) {
+            body = body.startsWith("add if") ? body.after("exists") : body.after("add");
+        }
+        // A comma between angle brackets separates the parts of a type.
+        List<Tokens> declarations = new ArrayList<>();
+        Tokens rest = body.startsWith("(") ? body.inside() : body;
+        int angles = 0;
+        int from = 0;
+        for (int i = 0; i <= rest.size(); i++) {
+            Tokens.Token token = rest.get(i);
+            angles += token.is("<") ? 1 : token.is(">") ? -1 : 0;
+            if (i == rest.size()
+                    || (token.is(",")
+                            && angles == 0
+                            && token.depth() == rest.get(0).depth())) {
+                declarations.add(rest.slice(from, i));
+                from = i + 1;
+            }
+        }
+        declarations.removeIf(each -> each.isEmpty() || each.startsWith("primary key"));
+        return declarations;
+    }
+
+    /** Every token of the types of the {@link #declarations}. */
+    List<Tokens.Token> declaredTypes() {
+        return declarations().stream()
+                .flatMap(each -> each.skip(1).list().stream())
+                .toList();
+    }
+
     /** The statements of a batch, or else this one. */
     List<Cql> parts() {
         if (!is("begin")) {
@@ -89,12 +134,19 @@ record Cql(Tokens tokens, Tokens using) {
         return parts;
     }
 
-    /** The table's name with its keyspace, if one is given; empty when the statement is not about a table. */
+    /** The table's or type's name with its keyspace, if one is given; empty when the statement is about neither. */
     Tokens tableName() {
         Tokens rest = tokens.slice(0, 0);
         if (is("select", "delete")) {
             rest = tokens.after("from");
-        } else if (is("insert into", "create table", "alter table", "drop table", "truncate table")) {
+        } else if (is(
+                "insert into",
+                "create table",
+                "alter table",
+                "drop table",
+                "truncate table",
+                "create type",
+                "drop type")) {
             rest = tokens.skip(2).startsWith("if") ? tokens.after("exists") : tokens.skip(2);
         } else if (is("update", "truncate")) {
             rest = tokens.skip(1);

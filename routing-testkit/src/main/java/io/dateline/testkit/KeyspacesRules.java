@@ -9,22 +9,28 @@ import static io.dateline.testkit.KeyspacesTables.TTL;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
+import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.metadata.schema.ColumnMetadata;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.WriteType;
+import com.datastax.oss.driver.internal.core.cql.DefaultRow;
 import io.dateline.testkit.Cql.Relation;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Amazon Keyspaces with its default quotas. */
 final class KeyspacesRules extends StoreRules {
@@ -35,6 +41,8 @@ final class KeyspacesRules extends StoreRules {
     private static final int ROW_BYTES = 1024 * 1024;
     private static final int PARTITION_KEY_BYTES = 2048;
     private static final int CLUSTERING_KEY_BYTES = 850;
+    private static final int PARTITION_COLUMN_BYTES = 3;
+    private static final int CLUSTERING_COLUMN_BYTES = 4;
     private static final int COLUMNS = 225;
     private static final int COLUMNS_WITH_TTL = 166;
     private static final int UNLOGGED_BATCH = 30;
@@ -58,6 +66,9 @@ final class KeyspacesRules extends StoreRules {
 
     final KeyspacesTables tables;
 
+    /** Null for the datacenter of the node behind. */
+    volatile @Nullable String region;
+
     KeyspacesRules(CqlSession session) {
         super("Amazon Keyspaces", session);
         tables = new KeyspacesTables(session);
@@ -80,7 +91,12 @@ final class KeyspacesRules extends StoreRules {
         refuseIf(cql.tokens().contains("per partition limit"), "PER PARTITION LIMIT");
         List<Relation> conditions = cql.conditions();
         refuseIf(conditions.stream().anyMatch(Relation::isOnTuple), "tuple comparisons");
-        refuseIf(cql.isWrite() && conditions.stream().anyMatch(Relation::isIn), "IN outside SELECT");
+        boolean hasIn = conditions.stream().anyMatch(Relation::isIn);
+        refuseIf(cql.isWrite() && hasIn, "IN outside SELECT");
+        refuseIf(hasIn && conditions.stream().anyMatch(Relation::isBound), "slice queries with IN");
+        for (Tokens.Token type : cql.declaredTypes()) {
+            refuseIf(type.is("duration") || type.is("vector"), "the type " + type.name());
+        }
     }
 
     @Override
@@ -88,6 +104,11 @@ final class KeyspacesRules extends StoreRules {
         Cql cql = operation.cql();
         if (!tables.isActive(operation.table().getKeyspace().asInternal(), cql.table())) {
             throw refusal(new InvalidQueryException(node(), "unconfigured table " + cql.table()));
+        }
+        for (Tokens.Token token : cql.tokens().list()) {
+            if (tables.isBeingAdded(operation.table().getKeyspace().asInternal(), cql.table(), token.name())) {
+                throw refusal(new InvalidQueryException(node(), "Undefined column name " + token.name()));
+            }
         }
         super.checkOperation(operation);
         require(TTL, operation, cql.using("ttl").isPresent(), "USING TTL");
@@ -99,9 +120,12 @@ final class KeyspacesRules extends StoreRules {
         refuseOver(IN_COMBINATIONS, operation.combinations(operation.table().getPrimaryKey()), "IN combinations");
         refuseOver(
                 PARTITION_KEY_BYTES,
-                operation.keyBytes(operation.table().getPartitionKey()),
+                operation.keyBytes(operation.table().getPartitionKey(), PARTITION_COLUMN_BYTES),
                 "bytes in a partition key");
-        refuseOver(CLUSTERING_KEY_BYTES, operation.keyBytes(operation.clusteringKey()), "bytes in a clustering key");
+        refuseOver(
+                CLUSTERING_KEY_BYTES,
+                operation.keyBytes(operation.clusteringKey(), CLUSTERING_COLUMN_BYTES),
+                "bytes in a clustering key");
         if (cql.isWrite()) {
             refuseOver(ROW_BYTES, operation.bytesWritten(), "bytes in a row");
             refuseOver(
@@ -125,8 +149,9 @@ final class KeyspacesRules extends StoreRules {
     CompletionStage<Page.Content> execute(
             Exchange exchange, Function<Statement<?>, CompletionStage<Page.Content>> cassandra) {
         Cql cql = exchange.cql();
-        if (cql.is("create table", "alter table", "drop table")) {
+        if (cql.is("create table", "alter table", "drop table", "create type", "drop type")) {
             checkNothingIsDisabled(exchange);
+            checkNothingIsUnderWay(exchange);
             return tables.change(exchange, () -> cassandra.apply(exchange.statement()));
         }
         if (cql.isWrite() || cql.is("begin")) {
@@ -139,7 +164,11 @@ final class KeyspacesRules extends StoreRules {
                 .apply(exchange.statement())
                 .thenApply(content -> KeyspacesTables.isSchemaQuery(cql)
                         ? tables.poll(content)
-                        : withSchemaRow(exchange, content, "keyspaces", Map.of("keyspace_name", "system_schema_mcs")));
+                        : withSchemaRow(
+                                exchange,
+                                withRegion(exchange, content),
+                                "keyspaces",
+                                Map.of("keyspace_name", "system_schema_mcs")));
     }
 
     @Override
@@ -162,6 +191,11 @@ final class KeyspacesRules extends StoreRules {
             checkLoggedBatch(writes);
         } else {
             refuseOver(UNLOGGED_BATCH, writes.size(), "statements in an unlogged batch");
+        }
+        for (Operation write : writes) {
+            refuseIf(
+                    write.cql().isConditional() && !tables.decidesIn(write, String.valueOf(region)),
+                    "conditions on one partition from two Regions, which would not exclude each other");
         }
         Statement<?> statement = applyProtocolTimestamp(exchange);
 
@@ -214,6 +248,36 @@ final class KeyspacesRules extends StoreRules {
         refuseIf(
                 time.isBefore(now.minus(TIMESTAMP_LAG)) || time.isAfter(now.plus(TIMESTAMP_LEAD)),
                 "timestamps more than 2 days old or 5 minutes ahead: " + time);
+    }
+
+    private void checkNothingIsUnderWay(Exchange ddl) {
+        refuseIf(
+                ddl.cql().is("alter")
+                        && tables.isChanging(ddl.keyspace(), ddl.cql().table()),
+                "altering a table that is not ACTIVE");
+        for (Tokens.Token type : ddl.cql().declaredTypes()) {
+            refuseIf(
+                    !tables.isTypeActive(ddl.keyspace(), type.name()),
+                    "using the type " + type.name() + " before it is ACTIVE");
+        }
+    }
+
+    /** A node gives its Region as its datacenter. */
+    private Page.Content withRegion(Exchange exchange, Page.Content content) {
+        String own = region;
+        int column = content.columns().firstIndexOf("data_center");
+        if (own == null || column < 0 || !exchange.keyspace().equals("system")) {
+            return content;
+        }
+        List<Row> rows = new ArrayList<>();
+        for (Row row : content.rows()) {
+            List<ByteBuffer> values = new ArrayList<>();
+            for (int i = 0; i < row.size(); i++) {
+                values.add(i == column ? StandardCharsets.UTF_8.encode(own) : row.getBytesUnsafe(i));
+            }
+            rows.add(new DefaultRow(content.columns(), values, session.getContext()));
+        }
+        return content.withRows(content.columns(), rows);
     }
 
     private void checkNothingIsDisabled(Exchange ddl) {

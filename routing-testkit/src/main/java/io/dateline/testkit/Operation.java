@@ -54,9 +54,9 @@ record Operation(Cql cql, TableMetadata table, @Nullable Statement<?> statement,
         return key.size() == columns.size() ? Optional.of(key) : Optional.empty();
     }
 
-    long keyBytes(Collection<ColumnMetadata> columns) {
+    long keyBytes(Collection<ColumnMetadata> columns, int overheadOfEach) {
         return key(columns).orElse(List.of()).stream()
-                .mapToLong(ByteBuffer::remaining)
+                .mapToLong(value -> value.remaining() + overheadOfEach)
                 .sum();
     }
 

@@ -9,6 +9,7 @@ import com.datastax.oss.driver.api.core.ProtocolVersion;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.servererrors.InvalidConfigurationInQueryException;
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.servererrors.ServerError;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import com.datastax.oss.driver.internal.core.cql.DefaultRow;
@@ -28,11 +29,24 @@ import java.util.stream.Collectors;
 
 /** ScyllaDB with its default limits. */
 final class ScyllaRules extends StoreRules {
-    private static final int IN_COMBINATIONS = 100;
+
     private static final Duration TIMESTAMP_LEAD = Duration.ofDays(3);
+
+    volatile int inCombinations = 100;
+    volatile boolean tabletsWithoutTransactions;
 
     ScyllaRules(CqlSession session) {
         super("ScyllaDB", session);
+    }
+
+    /** The classes of SAI and SASI are Cassandra's own, and vector search is a service of ScyllaDB Cloud. */
+    @Override
+    void checkText(Cql cql, boolean preparing) {
+        super.checkText(cql, preparing);
+        refuseIf(
+                cql.is("create index", "create custom index") && cql.tokens().contains("using"),
+                "SAI, SASI or another class of index");
+        refuseIf(cql.is("select") && cql.tokens().after("order").contains("ann of"), "ANN OF");
     }
 
     @Override
@@ -41,17 +55,21 @@ final class ScyllaRules extends StoreRules {
         if (operation.statement() != null) {
             checkProduct("Partition", operation.combinations(operation.table().getPartitionKey()));
             checkProduct("Clustering", operation.combinations(operation.clusteringKey()));
+            if (tabletsWithoutTransactions && operation.cql().isConditional()) {
+                throw refusal(new InvalidQueryException(
+                        node(), operation.tableName() + ": LWT is not yet supported with tablets"));
+            }
         }
         long latest = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now().plus(TIMESTAMP_LEAD));
         refuseIf(operation.timestamp().orElse(0) > latest, "timestamps more than 3 days ahead");
     }
 
     private void checkProduct(String key, long combinations) {
-        if (combinations > IN_COMBINATIONS) {
+        if (combinations > inCombinations) {
             throw refusal(new ServerError(
                     node(),
                     key + " key cartesian product size " + combinations + " is greater than maximum "
-                            + IN_COMBINATIONS));
+                            + inCombinations));
         }
     }
 

@@ -83,15 +83,36 @@ public final class StrictStore extends InterceptingSession {
         return this;
     }
 
-    /** Keyspaces only: tables created from now on turn ACTIVE when {@code system_schema_mcs.tables} is read this often. */
+    /** Keyspaces only: tables, types and columns made from now on turn ACTIVE when {@code system_schema_mcs} is read this often. */
     public StrictStore tablesActiveOnPoll(int poll) {
-        keyspacesTables().activeOnPoll(positive(poll, "The poll"));
+        keyspacesRules().tables.activeOnPoll(positive(poll, "The poll"));
         return this;
     }
 
     /** Keyspaces only: tables created from now on stay CREATING. */
     public StrictStore tablesNeverActive() {
-        keyspacesTables().activeOnPoll(Long.MAX_VALUE);
+        keyspacesRules().tables.activeOnPoll(Long.MAX_VALUE);
+        return this;
+    }
+
+    /**
+     * Keyspaces only: reaches a multi-Region keyspace in this Region. The real store would let two Regions both win a
+     * condition on one partition, which cannot be imitated, so the later Region's conditional writes are refused.
+     */
+    public StrictStore region(String name) {
+        keyspacesRules().region = name;
+        return this;
+    }
+
+    /** ScyllaDB only: refuses conditional writes, as a keyspace with tablets does before 2025.4. */
+    public StrictStore tabletsWithoutTransactions() {
+        scyllaRules().tabletsWithoutTransactions = true;
+        return this;
+    }
+
+    /** ScyllaDB only: sets the most IN combinations of the partition key, and of the clustering key, which are 100 by default. */
+    public StrictStore maxKeyRestrictions(int combinations) {
+        scyllaRules().inCombinations = positive(combinations, "The number of combinations");
         return this;
     }
 
@@ -243,11 +264,19 @@ public final class StrictStore extends InterceptingSession {
                 .setTimeout(request.getTimeoutForBoundStatements());
     }
 
-    private KeyspacesTables keyspacesTables() {
+    private KeyspacesRules keyspacesRules() {
         if (rules instanceof KeyspacesRules keyspaces) {
-            return keyspaces.tables;
+            return keyspaces;
         }
-        throw new IllegalStateException("Only Keyspaces creates tables asynchronously. Use StrictStore.keyspaces().");
+        throw new IllegalStateException(
+                "Only Keyspaces has Regions and creates tables asynchronously. Use StrictStore.keyspaces().");
+    }
+
+    private ScyllaRules scyllaRules() {
+        if (rules instanceof ScyllaRules scylla) {
+            return scylla;
+        }
+        throw new IllegalStateException("Only ScyllaDB has this setting. Use StrictStore.scylla().");
     }
 
     private static int positive(int value, String what) {

@@ -81,6 +81,7 @@ class KeyspacesStoreTest {
             SELECT p FROM plain WHERE p = 1 AND (c) > (1)             | tuple
             DELETE FROM plain WHERE p IN (1, 2)                       | IN outside SELECT
             UPDATE plain SET v = 'x' WHERE p = 1 AND c IN (1)         | IN outside SELECT
+            SELECT v FROM plain WHERE p IN (1, 2) AND c > 1           | slice queries with IN
             TRUNCATE plain                                            | TRUNCATE
             INSERT INTO plain (p, c) VALUES (1, 1) USING TTL 0        | do not enable ttl
             SELECT TTL(v) FROM plain                                  | do not enable ttl
@@ -125,6 +126,51 @@ class KeyspacesStoreTest {
                 "turning ttl off");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            CREATE TABLE a (p int PRIMARY KEY, m map<int, duration>) | the type duration
+            ALTER TABLE plain ADD e vector<float, 2>                 | the type vector
+            CREATE TYPE b (n int, d duration)                        | the type duration
+            ALTER TYPE b ADD m int                                   | ALTER TYPE
+            """)
+    void lacksSomeTypes(String cql, String reason) {
+        assertRefused(() -> store.execute(cql), reason);
+    }
+
+    @Test
+    void typesAndColumnsAreUsableOnlyOnceActive() {
+        String keyspace = cassandra.target().name();
+        String create =
+                "CREATE TABLE later (duration int, vector int, u frozen<point>, PRIMARY KEY (duration, vector))";
+        String pollType = "SELECT status FROM system_schema_mcs.types WHERE keyspace_name = ? AND type_name = 'point'";
+        store.execute("CREATE TYPE point (x int)");
+        assertThat(store.execute(pollType, keyspace).one().getString(0)).isEqualTo("CREATING");
+        assertRefused(() -> store.execute(create), "point before it is ACTIVE");
+        assertThat(store.execute(pollType, keyspace).one().getString(0)).isEqualTo("ACTIVE");
+        store.execute(create);
+        store.execute(POLL, keyspace, "later");
+        store.execute(POLL, keyspace, "later");
+
+        store.execute("ALTER TABLE later ADD n int");
+        assertThat(store.execute(POLL, keyspace, "later").one().getString(0)).isEqualTo("UPDATING");
+        assertThat(store.execute("SELECT u FROM later")).isEmpty();
+        assertRefused(() -> store.execute("SELECT n FROM later"), "Undefined column name n");
+        assertRefused(() -> store.execute("ALTER TABLE later ADD m int"), "not ACTIVE");
+        store.execute(POLL, keyspace, "later");
+        assertThat(store.execute("SELECT n FROM later")).isEmpty();
+    }
+
+    @Test
+    void takesAPartitionsConditionsFromOneRegion() {
+        StrictStore other = StrictStore.keyspaces(real).region("eu-west-1");
+        SimpleStatement claim = quorum("INSERT INTO plain (p, c) VALUES (77, 1) IF NOT EXISTS");
+
+        assertThat(store.region("us-east-1").execute(claim).wasApplied()).isTrue();
+        assertRefused(() -> other.execute(claim), "two Regions");
+        assertThat(other.execute("SELECT data_center FROM system.local").one().getString(0))
+                .isEqualTo("eu-west-1");
+    }
+
     @Test
     void limitsTheProductOfInLists() {
         PreparedStatement select = store.prepare("SELECT v FROM plain WHERE p IN ? AND c IN ?");
@@ -159,11 +205,11 @@ class KeyspacesStoreTest {
     @Test
     void limitsKeysAndRows() {
         PreparedStatement insert = store.prepare(quorum("INSERT INTO wide (p, c, v) VALUES (?, ?, ?)"));
-        store.execute(insert.bind("é".repeat(1024), "c".repeat(850), ByteBuffer.allocate(1_000_000)));
+        store.execute(insert.bind("é".repeat(1022) + "e", "c".repeat(846), ByteBuffer.allocate(1_000_000)));
 
-        assertRefused(() -> store.execute(insert.bind("é".repeat(1025), "c")), "partition key: 2050");
+        assertRefused(() -> store.execute(insert.bind("é".repeat(1023), "c")), "partition key: 2049");
         assertRefused(
-                () -> store.execute(quorum("INSERT INTO wide (p, c) VALUES ('p', '" + "c".repeat(851) + "')")),
+                () -> store.execute(quorum("INSERT INTO wide (p, c) VALUES ('p', '" + "c".repeat(847) + "')")),
                 "clustering key: 851");
         assertRefused(() -> store.execute(insert.bind("p", "c", ByteBuffer.allocate(1 << 20))), "bytes in a row");
         assertThat(real.execute("SELECT c FROM wide")).hasSize(1);

@@ -75,6 +75,26 @@ class ScyllaStoreTest {
     }
 
     @Test
+    void lacksCassandrasOwnIndexesAndVectorSearch() {
+        for (String cql : List.of(
+                "CREATE INDEX ON t (v) USING 'sai'",
+                "CREATE CUSTOM INDEX ON t (v) USING 'org.apache.cassandra.index.sasi.SASIIndex'",
+                "SELECT v FROM t ORDER BY v ANN OF [1, 2] LIMIT 1")) {
+            assertThatThrownBy(() -> store.execute(cql)).hasMessageContaining("ScyllaDB does not support");
+        }
+        assertThat(store.execute("CREATE INDEX ON t (v)").wasApplied()).isTrue();
+    }
+
+    @Test
+    void mayLackTransactions() {
+        String insert = "INSERT INTO t (a, b, c) VALUES (5, 5, 5) IF NOT EXISTS";
+        assertThat(store.execute(insert).wasApplied()).isTrue();
+
+        assertThatThrownBy(() -> store.tabletsWithoutTransactions().execute(insert))
+                .hasMessageContaining("not yet supported with tablets");
+    }
+
+    @Test
     void acceptsItsOwnExtensions() {
         store.execute("INSERT INTO t (a, b, c, v) VALUES (2, 2, 2, 7) USING TIMEOUT 500ms AND TIMESTAMP 42");
         PreparedStatement select =
