@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param consistency for data; null for the session's own level in legacy, and LOCAL_QUORUM in the target
  * @param concurrency the most requests in flight at once, across all tables
  * @param activeTimeout how long Keyspaces may take to make a new table usable
+ * @param maxInPartitions the most partitions to name in one statement. A lower limit is learnt from the store's refusal
+ * @param maxInProduct the most combinations of IN values to send in one statement, which is learnt likewise
  */
 public record Store(
         Supplier<CqlSession> session,
@@ -22,12 +24,33 @@ public record Store(
         @Nullable Dialect dialect,
         @Nullable ConsistencyLevel consistency,
         int concurrency,
-        Duration activeTimeout) {
+        Duration activeTimeout,
+        int maxInPartitions,
+        int maxInProduct) {
+
+    /** The default of both limits on IN. No statement has more values, even if a limit is set higher. */
+    public static final int MAX_IN = 100;
 
     public Store {
         if (concurrency < 1) {
             throw new ConfigurationException("A store's concurrency must be at least 1, but is " + concurrency + ".");
         }
+        if (maxInPartitions < 1 || maxInProduct < 1) {
+            throw new ConfigurationException(
+                    "A store's max-in-partitions and max-in-product must be at least 1, but are %d and %d. Leave them out for a store that has no such limit."
+                            .formatted(maxInPartitions, maxInProduct));
+        }
+    }
+
+    /** A store with the default limits on IN. */
+    public Store(
+            Supplier<CqlSession> session,
+            @Nullable String keyspace,
+            @Nullable Dialect dialect,
+            @Nullable ConsistencyLevel consistency,
+            int concurrency,
+            Duration activeTimeout) {
+        this(session, keyspace, dialect, consistency, concurrency, activeTimeout, MAX_IN, MAX_IN);
     }
 
     public static Store of(CqlSession session) {
@@ -40,22 +63,37 @@ public record Store(
     }
 
     public Store withKeyspace(String keyspace) {
-        return new Store(session, keyspace, dialect, consistency, concurrency, activeTimeout);
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
     }
 
     public Store withDialect(Dialect dialect) {
-        return new Store(session, keyspace, dialect, consistency, concurrency, activeTimeout);
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
     }
 
     public Store withConsistency(ConsistencyLevel consistency) {
-        return new Store(session, keyspace, dialect, consistency, concurrency, activeTimeout);
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
     }
 
     public Store withConcurrency(int concurrency) {
-        return new Store(session, keyspace, dialect, consistency, concurrency, activeTimeout);
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
     }
 
     public Store withActiveTimeout(Duration activeTimeout) {
-        return new Store(session, keyspace, dialect, consistency, concurrency, activeTimeout);
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
+    }
+
+    public Store withMaxInPartitions(int maxInPartitions) {
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
+    }
+
+    public Store withMaxInProduct(int maxInProduct) {
+        return new Store(
+                session, keyspace, dialect, consistency, concurrency, activeTimeout, maxInPartitions, maxInProduct);
     }
 }

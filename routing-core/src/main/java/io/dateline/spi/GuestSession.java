@@ -26,6 +26,11 @@ public final class GuestSession {
      * @param targetKeyspaces the target's name for each keyspace that has another there. Names are exact and unquoted
      */
     public static CqlSession over(CqlSession legacy, @Nullable Store target, Map<String, String> targetKeyspaces) {
-        return new GuestRouter(legacy, target, Map.copyOf(targetKeyspaces), Clock.systemUTC());
+        return over(Store.of(legacy), target, targetKeyspaces);
+    }
+
+    /** The same, with settings for legacy. Its session is asked for at once, and its keyspace and level are not used. */
+    public static CqlSession over(Store legacy, @Nullable Store target, Map<String, String> targetKeyspaces) {
+        return new GuestRouter(legacy.session().get(), legacy, target, Map.copyOf(targetKeyspaces), Clock.systemUTC());
     }
 }

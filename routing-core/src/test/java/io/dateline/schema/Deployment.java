@@ -146,7 +146,7 @@ final class Deployment implements AutoCloseable {
         return rows.stream().map(Row::getFormattedContents).sorted().toList();
     }
 
-    private Instance start(Dateline.Builder builder, TableSpec.Builder spec) {
+    Instance start(Dateline.Builder builder, TableSpec.Builder spec) {
         Dateline dateline = builder.migration(QUICK).build();
         instances.add(dateline);
         return new Instance(dateline, dateline.open(spec.build()));

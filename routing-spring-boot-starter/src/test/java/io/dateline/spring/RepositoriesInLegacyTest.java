@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
@@ -370,8 +369,10 @@ class RepositoriesInLegacyTest {
                 for (String verb : List.of("INSERT", "DELETE")) {
                     assertThat(sent(seen, verb)).singleElement().satisfies(write -> {
                         assertThat(write.getQueryTimestamp()).isEqualTo(Statement.NO_DEFAULT_TIMESTAMP);
-                        assertThat(((BoundStatement) write).isSet(CqlIdentifier.fromInternal("[timestamp]")))
-                                .isFalse();
+                        assertThat(((BoundStatement) write)
+                                        .getPreparedStatement()
+                                        .getQuery())
+                                .doesNotContain("TIMESTAMP");
                     });
                 }
 

@@ -236,6 +236,7 @@ public final class Catalogs {
         if (legacy != null) {
             legacy.refresh();
             live.check();
+            legacy.checkForMoves();
             legacy.checkForJobs();
         }
     }

@@ -97,7 +97,6 @@ public final class LegacyCatalog implements SourceCatalog {
                 store.session().getContext().getCodecRegistry()));
         this.snapshot = scan(listing, recorded(stored, stored.seeing(listing, spec)), null);
         snapshot.side().tables().tables().forEach(PhysicalTable::checkFit);
-        snapshot.found().keySet().forEach(store.schema()::awaitActive);
     }
 
     static TableNames names(TableConfig spec) {
@@ -194,6 +193,13 @@ public final class LegacyCatalog implements SourceCatalog {
                 .tables()
                 .forEach((name, table) -> byPeriod.put(names.periodOf(name).orElseThrow(), table));
         return new Listing(listed.table(), byPeriod);
+    }
+
+    /** Until its first move, a table in Keyspaces need not keep TTLs and timestamps, which can never be turned off again. */
+    @Override
+    public void checkForMoves() {
+        SourceCatalog.super.checkForMoves();
+        current().found().keySet().forEach(store.schema()::awaitActive);
     }
 
     @Override

@@ -53,6 +53,11 @@ public sealed interface SourceCatalog extends Catalog permits LegacyCatalog, Ear
     /** Refuses unless a job would copy and compare every column of every table. */
     void checkForJobs();
 
+    /** Refuses a source that can serve rows in LEGACY, but cannot take part in a migration. */
+    default void checkForMoves() {
+        store().checkProtocol();
+    }
+
     /** This side's share of {@link Catalogs#schemaFingerprint}, as last refreshed. */
     String fingerprint();
 

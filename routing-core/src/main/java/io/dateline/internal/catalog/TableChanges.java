@@ -164,6 +164,7 @@ final class TableChanges {
         for (Schema.Column column : Ddl.targetSchema(table, 1).columns()) {
             if (!column.kind().isKey()
                     && !lost.contains(column.name())
+                    && new KeyspacesTypes(store).canHold(column)
                     && (actual.column(column.name()).isEmpty() || dropping.contains(column.name()))) {
                 statements.add(Ddl.addColumn(store.keyspace(), name, asItWasHeld(column)));
             }

@@ -213,13 +213,11 @@ final class TargetFitter {
                                             AccessPathRecord.key(target.key()), pathRecord.version(), survey.record()));
         }
 
-        /** Amazon Keyspaces makes a change some time after it has accepted it. */
+        /** Amazon Keyspaces makes a table some time after it has accepted it. */
         void awaitActive() {
             if (store.capabilities().isKeyspaces()) {
                 Futures.await(store.schema().tableNames()).stream()
-                        .filter(name -> lost.containsKey(name)
-                                || (changes.containsKey(name)
-                                        && !changes.get(name).statements().isEmpty()))
+                        .filter(lost::containsKey)
                         .forEach(store.schema()::awaitActive);
             }
         }
@@ -227,6 +225,7 @@ final class TargetFitter {
         Fit fit(@Nullable StoreException refusal) {
             List<String> statements = stages.stream().flatMap(List::stream).toList();
             String needs = types.doubt()
+                    .or(() -> new KeyspacesTypes(store).obstacle(table.schema(), typeChanges()))
                     .orElse(
                             statements.isEmpty()
                                     ? null
@@ -366,15 +365,20 @@ final class TargetFitter {
                             .formatted(table.name(), store.keyspace(), entry.name(), what, rollBack, otherwise));
         }
 
+        /** Which fields are missing can be told only once they have their new names. */
+        private List<String> typeChanges() {
+            return types.renames().isEmpty() ? target.missingTypes(keyspace) : types.renames();
+        }
+
         /** Types come first, one by one. The tables then take their statements side by side. */
         private void arrange() {
             if (types.doubt().isPresent()) {
                 return;
             }
-            // Which fields are missing can be told only once they have their new names.
-            List<String> ofTypes = types.renames().isEmpty() ? target.missingTypes(keyspace) : types.renames();
-            ofTypes.forEach(statement -> stages.add(List.of(statement)));
-            if (!types.renames().isEmpty()) {
+            typeChanges().stream()
+                    .filter(new KeyspacesTypes(store)::canRun)
+                    .forEach(statement -> stages.add(List.of(statement)));
+            if (!types.renames().isEmpty() && !stages.isEmpty()) {
                 return;
             }
             for (TargetPathListing.Listed each : paths.tables()) {

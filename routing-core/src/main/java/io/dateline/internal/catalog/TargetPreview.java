@@ -2,6 +2,7 @@ package io.dateline.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import io.dateline.ConfigurationException;
 import io.dateline.Limits;
@@ -49,12 +50,16 @@ public record TargetPreview(
         TimeRange kept = needed.intersect(
                 TimeRange.since(record.map(CatalogRecord::start).orElse(Long.MIN_VALUE)));
         Map<TimeRange, TableMetadata> existing = new TreeMap<>(Comparator.comparingLong(TimeRange::from));
-        existing.putAll(Schemas.matching(store.schema().refresh(), names));
+        KeyspaceMetadata keyspace = store.schema().refresh();
+        existing.putAll(Schemas.matching(keyspace, names));
         existing.keySet().removeIf(period -> period.to() <= kept.from());
 
         List<String> differences = new ArrayList<>(conversions(table));
         List<String> misfits = new ArrayList<>();
         List<PhysicalTable> fitting = new ArrayList<>();
+        new KeyspacesTypes(store)
+                .obstacle(table.schema(), target.missingTypes(keyspace))
+                .ifPresent(obstacle -> misfits.add("Table %s: %s".formatted(table.name(), obstacle)));
         try {
             differences.addAll(target.options().notCarried());
         } catch (ConfigurationException e) {

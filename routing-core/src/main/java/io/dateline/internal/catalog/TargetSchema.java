@@ -178,6 +178,13 @@ final class TargetSchema {
     KeyspaceMetadata provideTypes() {
         KeyspaceMetadata keyspace = store.schema().refresh();
         List<String> changes = missingTypes(keyspace);
+        new KeyspacesTypes(store).obstacle(table.schema(), changes).ifPresent(obstacle -> {
+            throw new ConfigurationException(table.name(), obstacle);
+        });
+        // Another instance may have begun to create one.
+        Ddl.userTypes(table.schema()).stream()
+                .filter(type -> keyspace.getUserDefinedType(type.getName()).isPresent())
+                .forEach(type -> store.schema().awaitType(type.getName().asInternal()));
         if (!changes.isEmpty() && !table.spec().upkeep().createTables()) {
             throw new ConfigurationException(table.name(), needsDdl(changes));
         }

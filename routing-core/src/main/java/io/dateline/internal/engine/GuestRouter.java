@@ -61,11 +61,25 @@ public final class GuestRouter extends SessionWrapper implements CqlSession {
             .executor(Runnable::run)
             .build(text -> new CqlText(text).tables());
 
-    public GuestRouter(CqlSession legacy, @Nullable Store target, Map<String, String> targetKeyspaces, Clock clock) {
+    public GuestRouter(
+            CqlSession legacy,
+            Store legacySettings,
+            @Nullable Store target,
+            Map<String, String> targetKeyspaces,
+            Clock clock) {
         super(legacy);
         Workers workers = new Workers(clock);
         Executor thread = workers.blocking(1);
-        GuestTables tables = new GuestTables(legacy, target, targetKeyspaces, workers, thread);
+        Store own = new Store(
+                () -> legacy,
+                null,
+                legacySettings.dialect(),
+                null,
+                legacySettings.concurrency(),
+                legacySettings.activeTimeout(),
+                legacySettings.maxInPartitions(),
+                legacySettings.maxInProduct());
+        GuestTables tables = new GuestTables(own, target, targetKeyspaces, workers, thread);
         this.unrouted = legacy;
         this.thread = thread;
         this.tables = tables;

@@ -1,6 +1,5 @@
 package io.dateline.internal.engine;
 
-import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DefaultConsistencyLevel;
 import io.dateline.Store;
 import io.dateline.internal.concurrent.Futures;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class GuestTables {
     private static final Duration POLL = MigrationSettings.DEFAULT.poll();
 
-    private final CqlSession legacy;
+    private final Store legacy;
     private final @Nullable Store target;
     private final Map<String, String> targetKeyspaces;
     private final Workers workers;
@@ -55,7 +54,7 @@ final class GuestTables {
             @Nullable Definition definition, @Nullable GuestTable table) {}
 
     GuestTables(
-            CqlSession legacy,
+            Store legacy,
             @Nullable Store target,
             Map<String, String> targetKeyspaces,
             Workers workers,
@@ -181,7 +180,7 @@ final class GuestTables {
     private GuestTable.Stores storesOf(String keyspace) {
         String renamed = targetKeyspaces.get(keyspace);
         // The session's own level need not be the application's, and a guest replays the journal as any instance does.
-        Store own = Store.of(legacy).withConsistency(DefaultConsistencyLevel.LOCAL_QUORUM);
+        Store own = legacy.withConsistency(DefaultConsistencyLevel.LOCAL_QUORUM);
         Connector toLegacy = new Connector(Role.LEGACY, own.withKeyspace(Ddl.quote(keyspace)), null);
         Store inTarget = Objects.requireNonNullElse(target, own)
                 .withKeyspace(Ddl.quote(Objects.requireNonNullElse(renamed, keyspace)));

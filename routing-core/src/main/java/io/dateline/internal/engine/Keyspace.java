@@ -41,7 +41,9 @@ record Keyspace(@Nullable Connector legacy, Connector target, TableLocator locat
     }
 
     private static Store besides(Store legacy) {
-        Store store = Store.connecting(legacy.session());
+        Store store = Store.connecting(legacy.session())
+                .withMaxInPartitions(legacy.maxInPartitions())
+                .withMaxInProduct(legacy.maxInProduct());
         return legacy.keyspace() == null ? store : store.withKeyspace(legacy.keyspace());
     }
 }

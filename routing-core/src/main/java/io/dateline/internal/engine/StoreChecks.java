@@ -113,10 +113,10 @@ final class StoreChecks {
                         .flatMap(keyspace -> keyspace.getTable(table))
                         .isPresent())
                 .findFirst();
-        SimpleStatement select = own.map(table -> SimpleStatement.newInstance(
-                                "SELECT version FROM " + Ddl.qualified(store.keyspace(), table) + " WHERE name = '/'")
+        SimpleStatement select = own.map(table -> SimpleStatement.newInstance("SELECT version FROM "
+                                + Ddl.qualified(store.keyspace(), table) + " WHERE name = '/' LIMIT 1")
                         .setConsistencyLevel(store.readLevel(null)))
-                .orElseGet(() -> SimpleStatement.newInstance("SELECT release_version FROM system.local")
+                .orElseGet(() -> SimpleStatement.newInstance("SELECT release_version FROM system.local LIMIT 1")
                         .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE));
         return store.session()
                 .executeAsync(select.setIdempotent(true).setTimeout(TIMEOUT))

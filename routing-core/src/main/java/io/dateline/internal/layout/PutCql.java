@@ -32,6 +32,18 @@ public record PutCql(String insert, String update, String statics) {
         }
     }
 
+    /**
+     * An INSERT or UPDATE of a whole key, as an application would write it. It takes its values in the usual order, but no
+     * timestamp, and only these cells.
+     */
+    public static String unstamped(PhysicalTable table, List<String> cells, boolean insert, Ttl ttl) {
+        Table logical = table.logical();
+        List<String> key =
+                Lists.concat(table.partitionCql(), table.columnsCql(logical.partitionSize(), logical.keySize()));
+        String using = ttl.clause.replace(" AND", "USING");
+        return insert ? insert(table.cql(), using, Lists.concat(cells, key)) : update(table.cql(), using, cells, key);
+    }
+
     /** Takes quoted names: the table's, those of its physical partition key, and those of the logical columns. */
     static PutCql of(
             Table logical, String table, List<String> partition, List<String> columns, IntPredicate held, Ttl ttl) {

@@ -1,5 +1,6 @@
 package io.dateline.internal.plan;
 
+import io.dateline.internal.model.CqlValues;
 import io.dateline.internal.model.Key;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Lists;
@@ -8,7 +9,6 @@ import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.PhysicalPartitionKey.Suffix;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
-import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.Topology;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,7 +72,8 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
                 ? List.of(partitions)
                 : Lists.groups(partitions, topology::replicasOf).values();
         for (List<PhysicalPartitionKey> group : byReplicas) {
-            Lists.chunks(group, Capabilities.IN_VALUES).forEach(chunk -> lookups.add(lookup(chunk, ranges)));
+            Lists.chunks(group, topology.partitionsPerStatement(ranges.get(0).isBounded()))
+                    .forEach(chunk -> lookups.add(lookup(chunk, ranges)));
         }
     }
 
@@ -109,12 +110,15 @@ record Lookups(Slice slice, Topology topology, boolean reversed, Step.PageSize p
     /** Joins ascending, unbounded ranges that differ only in their last value. */
     private List<List<KeyRange>> inLists(List<KeyRange> ranges) {
         Table table = slice.table().logical();
+        int most = topology.keysPerStatement(IntStream.range(table.keySize(), table.size())
+                .filter(slice.table()::holds)
+                .mapToObj(slice.table()::storedType)
+                .anyMatch(CqlValues::isMultiCell));
         List<List<KeyRange>> lists = new ArrayList<>();
         Lists.groups(ranges, range -> range.prefix().prefix(range.prefix().size() - 1))
                 .forEach((head, siblings) -> {
                     boolean descending = table.isDescending(table.partitionSize() + head.size()) != reversed;
-                    lists.addAll(
-                            Lists.chunks(descending ? Lists.reversed(siblings) : siblings, Capabilities.IN_VALUES));
+                    lists.addAll(Lists.chunks(descending ? Lists.reversed(siblings) : siblings, most));
                 });
         return lists;
     }

@@ -195,7 +195,8 @@ public final class Planner {
         double width = 0;
         for (Slice slice : stage) {
             int perStatement = inKeyOrder && isWide(slice) && !query.usesIndex()
-                    ? Math.min(slice.partitions().size(), Capabilities.IN_VALUES)
+                    ? Math.min(
+                            slice.partitions().size(), topology(slice.table()).partitionsPerStatement(isBounded(slice)))
                     : 1;
             width += isSparse(slice) ? 0 : slice.width() / slice.ranges().size() / perStatement;
         }
@@ -237,6 +238,10 @@ public final class Planner {
                 .get(0)
                 .logical()
                 .equals(lookup.partitions().get(1).logical());
+    }
+
+    private boolean isBounded(Slice slice) {
+        return slice.ranges().get(0).during(table, slice.owned()).isBounded();
     }
 
     private static boolean isWide(Slice slice) {

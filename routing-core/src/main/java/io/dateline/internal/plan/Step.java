@@ -2,10 +2,12 @@ package io.dateline.internal.plan;
 
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.KeyRange;
+import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
+import io.dateline.internal.store.ReadLimits;
 import io.dateline.internal.store.TokenSpan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,18 @@ public sealed interface Step {
             TimeRange keep,
             PageSize pages)
             implements Leaf {
+
+        public boolean hasIn() {
+            return partitions.size() > 1 || ranges.size() > 1;
+        }
+
+        /** Statements that keep to a store's limits, and give its rows one after another. */
+        public List<Lookup> within(ReadLimits limits) {
+            return Lists.chunks(partitions, limits.partitions()).stream()
+                    .flatMap(some -> Lists.chunks(ranges, limits.product()).stream()
+                            .map(someRanges -> new Lookup(table, some, someRanges, keep, pages)))
+                    .toList();
+        }
 
         /** A time that holds every row that it can give. */
         public TimeRange times() {

@@ -24,6 +24,7 @@ import io.dateline.internal.query.StoreFilter;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +83,7 @@ final class Leaves {
         if (supplied != null && isSupplied(lookup.table())) {
             return FilteredSource.filter(supplied.lookup(lookup, order, requests), row -> keeps(lookup.table(), row));
         }
-        Source rows = pages(lookup, pages, ahead, keep(lookup));
+        Source rows = dividing(lookup, pages, ahead);
         return reversesInClient
                 ? new Sort(table, order, Long.MAX_VALUE, List.of(), limits.maxSortRows()).over(rows)
                 : rows;
@@ -116,6 +117,19 @@ final class Leaves {
                     || query.ordering().compare(row, last) > 0);
         }
         return keep;
+    }
+
+    private Source dividing(Step.Lookup lookup, Step.PageSize pages, boolean ahead) {
+        Source whole = pages(lookup, pages, ahead, keep(lookup));
+        if (!lookup.hasIn()) {
+            return whole;
+        }
+        return new SplitOnRefusal(
+                whole,
+                () -> Optional.of(lookup.within(requests.limitsOf(lookup.table())))
+                        .filter(parts -> parts.size() > 1)
+                        .map(parts -> new Concat(
+                                List.copyOf(parts), part -> dividing((Step.Lookup) part, pages, ahead), ahead)));
     }
 
     private Source pages(Step.Leaf leaf, Step.PageSize pages, boolean ahead, Predicate<Cells> keep) {
@@ -169,7 +183,12 @@ final class Leaves {
         }
         // Before that release, a replica that had missed a write could pass a row by its old value (CASSANDRA-8273).
         Release release = requests.releaseOf(from);
-        return release.dialect() != Dialect.CASSANDRA || release.isCassandra("3.11.7");
+        return switch (release.dialect()) {
+            case CASSANDRA -> release.isCassandra("3.11.7");
+            case SCYLLADB -> true;
+            // It takes no range beside an IN.
+            case KEYSPACES -> !(leaf instanceof Step.Lookup lookup && lookup.hasIn());
+        };
     }
 
     private int restrictedColumns(KeyRange range) {

@@ -14,6 +14,7 @@ import io.dateline.Dialect;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.plan.Step;
+import io.dateline.internal.store.Guardrails;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Iterator;
@@ -120,11 +121,13 @@ final class Pages implements Source {
                     || (state != null && requests.releaseOf(select.table()).dialect() != Dialect.CASSANDRA)) {
                 return failedFuture(error);
             }
-            LOG.info(
-                    "{} failed to apply a filter, so the client does for a while: {}",
-                    select.table(),
-                    requireNonNull(cause).getClass().getSimpleName());
-            select.avoid();
+            if (!Guardrails.refusedIn(requireNonNull(cause))) {
+                LOG.info(
+                        "{} failed to apply a filter, so the client does for a while: {}",
+                        select.table(),
+                        cause.getClass().getSimpleName());
+                select.avoid();
+            }
             fellBack = true;
             return requests.send(other, count, state);
         });

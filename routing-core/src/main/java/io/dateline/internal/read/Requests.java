@@ -9,6 +9,7 @@ import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.Release;
 import io.dateline.internal.model.Role;
+import io.dateline.internal.store.ReadLimits;
 import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
@@ -54,6 +55,10 @@ final class Requests {
     Release releaseOf(PhysicalTable table) {
         StoreClient store = requireNonNull(stores.get(table.role()));
         return new Release(store.capabilities().dialect(), store.schema().version());
+    }
+
+    ReadLimits limitsOf(PhysicalTable table) {
+        return requireNonNull(stores.get(table.role())).limits();
     }
 
     <T> CompletableFuture<T> track(Supplier<CompletableFuture<T>> start) {

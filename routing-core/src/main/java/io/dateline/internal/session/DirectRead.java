@@ -85,6 +85,11 @@ final class DirectRead {
                         .allMatch(selector -> Columns.bare(physical.logical(), selector.expression()) >= 0);
     }
 
+    boolean hasIn() {
+        return select != null
+                && select.where().stream().anyMatch(relation -> relation.comparison() == Cql.Comparison.IN);
+    }
+
     /** False if the store would work something out from a value that it keeps in another form. */
     boolean isPossible() {
         return physical.decoder() == null || (select != null && select.json() == null && !converted.contains(-1));

@@ -16,6 +16,7 @@ import io.dateline.internal.bind.SelectBinder;
 import io.dateline.internal.bind.Selectors;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.catalog.SourceCatalog;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.KeyRange;
@@ -30,7 +31,9 @@ import io.dateline.internal.query.Computed;
 import io.dateline.internal.query.Cursor;
 import io.dateline.internal.query.Selection;
 import io.dateline.internal.route.Routes;
+import io.dateline.internal.store.Guardrails;
 import io.dateline.internal.store.Observation;
+import io.dateline.internal.store.ReadLimits;
 import io.dateline.internal.write.SerialRead;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -169,13 +172,33 @@ final class SessionRead {
             } else if (role == Role.LEGACY && owner.hasOwnTable()) {
                 return untouched(phases, analysis);
             }
-            Observation observation = owner.observeRead(phases);
-            return followed(
-                            routed.directRead(physical, caller).send(statement, side, values, row, state, caller),
-                            phases,
-                            analysis)
-                    .whenComplete((page, error) -> observation.end(error));
+            DirectRead direct = routed.directRead(physical, caller);
+            if (!direct.hasIn() || binder == null || position != null) {
+                return sent(direct.send(statement, side, values, row, state, caller), phases, analysis);
+            }
+            // A query divides an IN that is too long for the store, whether that is known already or shows now.
+            return exceeds(side.store().limits())
+                    ? asQuery(routes, analysis, checked)
+                    : sent(direct.send(statement, side, values, row, null, caller), phases, analysis)
+                            .exceptionallyComposeAsync(
+                                    error -> Guardrails.refusedIn(Futures.unwrap(error))
+                                            ? asQuery(routes, analysis, checked)
+                                            : CompletableFuture.failedFuture(error),
+                                    owner.workers().compute());
         });
+    }
+
+    private CompletableFuture<AsyncResultSet> sent(
+            CompletableFuture<AsyncResultSet> read, Set<Phase> phases, Analysis analysis) {
+        Observation observation = owner.observeRead(phases);
+        return followed(read, phases, analysis).whenComplete((page, error) -> observation.end(error));
+    }
+
+    private boolean exceeds(ReadLimits limits) {
+        Selection selection =
+                owner.queries().bind(table, query().limit(1), List.of()).selection();
+        return selection.partitions().size() > limits.partitions()
+                || selection.ranges().size() > limits.product();
     }
 
     /** A store that lacks an index would scan, and might compare in another way. A query knows what to do then. */

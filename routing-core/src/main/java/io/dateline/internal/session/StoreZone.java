@@ -29,7 +29,7 @@ final class StoreZone {
         CompletableFuture<Boolean> known = utc;
         if (known == null || known.isCompletedExceptionally()) {
             SimpleStatement probe = SimpleStatement.newInstance(
-                            "SELECT (timestamp) '2024-01-01', (timestamp) '2024-07-01' FROM system.local")
+                            "SELECT (timestamp) '2024-01-01', (timestamp) '2024-07-01' FROM system.local LIMIT 1")
                     .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE)
                     .setIdempotent(true);
             known = session.executeAsync(probe)

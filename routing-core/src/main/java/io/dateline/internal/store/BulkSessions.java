@@ -13,10 +13,12 @@ import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.EndPoint;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.ssl.SslEngineFactory;
+import com.datastax.oss.driver.internal.core.metadata.SniEndPoint;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.Scheduler;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -121,6 +123,11 @@ public final class BulkSessions {
                 .withLocalDatacenter(datacenter)
                 .withNodeDistanceEvaluator(
                         (node, localDatacenter) -> isIgnored(application, node) ? NodeDistance.IGNORED : null);
+        // Behind Astra's proxy, a node can be reached only by its host id.
+        if (local.get(0).getEndPoint() instanceof SniEndPoint proxied) {
+            InetSocketAddress proxy = proxied.resolve();
+            builder.withCloudProxyAddress(InetSocketAddress.createUnresolved(proxy.getHostString(), proxy.getPort()));
+        }
         context.getAuthProvider().ifPresent(provider -> builder.withAuthProvider(new BorrowedAuth(provider)));
         context.getSslEngineFactory().ifPresent(factory -> builder.withSslEngineFactory(new BorrowedTls(factory)));
         return builder;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request, with its retries. An idempotent request is retried with backoff: until its deadline if the store is
  * throttling, and twice after a timeout. A request that the application waits for is retried after a timeout only
- * within its own time-out. Cancelling the result cancels the request.
+ * within its own time-out. One whose page a guardrail refuses is sent again with a smaller page. Cancelling the result cancels the request.
  */
 final class Call {
     private static final int TIMEOUT_RETRIES = 2;
@@ -62,14 +62,15 @@ final class Call {
             return;
         }
         attempts++;
-        Futures.attempt(() -> statement.get().thenCompose(this::send)).whenComplete((page, error) -> {
-            if (error == null) {
-                limiter.release(false);
-                result.complete(page);
-            } else {
-                retryOrFail(Futures.unwrap(error));
-            }
-        });
+        Futures.attempt(() -> statement.get().thenCompose(bound -> send(store.withAllowedPage(bound))))
+                .whenComplete((page, error) -> {
+                    if (error == null) {
+                        limiter.release(false);
+                        result.complete(page);
+                    } else {
+                        retryOrFail(Futures.unwrap(error));
+                    }
+                });
     }
 
     private CompletableFuture<AsyncResultSet> send(Statement<?> bound) {
@@ -103,7 +104,10 @@ final class Call {
                 || error instanceof WriteTimeoutException;
         limiter.release(throttled || timedOut);
         Duration pause = BACKOFF.jittered(attempts - 1);
-        if (repeatable
+        store.guardrails().learn(error);
+        if (last != null && Guardrails.refusedPage(error, store.pageSizeOf(last))) {
+            start();
+        } else if (repeatable
                 && (throttled || (timedOut && timeouts++ < TIMEOUT_RETRIES && hasTimeAfter(pause)))
                 && pause.toNanos() < deadline.remainingNanos()) {
             Futures.after(pause).thenRun(this::start);

@@ -9,6 +9,7 @@ import com.datastax.oss.driver.api.core.servererrors.OverloadedException;
 import com.datastax.oss.driver.api.core.servererrors.ReadTimeoutException;
 import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
 import io.dateline.Dialect;
+import io.dateline.Store;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,8 @@ public record Capabilities(
         boolean rangeDeletes,
         @Nullable Duration oldestWrite) {
 
-    /** The largest IN product that every dialect takes. */
-    public static final int IN_VALUES = 100;
+    /** The largest IN product that every dialect takes. A store's {@link ReadLimits} may be lower. */
+    public static final int IN_VALUES = Store.MAX_IN;
 
     private static final int MUTATION_BYTES = (16 << 20) - (64 << 10);
     private static final int KEY_BYTES = 65_535 - 64;
@@ -55,6 +56,16 @@ public record Capabilities(
 
     public boolean isKeyspaces() {
         return dialect == Dialect.KEYSPACES;
+    }
+
+    /** The most bytes of values in a partition key of this many columns. Keyspaces counts up to three more for each. */
+    public int partitionKeyBytes(int columns) {
+        return partitionKeyBytes - (isKeyspaces() ? 3 * columns : 0);
+    }
+
+    /** The most bytes of values in a clustering key of this many columns. Keyspaces counts up to four more for each. */
+    public int clusteringKeyBytes(int columns) {
+        return clusteringKeyBytes - (isKeyspaces() ? 4 * columns : 0);
     }
 
     /** The level for what every instance must agree on, whatever the driver's default. */

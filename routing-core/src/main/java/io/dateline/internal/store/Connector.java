@@ -4,6 +4,7 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.InvalidKeyspaceException;
+import com.datastax.oss.driver.api.core.Version;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.dateline.ConfigurationException;
 import io.dateline.DatelineException;
@@ -41,9 +42,14 @@ public final class Connector {
         if (client == null) {
             try {
                 CqlSession connected = session();
+                checkVersion(connected);
                 Dialect dialect = settings.dialect() == null ? detect(connected) : settings.dialect();
-                client = new StoreClient(
+                StoreClient made = new StoreClient(
                         role, settings, connected, keyspace().orElseGet(this::legacysKeyspace), dialect);
+                if (role == Role.TARGET) {
+                    made.checkProtocol();
+                }
+                client = made;
             } catch (DatelineException e) {
                 throw e;
             } catch (InvalidKeyspaceException e) {
@@ -86,6 +92,15 @@ public final class Connector {
         return legacy.connect().keyspace();
     }
 
+    private void checkVersion(CqlSession connected) {
+        Version oldest = Versions.of(connected).oldest();
+        if (oldest.compareTo(Versions.MINIMUM) < 0) {
+            throw new ConfigurationException(
+                    "The %s store has a node of Cassandra %s, and Dateline needs %s or later. Upgrade the cluster first."
+                            .formatted(role, oldest, Versions.MINIMUM));
+        }
+    }
+
     /** Both report the version of an old Cassandra, so they are known by their system tables. */
     private static Dialect detect(CqlSession session) {
         if (hasRow(
@@ -100,8 +115,9 @@ public final class Connector {
                 : Dialect.CASSANDRA;
     }
 
+    /** The limit keeps the statement clear of a guardrail on page size. */
     private static boolean hasRow(CqlSession session, String cql) {
-        SimpleStatement query = SimpleStatement.newInstance(cql)
+        SimpleStatement query = SimpleStatement.newInstance(cql + " LIMIT 1")
                 .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE)
                 .setTimeout(TIMEOUT);
         return session.execute(query).one() != null;

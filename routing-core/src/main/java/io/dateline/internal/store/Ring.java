@@ -20,7 +20,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's topology, as the driver knows it now. */
-record Ring(CqlSession session, CqlIdentifier keyspace) implements Topology {
+record Ring(CqlSession session, CqlIdentifier keyspace, Capabilities capabilities, Guardrails guardrails)
+        implements Topology {
 
     @Override
     public int nodes() {
@@ -66,7 +67,20 @@ record Ring(CqlSession session, CqlIdentifier keyspace) implements Topology {
     public int pageSize() {
         int configured =
                 session.getContext().getConfig().getDefaultProfile().getInt(DefaultDriverOption.REQUEST_PAGE_SIZE);
-        return configured > 0 ? configured : 5000;
+        return Math.min(configured > 0 ? configured : 5000, guardrails.limits().pageRows());
+    }
+
+    /** Keyspaces takes no IN in a slice query. */
+    @Override
+    public int partitionsPerStatement(boolean bounded) {
+        return bounded && capabilities.isKeyspaces() ? 1 : guardrails.limits().partitions();
+    }
+
+    @Override
+    public int keysPerStatement(boolean multiCell) {
+        return multiCell && !Versions.of(session).takeInBesideCollections()
+                ? 1
+                : guardrails.limits().product();
     }
 
     /** Null for the tokens of other partitioners, and for the ring's minimum, which CQL reads as "no bound". */

@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.servererrors.CASWriteUnknownException;
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.servererrors.WriteTimeoutException;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
@@ -142,8 +143,14 @@ public final class SharedDocuments<T> {
                 lastTimeout);
     }
 
-    /** Replaces the revision {@code expected}, which is 0 where there is no document yet. */
+    /**
+     * Replaces the revision {@code expected}, which is 0 where there is no document yet. A throttled attempt is repeated, so
+     * this can give false although an earlier attempt was applied.
+     */
     public boolean compareAndSet(String name, long expected, T value) {
+        if (store.capabilities().isKeyspaces() && !name.equals(HomeRegion.DOCUMENT)) {
+            HomeRegion.check(store, table);
+        }
         String body = StoredJson.write(value);
         SimpleStatement statement = expected == 0
                 ? store.controlStatement(
@@ -158,9 +165,21 @@ public final class SharedDocuments<T> {
                         body,
                         name,
                         expected);
-        return Futures.await(store.control(table, statement.setIdempotent(false)))
-                .get(0)
-                .getBoolean(0);
+        try {
+            return Futures.await(new ControlCall(store, table, statement.setIdempotent(false), true).start())
+                    .get(0)
+                    .getBoolean(0);
+        } catch (StoreException e) {
+            if (e.getCause() instanceof InvalidQueryException refusal
+                    && String.valueOf(refusal.getMessage()).contains("not yet supported with tablets")) {
+                throw new ConfigurationException(
+                        ("The %s store's keyspace %s has tablets, on which this release of ScyllaDB has no lightweight transactions, and %s needs "
+                                        + "them. Upgrade to ScyllaDB 2025.4 or later, or use a keyspace that was created with tablets = {'enabled': false}.")
+                                .formatted(store.role(), store.keyspace(), table),
+                        e);
+            }
+            throw e;
+        }
     }
 
     private SimpleStatement select(String name) {

@@ -1,12 +1,12 @@
 package io.dateline.internal.store;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.ProtocolVersion;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
@@ -14,14 +14,13 @@ import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
-import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
-import com.datastax.oss.driver.api.core.servererrors.WriteFailureException;
 import com.datastax.oss.driver.api.core.uuid.Uuids;
 import com.datastax.oss.driver.internal.core.cql.Conversions;
 import com.datastax.oss.driver.internal.core.time.ServerSideTimestampGenerator;
 import com.datastax.oss.protocol.internal.ProtocolConstants;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dateline.ConfigurationException;
 import io.dateline.Dialect;
 import io.dateline.Store;
 import io.dateline.StoreException;
@@ -30,12 +29,11 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Role;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A connected store. Its futures complete on driver threads, so what follows them must be brief. */
@@ -45,16 +43,13 @@ public final class StoreClient {
     public static final ByteBuffer UNSET = ProtocolConstants.UNSET_VALUE;
 
     private static final Duration CONTROL_TIMEOUT = Duration.ofSeconds(10);
-    private static final Pattern SCHEMA_LAG =
-            Pattern.compile("Unknown CF|Unknown keyspace/cf|unconfigured table|table \\S+ does not exist");
-    private static final Duration SCHEMA_LAG_PAUSE = Duration.ofMillis(200);
-    private static final int SCHEMA_LAG_RETRIES = 5;
 
     private final Role role;
     private final CqlSession session;
     private final String keyspace;
     private final Capabilities capabilities;
     private final @Nullable ConsistencyLevel consistency;
+    private final Guardrails guardrails;
     private final Limiter limiter;
     private final Topology topology;
     private final Store settings;
@@ -70,6 +65,17 @@ public final class StoreClient {
     private volatile @Nullable StoreClient bulkReader;
 
     StoreClient(Role role, Store settings, CqlSession session, String keyspace, Dialect dialect) {
+        this(role, settings, session, keyspace, dialect, new Guardrails(role, settings));
+    }
+
+    /** Another client of the same store, which shares what has been learnt of it. */
+    private StoreClient(StoreClient first, Store settings, CqlSession session) {
+        this(first.role, settings, session, first.keyspace, first.capabilities.dialect(), first.guardrails);
+    }
+
+    private StoreClient(
+            Role role, Store settings, CqlSession session, String keyspace, Dialect dialect, Guardrails guardrails) {
+        this.guardrails = guardrails;
         this.role = role;
         this.session = session;
         this.keyspace = keyspace;
@@ -79,7 +85,7 @@ public final class StoreClient {
                 : settings.consistency();
         this.settings = settings;
         this.limiter = new Limiter(settings.concurrency());
-        this.topology = new Ring(session, CqlIdentifier.fromInternal(keyspace));
+        this.topology = new Ring(session, CqlIdentifier.fromInternal(keyspace), capabilities, guardrails);
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -108,6 +114,29 @@ public final class StoreClient {
         return topology;
     }
 
+    /** The limits as they are known now. Each refusal by a guardrail lowers them before its request fails. */
+    public ReadLimits limits() {
+        return guardrails.limits();
+    }
+
+    /** Runs blocking reads that are planned by the limits, and again if the store refuses an IN that kept to them. */
+    public <T> T withinLimits(Function<ReadLimits, T> reads) {
+        while (true) {
+            ReadLimits planned = limits();
+            try {
+                return reads.apply(planned);
+            } catch (StoreException e) {
+                if (!Guardrails.refusedIn(e) || limits().equals(planned)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    Guardrails guardrails() {
+        return guardrails;
+    }
+
     public Replicas replicas() {
         return new Replicas(session, capabilities);
     }
@@ -128,7 +157,7 @@ public final class StoreClient {
     public synchronized StoreClient background() {
         if (background == null) {
             Store share = settings.withConcurrency(Math.max(1, settings.concurrency() / 8));
-            background = new StoreClient(role, share, session, keyspace, capabilities.dialect());
+            background = new StoreClient(this, share, session);
             background.forBulkWork = true;
         }
         return background;
@@ -146,7 +175,7 @@ public final class StoreClient {
         return BulkSessions.beside(session).map(bulk -> {
             StoreClient reader = bulkReader;
             if (reader == null || !reader.session.equals(bulk)) {
-                reader = new StoreClient(role, settings, bulk, keyspace, capabilities.dialect());
+                reader = new StoreClient(this, settings, bulk);
                 reader.forBulkWork = true;
                 bulkReader = reader;
             }
@@ -239,6 +268,33 @@ public final class StoreClient {
                         .getDuration(DefaultDriverOption.REQUEST_TIMEOUT);
     }
 
+    int pageSizeOf(Statement<?> statement) {
+        return statement.getPageSize() > 0
+                ? statement.getPageSize()
+                : Conversions.resolveExecutionProfile(statement, session.getContext())
+                        .getInt(DefaultDriverOption.REQUEST_PAGE_SIZE);
+    }
+
+    Statement<?> withAllowedPage(Statement<?> statement) {
+        int most = limits().pageRows();
+        return most == Integer.MAX_VALUE || pageSizeOf(statement) <= most ? statement : statement.setPageSize(most);
+    }
+
+    /** Whether the session's protocol can leave a bound value unset, which every write past LEGACY needs. */
+    public boolean hasUnsetValues() {
+        return session.getContext().getProtocolVersion().getCode() >= ProtocolVersion.V4.getCode();
+    }
+
+    /** Refuses a session that lacks {@linkplain #hasUnsetValues unset values}. */
+    public void checkProtocol() {
+        if (!hasUnsetValues()) {
+            throw new ConfigurationException(
+                    ("The %s store's session uses protocol %s, and rows can leave LEGACY only with V4 or later. Remove "
+                                    + "advanced.protocol.version from that session's driver settings, or set it to V4.")
+                            .formatted(role, session.getContext().getProtocolVersion()));
+        }
+    }
+
     /** Whether requests are waiting for the concurrency bound. */
     public boolean isBusy() {
         return limiter.hasQueue();
@@ -248,7 +304,7 @@ public final class StoreClient {
     public synchronized StoreClient apart() {
         if (apart == null) {
             Store alike = new Store(() -> session, keyspace, null, consistency, limiter.ceiling(), Duration.ZERO);
-            apart = new StoreClient(role, alike, session, keyspace, capabilities.dialect());
+            apart = new StoreClient(this, alike, session);
         }
         return apart;
     }
@@ -261,9 +317,9 @@ public final class StoreClient {
                 .setTimeout(CONTROL_TIMEOUT);
     }
 
-    /** Runs a statement outside the concurrency bound so that load cannot starve it, and reads all its pages. */
+    /** Runs a statement outside the concurrency bound so that load cannot starve it, and reads all its pages. See {@link ControlCall}. */
     public CompletableFuture<List<Row>> control(String table, Statement<?> statement) {
-        return control(table, statement, SCHEMA_LAG_RETRIES);
+        return new ControlCall(this, table, statement, Boolean.TRUE.equals(statement.isIdempotent())).start();
     }
 
     /**
@@ -279,21 +335,6 @@ public final class StoreClient {
                                 : failedFuture(error));
     }
 
-    /** A table that another instance is creating is listed a moment before every node can use it. */
-    private CompletableFuture<List<Row>> control(String table, Statement<?> statement, int retries) {
-        return Futures.attempt(() -> readAll(statement, new ArrayList<>())).exceptionallyCompose(error -> {
-            Throwable cause = Futures.unwrap(error);
-            // A replica that lacks the table reports only that it failed.
-            boolean replicaFailed = cause instanceof ReadFailureException || cause instanceof WriteFailureException;
-            boolean lagging =
-                    SCHEMA_LAG.matcher(String.valueOf(cause.getMessage())).find()
-                            || (replicaFailed && Boolean.TRUE.equals(statement.isIdempotent()));
-            return retries > 0 && lagging
-                    ? Futures.after(SCHEMA_LAG_PAUSE).thenCompose(later -> control(table, statement, retries - 1))
-                    : failedFuture(failure(table, cause));
-        });
-    }
-
     StoreException failure(String table, Throwable cause) {
         String remedy = Replicas.shortage(cause)
                         .filter(few -> few.getConsistencyLevel().equals(ConsistencyLevel.ALL))
@@ -304,13 +345,5 @@ public final class StoreClient {
                 "The %s store failed on %s.%s: %s%s".formatted(role, keyspace, table, cause, remedy),
                 cause,
                 role.asStores());
-    }
-
-    private CompletableFuture<List<Row>> readAll(Statement<?> statement, List<Row> rows) {
-        return session.executeAsync(statement).toCompletableFuture().thenCompose(page -> {
-            page.currentPage().forEach(rows::add);
-            ByteBuffer more = page.getExecutionInfo().getPagingState();
-            return more == null ? completedFuture(rows) : readAll(statement.setPagingState(more), rows);
-        });
     }
 }

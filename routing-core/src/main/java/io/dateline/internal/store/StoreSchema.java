@@ -20,8 +20,8 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and changes a store's schema. All but {@link #cached} and {@link #tableNames} block. */
@@ -45,6 +44,8 @@ public final class StoreSchema {
     private static final Backoff ACTIVE_POLLS = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(2));
     private static final Pattern CREATE_TABLE = Pattern.compile(
             "CREATE (?:TABLE|MATERIALIZED VIEW) IF NOT EXISTS \\S+\\.\"?(\\w+)\"? .* WITH .*", Pattern.DOTALL);
+    private static final Pattern ASYNCHRONOUS = Pattern.compile(
+            "(?:ALTER (TABLE)|CREATE TYPE IF NOT EXISTS) \\S+\\.(\"(?:[^\"]|\"\")+\"|\\w+) .*", Pattern.DOTALL);
     private static final String KEYSPACES_PROPERTIES =
             "CUSTOM_PROPERTIES = {'ttl': {'status': 'enabled'}, 'client_side_timestamps': {'status': 'enabled'}}";
 
@@ -113,13 +114,21 @@ public final class StoreSchema {
         awaitActive(name);
     }
 
+    /** The refusal to create tables where create-tables is off. The statements must have a WITH clause. */
+    public ConfigurationException needsTables(String subject, Collection<String> createTables) {
+        return new ConfigurationException(
+                subject,
+                "create-tables is off, and the %s store needs these statements:\n%s;"
+                        .formatted(
+                                store.role(),
+                                createTables.stream()
+                                        .map(this::withDialectProperties)
+                                        .collect(Collectors.joining(";\n"))));
+    }
+
     /** The oldest release of Cassandra that a node runs, or claims to. */
     public Version version() {
-        return store.session().getMetadata().getNodes().values().stream()
-                .flatMap(node -> Stream.ofNullable(node.getCassandraVersion()))
-                .min(Comparator.naturalOrder())
-                .orElse(Version.V3_0_0)
-                .nextStable();
+        return Versions.of(store.session()).oldest();
     }
 
     /** A table's row in the store's own schema, which has its options. */
@@ -133,7 +142,10 @@ public final class StoreSchema {
                 .findFirst();
     }
 
-    /** Runs independent schema changes. Any number of instances may create the same tables at once. */
+    /**
+     * Runs independent schema changes. Any number of instances may create the same tables at once. New types and altered
+     * tables are usable on return, and a new table once it is {@linkplain #awaitActive active}.
+     */
     public void apply(String subject, List<String> changes) {
         if (changes.stream().noneMatch(CREATE_TABLE.asMatchPredicate()) || !TableIds.areNeededIn(store)) {
             send(subject, changes);
@@ -175,27 +187,60 @@ public final class StoreSchema {
                 cql -> store.control(
                         subject,
                         store.controlStatement(cql).setTimeout(DDL_TIMEOUT).setNode(coordinator))));
+        for (String change : changes) {
+            Matcher begun = ASYNCHRONOUS.matcher(change);
+            if (store.capabilities().isKeyspaces() && begun.matches()) {
+                awaitStatus(
+                        begun.group(1) == null ? "type" : "table",
+                        CqlIdentifier.fromCql(begun.group(2)).asInternal(),
+                        "status");
+            }
+        }
     }
 
     /** Waits until Keyspaces has made a table usable, and checks that it keeps TTLs and client timestamps. */
     public void awaitActive(String table) {
-        if (!store.capabilities().isKeyspaces()) {
-            return;
+        if (store.capabilities().isKeyspaces()) {
+            checkProperties(
+                    table,
+                    awaitStatus("table", table, "status, custom_properties").getObject(1));
         }
+    }
+
+    /** Whether a table that is listed takes statements, which in Keyspaces it does only some time later. Does not wait for that. */
+    public boolean isUsable(String table) {
+        return !store.capabilities().isKeyspaces()
+                || statusOf("table", table, "status")
+                        .filter(row -> !"CREATING".equalsIgnoreCase(row.getString(0)))
+                        .isPresent();
+    }
+
+    /** Waits until Keyspaces has made a type usable. */
+    public void awaitType(String type) {
+        if (store.capabilities().isKeyspaces()) {
+            awaitStatus("type", type, "status");
+        }
+    }
+
+    private Row awaitStatus(String kind, String name, String columns) {
         Deadline deadline = Deadline.in(activeTimeout);
         for (int polls = 0; !deadline.hasPassed(); polls++) {
-            List<Row> rows = Futures.await(local(
-                    table,
-                    "SELECT status, custom_properties FROM system_schema_mcs.tables WHERE keyspace_name = ? AND table_name = ?",
-                    store.keyspace(),
-                    table));
-            if (!rows.isEmpty() && "ACTIVE".equalsIgnoreCase(rows.get(0).getString(0))) {
-                checkProperties(table, rows.get(0).getObject(1));
-                return;
+            Optional<Row> active =
+                    statusOf(kind, name, columns).filter(row -> "ACTIVE".equalsIgnoreCase(row.getString(0)));
+            if (active.isPresent()) {
+                return active.get();
             }
             Futures.pause(ACTIVE_POLLS.pause(polls));
         }
-        throw store.failure(table, new TimeoutException("the table did not become ACTIVE"));
+        throw store.failure(name, new TimeoutException("the " + kind + " did not become ACTIVE"));
+    }
+
+    /** A table's or a type's row in the schema of Keyspaces. The first of the columns must be its status. */
+    private Optional<Row> statusOf(String kind, String name, String columns) {
+        String select = "SELECT %s FROM system_schema_mcs.%ss WHERE keyspace_name = ? AND %2$s_name = ?"
+                .formatted(columns, kind);
+        return Futures.await(local(name, select, store.keyspace(), name)).stream()
+                .findFirst();
     }
 
     /**

@@ -16,4 +16,14 @@ public interface Topology {
 
     /** The most rows to ask for at once. */
     int pageSize();
+
+    /** The most partitions that one statement may name, given whether it also has bounds on a clustering column. */
+    default int partitionsPerStatement(boolean bounded) {
+        return Capabilities.IN_VALUES;
+    }
+
+    /** The most clustering keys that one statement may name, given whether it may select a column that is not frozen. */
+    default int keysPerStatement(boolean multiCell) {
+        return Capabilities.IN_VALUES;
+    }
 }

@@ -4,6 +4,7 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
 import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.StoredJson;
@@ -23,7 +24,7 @@ import java.util.function.Predicate;
  * partition has a row for each unit. Deleting the head ends the run, and the rest expires.
  */
 public final class Ledger {
-    static final String TABLE = "dateline_sync_ledger";
+    static final String TABLE = ControlTables.LEDGER;
     private static final int FORMAT = 1;
     private static final String HEAD = "head";
     private static final Duration KEPT = Duration.ofDays(90);
@@ -37,7 +38,7 @@ public final class Ledger {
     record Head(String run, long routes, long at) {}
 
     /**
-     * Joins the pass's unfinished run, or begins one.
+     * Joins the pass's unfinished run, or begins one. The table must exist.
      *
      * @param pass equal for passes that do the same to the same rows
      * @param stillHolds whether the work of an earlier run still counts
@@ -46,11 +47,6 @@ public final class Ledger {
         this.store = store;
         this.tableCql = Ddl.qualified(store.keyspace(), TABLE);
         this.pass = pass;
-        store.schema()
-                .ensureTable(
-                        TABLE,
-                        "CREATE TABLE IF NOT EXISTS " + tableCql + " (name text, entry text, format int, body text, "
-                                + "PRIMARY KEY (name, entry)) WITH comment = 'dateline'");
         Head head = read(pass, Head.class).get(HEAD);
         if (head == null || !stillHolds.test(head)) {
             head = new Head(UUID.randomUUID().toString(), routesVersion, now);

@@ -6,6 +6,7 @@ import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.control.gates.SyncGates;
+import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
@@ -275,6 +276,7 @@ final class PassRunner {
 
     /** A verification takes up no work that is older than it could itself count for, or that a read has disputed. */
     private Ledger ledger(PassKind kind, String pass, SyncGates.Settled settled) {
+        new ControlTables(catalogs.home()).createLedger(catalogs.table().spec());
         long now = gates.clock().millis();
         return new Ledger(catalogs.home(), pass, settled.version(), now, run -> {
             SyncGates.Settled then = new SyncGates.Settled(settled.rows(), settled.routes(), run.routes());

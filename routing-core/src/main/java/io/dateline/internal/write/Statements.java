@@ -49,6 +49,7 @@ final class Statements {
         PhysicalPartitionKey partition = physical.partitionOf(put.key());
         boolean staticsOnly = !put.key().isRow(table);
         boolean insert = put.insert() && !staticsOnly;
+        List<String> named = put.stamp().timestamp() == Change.Stamp.BY_STORE ? new ArrayList<>() : null;
         List<@Nullable ByteBuffer> values = new ArrayList<>(table.size() + 4);
         // Legacy's default may have changed since it was last seen, so legacy applies it.
         PutCql.Ttl ttl = side.isApplicationsOwn() && put.ttlIsDefault()
@@ -62,10 +63,13 @@ final class Statements {
         boolean idempotent = true;
         for (int column = table.keySize(); column < table.size(); column++) {
             ByteBuffer cell = put.cells().get(column - table.keySize());
-            if (!physical.holds(column) && StoreClient.isUnset(cell)) {
+            if ((named != null || !physical.holds(column)) && StoreClient.isUnset(cell)) {
                 continue;
             }
             physical.checkHolds(column);
+            if (named != null) {
+                named.add(physical.columnCql(column));
+            }
             written += StoreClient.isUnset(cell) ? 0 : 1;
             if (cell != null && !StoreClient.isUnset(cell)) {
                 cell = physical.toStored(column, cell, put.key());
@@ -86,14 +90,26 @@ final class Statements {
         }
 
         long bytes = partitionBytes + clusteringBytes + cellBytes;
-        check(put, physical, "bytes of partition key", partitionBytes, capabilities.partitionKeyBytes());
-        check(put, physical, "bytes of clustering key", clusteringBytes, capabilities.clusteringKeyBytes());
+        check(
+                put,
+                physical,
+                "bytes of partition key",
+                partitionBytes,
+                capabilities.partitionKeyBytes(partition.size()));
+        check(
+                put,
+                physical,
+                "bytes of clustering key",
+                clusteringBytes,
+                capabilities.clusteringKeyBytes(clustering.size()));
         check(put, physical, "bytes", bytes, capabilities.rowBytes());
         check(put, physical, "columns", written, capabilities.columnsPerWrite());
         PutCql cql = physical.putCql(ttl);
         return new Write(
                 new Partition(physical, partition),
-                staticsOnly ? cql.statics() : insert ? cql.insert() : cql.update(),
+                named != null
+                        ? PutCql.unstamped(physical, named, insert, ttl)
+                        : staticsOnly ? cql.statics() : insert ? cql.insert() : cql.update(),
                 values,
                 bytes + Long.BYTES + Integer.BYTES,
                 idempotent);
@@ -103,7 +119,7 @@ final class Statements {
         Partition partition = partitionOf(edit);
         PhysicalTable physical = partition.table();
         List<@Nullable ByteBuffer> values = new ArrayList<>();
-        values.add(timestamp(edit.stamp().timestamp()));
+        values.add(CqlValues.bigint(edit.stamp().timestamp()));
         String head;
         if (edit.operation() == Change.Edit.Operation.CLEAR) {
             head = "DELETE %s FROM %s USING TIMESTAMP ?".formatted(physical.columnCql(edit.column()), physical.cql());
@@ -143,9 +159,8 @@ final class Statements {
 
     Write delete(Partition partition, KeyRange range, long timestamp) {
         List<@Nullable ByteBuffer> values = new ArrayList<>();
-        values.add(timestamp(timestamp));
-        String cql = "DELETE FROM " + partition.table().cql() + " USING TIMESTAMP ? WHERE "
-                + where(partition, range, values);
+        String using = addTimestamp(timestamp, values) ? " USING TIMESTAMP ?" : "";
+        String cql = "DELETE FROM " + partition.table().cql() + using + " WHERE " + where(partition, range, values);
         return new Write(partition, cql, values, CqlValues.size(values), true);
     }
 
@@ -176,12 +191,13 @@ final class Statements {
         return home;
     }
 
-    private static ByteBuffer timestamp(long micros) {
-        return micros == Change.Stamp.BY_STORE ? StoreClient.UNSET : CqlValues.bigint(micros);
+    /** Says whether there is one. */
+    private static boolean addTimestamp(long micros, List<@Nullable ByteBuffer> values) {
+        return micros != Change.Stamp.BY_STORE && values.add(CqlValues.bigint(micros));
     }
 
     private static void addTimestampAndTtl(Change.Put put, PutCql.Ttl ttl, List<@Nullable ByteBuffer> values) {
-        values.add(timestamp(put.stamp().timestamp()));
+        addTimestamp(put.stamp().timestamp(), values);
         if (ttl == PutCql.Ttl.BOUND) {
             values.add(CqlValues.integer(put.ttl()));
         }

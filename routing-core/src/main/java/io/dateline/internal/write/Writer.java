@@ -184,10 +184,8 @@ public final class Writer {
                 change -> stamped.add(change.stamped(new Change.Stamp(attempt.first() + stamped.size(), issuedAt))));
         return leased.run(stamped, deadline, held -> {
             Side legacy = held.sides().get(Role.LEGACY);
-            if (legacy != null
-                    && held.changes().isAllIn(Phase.LEGACY)
-                    && legacy.store().stampsWrites()) {
-                return new ServerStampedWrite(table, legacy, changes).send(options, deadline);
+            if (legacy != null && held.changes().isAllIn(Phase.LEGACY) && UnstampedWrite.isNeededIn(legacy)) {
+                return new UnstampedWrite(table, legacy, changes).send(options, deadline);
             }
             return Futures.all(stage(held.changes(), held.sides()).stream()
                             .map(staged ->

@@ -126,6 +126,7 @@ public record SharedState(
 
     /** Gives the target its tables from a row time on. */
     public RecordHead.Target provide(long from) {
+        Optional.ofNullable(catalogs.legacy()).ifPresent(SourceCatalog::checkForMoves);
         catalogs.target().provide(from);
         return new RecordHead.Target(catalogs.target().id().orElseThrow(), from);
     }

@@ -1,7 +1,6 @@
 package io.dateline.internal.control.record;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.dateline.ConfigurationException;
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
@@ -11,6 +10,7 @@ import io.dateline.internal.store.Replicas;
 import io.dateline.internal.store.SharedDocuments;
 import io.dateline.internal.store.StoreClient;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +22,7 @@ import java.util.Set;
 public final class ControlTables {
     public static final String ROUTES = "dateline_routes";
     public static final String LISTS = "dateline_control";
+    public static final String LEDGER = "dateline_sync_ledger";
 
     /** The owner of the rows that belong to no one table. */
     public static final String FLEET = "/";
@@ -49,10 +50,12 @@ public final class ControlTables {
         return new ControlList(this, owner, name);
     }
 
-    /** Looks in the schema until they are found. */
+    /** Looks in the schema until they are found, and can be used. */
     public boolean exist() {
+        List<String> all = List.of(ROUTES, LISTS, JournalTable.NAME);
         if (!exist
-                && Futures.await(store.schema().tableNames()).containsAll(List.of(ROUTES, LISTS, JournalTable.NAME))) {
+                && Futures.await(store.schema().tableNames()).containsAll(all)
+                && all.stream().allMatch(store.schema()::isUsable)) {
             found();
         }
         return exist;
@@ -89,19 +92,39 @@ public final class ControlTables {
                         // Every copy job and instance leaves a tombstone, and too many would fail the gates' reads.
                         + "AND gc_grace_seconds = 10800");
         ddl.put(ROUTES, documents(Object.class).createTableCql());
-        List<String> missing = ddl.entrySet().stream()
+        List<String> missing = new ArrayList<>(ddl.entrySet().stream()
                 .filter(entry -> !existing.contains(entry.getKey()))
-                .map(entry -> store.schema().withDialectProperties(entry.getValue()))
-                .toList();
+                .map(Map.Entry::getValue)
+                .toList());
         if (!missing.isEmpty() && !spec.upkeep().createTables()) {
-            throw new ConfigurationException(
-                    spec.name(),
-                    "create-tables is off, and the %s store needs these statements:\n%s;"
-                            .formatted(store.role(), String.join(";\n", missing)));
+            // The first job would ask for the ledger, which is better asked for along with the others.
+            if (!existing.contains(LEDGER)) {
+                missing.add(ledgerCql());
+            }
+            throw store.schema().needsTables(spec.name(), missing);
         }
-        store.schema().apply(ROUTES, missing);
+        store.schema()
+                .apply(
+                        ROUTES,
+                        missing.stream()
+                                .map(store.schema()::withDialectProperties)
+                                .toList());
         ddl.keySet().forEach(store.schema()::awaitActive);
         found();
+    }
+
+    /** As {@link #create}, for the table of sync's ledger, which is made when a job first needs it. */
+    public void createLedger(TableConfig spec) {
+        if (!spec.upkeep().createTables()
+                && !Futures.await(store.schema().tableNames()).contains(LEDGER)) {
+            throw store.schema().needsTables(spec.name(), List.of(ledgerCql()));
+        }
+        store.schema().ensureTable(LEDGER, ledgerCql());
+    }
+
+    private String ledgerCql() {
+        return "CREATE TABLE IF NOT EXISTS " + Ddl.qualified(store.keyspace(), LEDGER)
+                + " (name text, entry text, format int, body text, PRIMARY KEY (name, entry)) WITH comment = 'dateline'";
     }
 
     /** Why nothing that instances share can be changed now, if too few replicas are up for that. */

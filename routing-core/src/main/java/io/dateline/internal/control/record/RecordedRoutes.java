@@ -1,7 +1,5 @@
 package io.dateline.internal.control.record;
 
-import static java.util.Objects.requireNonNull;
-
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
@@ -10,7 +8,6 @@ import com.datastax.oss.driver.api.core.metadata.Metadata;
 import com.datastax.oss.driver.internal.core.context.InternalDriverContext;
 import io.dateline.Store;
 import io.dateline.internal.catalog.Generation;
-import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Connector;
 import java.util.Collection;
@@ -32,8 +29,7 @@ public final class RecordedRoutes {
             CqlSession session, CqlIdentifier keyspace, Collection<String> tables) {
         SortedMap<String, String> reasons = new TreeMap<>();
         if (hasRouteTable(session, keyspace)) {
-            ControlTables control = new ControlTables(
-                    new Connector(Role.LEGACY, Store.of(session).withKeyspace(keyspace.asCql(true)), null).connect());
+            ControlTables control = controlOf(session, keyspace);
             tables.forEach(name -> reasonFor(control, name).ifPresent(reason -> reasons.put(name, reason)));
         }
         return reasons;
@@ -44,15 +40,17 @@ public final class RecordedRoutes {
         if (!hasRouteTable(session, keyspace)) {
             return Map.of();
         }
-        SimpleStatement names = SimpleStatement.newInstance(
-                        "SELECT name FROM " + Ddl.qualified(keyspace.asInternal(), ControlTables.ROUTES))
-                .setConsistencyLevel(ConsistencyLevel.LOCAL_QUORUM);
+        ControlTables control = controlOf(session, keyspace);
         // Each of a table's records has a name that begins with the table's.
         Set<String> tables = new TreeSet<>();
-        session.execute(names)
-                .forEach(row -> tables.add(requireNonNull(row.getString(0)).replaceFirst("\\W.*", "")));
+        control.documents(Object.class).names().forEach(name -> tables.add(name.replaceFirst("\\W.*", "")));
         tables.remove("");
         return needingRoutes(session, keyspace, tables);
+    }
+
+    private static ControlTables controlOf(CqlSession session, CqlIdentifier keyspace) {
+        return new ControlTables(
+                new Connector(Role.LEGACY, Store.of(session).withKeyspace(keyspace.asCql(true)), null).connect());
     }
 
     private static Optional<String> reasonFor(ControlTables control, String table) {
@@ -76,7 +74,7 @@ public final class RecordedRoutes {
     /** Costs no request where the driver keeps the keyspace's schema, as it does by default. */
     private static boolean hasRouteTable(CqlSession session, CqlIdentifier keyspace) {
         SimpleStatement lookUp = SimpleStatement.newInstance(
-                        "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?",
+                        "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ? LIMIT 1",
                         keyspace.asInternal(),
                         ControlTables.ROUTES)
                 .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE);

@@ -80,8 +80,11 @@ public final class CqlRows implements RowSource {
 
     /** Looks for each key in a given place, whether or not it belongs there. */
     List<@Nullable StoredRow> lookUp(List<RowKey> keys, List<StoredRow.@Nullable Place> places, Detail detail) {
-        List<Lookup> lookups =
-                Lookup.plan(table, store.capabilities(), keys, places, physical -> format(physical, detail));
+        return store.withinLimits(limits -> read(keys, places, detail));
+    }
+
+    private List<@Nullable StoredRow> read(List<RowKey> keys, List<StoredRow.@Nullable Place> places, Detail detail) {
+        List<Lookup> lookups = Lookup.plan(table, store, keys, places, physical -> format(physical, detail));
         List<@Nullable StoredRow> rows = new ArrayList<>(Collections.nCopies(keys.size(), null));
         if (lookups.isEmpty()) {
             return rows;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.model.Elements;
 import io.dateline.internal.model.Table;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -75,7 +76,9 @@ final class ExpirySearch {
             Cell cell = row.cells().get(column - table.keySize());
             if (cell != null && !cell.expiry().isKnown()) {
                 unknown.add(column);
-                elements.add(new ArrayList<>(cell.elements(table.column(column).type())));
+                elements.add(new ArrayList<>(elementsOf(table.column(column).type(), cell.value()).stream()
+                        .map(element -> new Cell(element, cell.writeTime(), cell.expiry()))
+                        .toList()));
             } else if (cell != null && !cell.expiry().isPermanent()) {
                 cellExpiries.add(cell.expiry().second());
             }
@@ -92,6 +95,12 @@ final class ExpirySearch {
             reached = cellExpiries.last() - SLACK;
             cellExpiries.headSet(cellExpiries.last()).clear();
         }
+    }
+
+    /** What a sighting lists of a value. A frozen collection can be empty, and is then listed itself. */
+    static List<ByteBuffer> elementsOf(DataType type, ByteBuffer value) {
+        List<ByteBuffer> elements = Elements.of(type, value);
+        return elements.isEmpty() ? List.of(value) : elements;
     }
 
     StoredRow row() {

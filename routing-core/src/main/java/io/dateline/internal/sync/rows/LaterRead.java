@@ -50,7 +50,7 @@ final class LaterRead {
     /**
      * Some rows of one physical partition at one time.
      *
-     * @param clusterings the rows' clustering keys, at most {@link Capabilities#IN_VALUES}; none for the static row.
+     * @param clusterings the rows' clustering keys, as many as an IN may have; none for the static row.
      *     A key with an empty value must come alone, since a server takes that for null in an IN list
      * @param columns what to read besides the clustering key
      * @param second since the epoch, by the store's clock
@@ -82,16 +82,17 @@ final class LaterRead {
             List<List<@Nullable ByteBuffer>> rows) {
         PhysicalPartitionKey partition = question.place().partition();
         List<ByteBuffer> wanted = partition.values();
-        Supplier<CompletableFuture<? extends Statement<?>>> statement =
-                () -> store.bind(cql(question), values(question))
-                        .thenApply(builder -> unchangeable(builder.setIdempotence(true)
-                                .setConsistencyLevel(ConsistencyLevel.ONE)
-                                .setNowInSeconds(unsigned(question.second()))
-                                .setNode(replica(store, partition))
-                                .setTimeout(TIME_LIMIT)
-                                .setPageSize(Capabilities.IN_VALUES + 1)
-                                .setPagingState(pagingState)
-                                .build()));
+        Supplier<CompletableFuture<? extends Statement<?>>> statement = () -> store.bind(
+                        cql(question), values(question))
+                .thenApply(builder -> unchangeable(builder.setIdempotence(true)
+                        .setConsistencyLevel(ConsistencyLevel.ONE)
+                        .setNowInSeconds(unsigned(question.second()))
+                        .setNode(replica(store, partition))
+                        .setTimeout(TIME_LIMIT)
+                        .setPageSize(Math.min(
+                                Capabilities.IN_VALUES + 1, store.limits().pageRows()))
+                        .setPagingState(pagingState)
+                        .build()));
         return store.execute(question.place().table().name(), statement, Deadline.in(TIME_LIMIT))
                 .thenCompose(page -> {
                     for (Row row : page.currentPage()) {

@@ -3,17 +3,15 @@ package io.dateline.internal.sync.rows;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
+import com.datastax.oss.driver.api.core.type.DataType;
 import io.dateline.StoreException;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.model.Clustering;
-import io.dateline.internal.model.CqlValues;
-import io.dateline.internal.model.Elements;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.Table;
-import io.dateline.internal.store.Capabilities;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.write.Change;
 import io.dateline.internal.write.Timestamps;
@@ -28,6 +26,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +54,7 @@ public final class Lifetimes {
     private final Supplier<Lifetime> statement;
     private final long toleranceSeconds;
     private final boolean listsElementTtls;
+    private final Predicate<DataType> hidesStamps;
     private final Map<PhysicalTable, Boolean> readable = new HashMap<>();
     private @Nullable Long clockLead;
     private @Nullable Lifetime stated;
@@ -71,6 +71,7 @@ public final class Lifetimes {
         this.store = side.store();
         this.statement = statement;
         this.listsElementTtls = RowFormat.listsElementTtls(store);
+        this.hidesStamps = RowFormat.hidesStamps(store);
         this.toleranceSeconds = toleranceSeconds;
     }
 
@@ -80,9 +81,9 @@ public final class Lifetimes {
             return false;
         }
         List<@Nullable Cell> shown = new ArrayList<>(row.cells());
-        for (int position = 0; position < shown.size() && !listsElementTtls; position++) {
+        for (int position = 0; position < shown.size(); position++) {
             Cell cell = shown.get(position);
-            if (cell != null && CqlValues.isMultiCell(tableOf(row).storedType(table.keySize() + position))) {
+            if (cell != null && hidesStamps.test(tableOf(row).storedType(table.keySize() + position))) {
                 shown.set(position, cell.expiring(Expiry.UNKNOWN));
             }
         }
@@ -143,6 +144,11 @@ public final class Lifetimes {
 
     private Map<ExpirySearch, ExpirySearch.Sighting> sight(
             List<ExpirySearch> searches, ToLongFunction<ExpirySearch> time) {
+        return store.withinLimits(limits -> sight(searches, time, limits.product()));
+    }
+
+    private Map<ExpirySearch, ExpirySearch.Sighting> sight(
+            List<ExpirySearch> searches, ToLongFunction<ExpirySearch> time, int mostKeys) {
         List<List<ExpirySearch>> reads = new ArrayList<>();
         Function<ExpirySearch, Group> groupOf = search -> {
             StoredRow row = search.row();
@@ -156,7 +162,7 @@ public final class Lifetimes {
                     search.columns(),
                     time.applyAsLong(search));
         };
-        Lists.groups(searches, groupOf).values().forEach(group -> addReads(group, reads));
+        Lists.groups(searches, groupOf).values().forEach(group -> addReads(group, mostKeys, reads));
         Map<List<ExpirySearch>, List<List<@Nullable ByteBuffer>>> answers = new ConcurrentHashMap<>();
         long lead = reads.isEmpty() ? 0 : clockLead();
         Futures.await(Futures.forEach(reads, READS_AT_ONCE, read -> {
@@ -182,12 +188,11 @@ public final class Lifetimes {
         return sightings;
     }
 
-    private static void addReads(List<ExpirySearch> group, List<List<ExpirySearch>> reads) {
+    private static void addReads(List<ExpirySearch> group, int mostKeys, List<List<ExpirySearch>> reads) {
         int heaviest = group.size() == 1
                 ? 1
                 : group.stream().mapToInt(ExpirySearch::tombstones).max().orElseThrow();
-        reads.addAll(
-                Lists.chunks(group, Math.max(1, Math.min(Capabilities.IN_VALUES, TOMBSTONES_PER_READ / heaviest))));
+        reads.addAll(Lists.chunks(group, Math.max(1, Math.min(mostKeys, TOMBSTONES_PER_READ / heaviest))));
     }
 
     private ExpirySearch.Sighting sighting(ExpirySearch search, @Nullable List<@Nullable ByteBuffer> values) {
@@ -199,7 +204,9 @@ public final class Lifetimes {
                     ? null
                     : physical.decode(column, stored, Cells.of(search.row().key()));
             elements.add(
-                    value == null ? List.of() : Elements.of(table.column(column).type(), value));
+                    value == null
+                            ? List.of()
+                            : ExpirySearch.elementsOf(table.column(column).type(), value));
         }
         // A partition's rows show it whether or not it has static cells left.
         boolean present =

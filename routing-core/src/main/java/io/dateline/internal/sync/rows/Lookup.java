@@ -10,6 +10,7 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.Capabilities;
+import io.dateline.internal.store.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,9 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One query for up to a hundred rows of one physical partition, by key, and its answer. */
+/** One query for as many rows of one physical partition as an IN may name, and its answer. */
 final class Lookup {
     private final Table table;
     private final RowFormat format;
@@ -43,13 +45,18 @@ final class Lookup {
     /** The queries for the keys that have a place. */
     static List<Lookup> plan(
             Table table,
-            Capabilities capabilities,
+            StoreClient store,
             List<RowKey> keys,
             List<StoredRow.@Nullable Place> places,
             Function<PhysicalTable, RowFormat> formats) {
         int first = table.partitionSize();
         // Keyspaces does not compare tuples, so there IN covers the last column alone.
-        int firstOfIn = capabilities.isKeyspaces() ? Math.max(first, table.keySize() - 1) : first;
+        int firstOfIn = store.capabilities().isKeyspaces() ? Math.max(first, table.keySize() - 1) : first;
+        Map<PhysicalTable, Integer> most = new HashMap<>();
+        ToIntFunction<PhysicalTable> mostKeys = physical -> most.computeIfAbsent(
+                physical,
+                absent -> store.topology()
+                        .keysPerStatement(formats.apply(physical).hasMultiCell()));
         Map<Group, List<Integer>> groups = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
             StoredRow.Place place = places.get(i);
@@ -58,7 +65,7 @@ final class Lookup {
                 boolean statics = !key.isRow(table);
                 // A server takes a value of no bytes in an IN list for null, and refuses it.
                 boolean hasEmpty = key.values().stream().skip(firstOfIn).anyMatch(value -> !value.hasRemaining());
-                int end = statics || hasEmpty || !formats.apply(place.table()).takesIn() ? key.size() : firstOfIn;
+                int end = statics || hasEmpty || mostKeys.applyAsInt(place.table()) == 1 ? key.size() : firstOfIn;
                 groups.computeIfAbsent(
                                 new Group(place, key.clustering().prefix(end - first), statics),
                                 group -> new ArrayList<>())
@@ -68,7 +75,7 @@ final class Lookup {
         List<Lookup> lookups = new ArrayList<>();
         groups.forEach((group, indexes) -> {
             RowFormat format = formats.apply(group.place().table());
-            Lists.chunks(indexes, Capabilities.IN_VALUES)
+            Lists.chunks(indexes, mostKeys.applyAsInt(group.place().table()))
                     .forEach(chunk -> lookups.add(new Lookup(table, format, group, keys, chunk)));
         });
         return lookups;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.Version;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.metadata.Node;
+import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import io.dateline.CorruptDataException;
 import io.dateline.Dialect;
@@ -21,11 +22,13 @@ import io.dateline.internal.model.PhysicalPartitionKey.Suffix;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.StoreClient;
+import io.dateline.internal.store.Versions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What to select from one physical table, and how to turn the answer into {@link StoredRow}s. */
@@ -34,7 +37,7 @@ final class RowFormat {
 
     /** What a store can tell of a column besides its value. */
     private enum Stamps {
-        /** A collection or UDT that is not frozen has no one write time or TTL. */
+        /** A collection or UDT that is not frozen has no one write time or TTL, and older releases hide a frozen collection's. */
         NONE,
         /** Cassandra 5 lists the TTLs and write times of its elements. */
         OF_ELEMENTS,
@@ -51,7 +54,7 @@ final class RowFormat {
     private final List<Selected> regular = new ArrayList<>();
     private final List<Selected> statics = new ArrayList<>();
     private final String select;
-    private final boolean takesIn;
+    private final boolean hasMultiCell;
 
     RowFormat(PhysicalTable physical, PhysicalTables all, StoreClient store, RowSource.Detail detail) {
         this.all = all;
@@ -59,7 +62,7 @@ final class RowFormat {
         this.physical = physical;
         this.layoutColumns = physical.layoutCql().size();
         List<String> columns = Lists.concat(physical.columnsCql(0, table.keySize()), physical.layoutCql());
-        boolean elementTtls = listsElementTtls(store);
+        Predicate<DataType> hidden = hidesStamps(store);
         boolean anyMultiCell = false;
         for (int column = table.keySize(); column < table.size(); column++) {
             boolean isStatic = table.column(column).kind() == Schema.Kind.STATIC;
@@ -68,7 +71,9 @@ final class RowFormat {
             }
             boolean multiCell = CqlValues.isMultiCell(physical.storedType(column));
             anyMultiCell |= multiCell;
-            Stamps stamps = !multiCell ? Stamps.OF_CELL : elementTtls ? Stamps.OF_ELEMENTS : Stamps.NONE;
+            Stamps stamps = hidden.test(physical.storedType(column))
+                    ? Stamps.NONE
+                    : multiCell ? Stamps.OF_ELEMENTS : Stamps.OF_CELL;
             (isStatic ? statics : regular).add(new Selected(column, columns.size(), stamps));
             String name = physical.columnCql(column);
             columns.add(name);
@@ -79,7 +84,15 @@ final class RowFormat {
             }
         }
         this.select = "SELECT " + String.join(", ", columns) + " FROM " + physical.cql();
-        this.takesIn = elementTtls || !anyMultiCell;
+        this.hasMultiCell = anyMultiCell;
+    }
+
+    /** Tests for the types of which a store tells no TTL or write time. */
+    static Predicate<DataType> hidesStamps(StoreClient store) {
+        boolean ofElements = listsElementTtls(store);
+        boolean ofFrozen = store.capabilities().dialect() != Dialect.CASSANDRA
+                || Versions.of(store.session()).stampFrozenCollections();
+        return type -> CqlValues.isMultiCell(type) ? !ofElements : CqlValues.isCollection(type) && !ofFrozen;
     }
 
     static boolean listsElementTtls(StoreClient store) {
@@ -97,9 +110,9 @@ final class RowFormat {
         return select;
     }
 
-    /** Older servers refuse IN on a clustering column beside a collection that is not frozen. */
-    boolean takesIn() {
-        return takesIn;
+    /** Whether it selects a collection or UDT that is not frozen. */
+    boolean hasMultiCell() {
+        return hasMultiCell;
     }
 
     /** Null for the row by which CQL shows a partition that has only static cells. */

@@ -9,6 +9,7 @@ import io.dateline.internal.model.Lists;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.RequestOptions;
+import io.dateline.internal.store.StoreClient;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,13 +17,13 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A write to rows in LEGACY by an application that has the nodes stamp its writes, as one with unreliable clocks does.
+ * A write to rows in LEGACY in statements that have no timestamp and no unset value, as the application made before.
  * Without timestamps of their own, two changes to one row keep their order only if the second is sent after the first.
  */
-final class ServerStampedWrite {
+final class UnstampedWrite {
     private final List<StagedWrite> rounds = new ArrayList<>();
 
-    ServerStampedWrite(Table table, Side legacy, List<Change> changes) {
+    UnstampedWrite(Table table, Side legacy, List<Change> changes) {
         Change.Stamp stamp = new Change.Stamp(Change.Stamp.BY_STORE, Timestamps.now());
         boolean hasStatics = table.schema().columns().stream().anyMatch(column -> column.kind() == Schema.Kind.STATIC);
         boolean byPartition = hasStatics
@@ -45,6 +46,17 @@ final class ServerStampedWrite {
                         legacy,
                         round.stream().map(change -> change.stamped(stamp)).toList(),
                         Batching.BULK)));
+    }
+
+    /**
+     * An application with unreliable clocks has the nodes stamp its writes. A table in Keyspaces may take no timestamps
+     * until it is altered for a migration, and protocol v3 has no unset values.
+     */
+    static boolean isNeededIn(Side legacy) {
+        StoreClient store = legacy.store();
+        return store.stampsWrites()
+                || !store.hasUnsetValues()
+                || (store.capabilities().isKeyspaces() && legacy.isApplicationsOwn());
     }
 
     CompletableFuture<Void> send(RequestOptions options, Deadline deadline) {
