@@ -36,7 +36,10 @@ public record RoutingConnectionFactory() implements CassandraConnectionFactory {
         if (toTarget != null) {
             legacy.closeFuture().thenRun(toTarget::close);
         }
-        return GuestSession.over(legacy, toTarget == null ? null : Store.connecting(toTarget), target.keyspaces());
+        return GuestSession.over(
+                target.legacyLimits().applyTo(Store.of(legacy)),
+                toTarget == null ? null : target.limits().applyTo(Store.connecting(toTarget)),
+                target.keyspaces());
     }
 
     private static CassandraConnectorConf connectorConf(TargetSettings target) {

@@ -13,6 +13,8 @@ import io.dateline.ConfigurationException;
 import io.dateline.Dialect;
 import io.dateline.Store;
 import io.dateline.migration.Scope;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +23,18 @@ import java.util.function.Supplier;
 
 /** One store's section of the configuration file. No message or description of it holds a value that may be secret. */
 final class StoreSettings {
-    private static final List<String> KEYS =
-            List.of("contact-points", "local-datacenter", "keyspace-name", "username", "password", "dialect", "driver");
+    private static final String BUNDLE = "secure-connect-bundle";
+    private static final List<String> KEYS = List.of(
+            "contact-points",
+            "local-datacenter",
+            BUNDLE,
+            "keyspace-name",
+            "username",
+            "password",
+            "dialect",
+            InLimits.PARTITIONS,
+            InLimits.PRODUCT,
+            "driver");
     private static final Config DRIVER_DEFAULTS = ConfigFactory.parseMap(Map.of(
             "basic.request.timeout", "30s",
             "advanced.connection.init-query-timeout", "30s",
@@ -48,9 +60,16 @@ final class StoreSettings {
             Config file = ConfigFactory.parseString(text).resolve();
             checkKeys("The configuration file", file, List.of("legacy", "target"));
             Both both = new Both(of(file, "legacy"), of(file, "target"));
-            both.legacy().require("contact-points", "keyspace-name");
+            if (!both.legacy().hasCluster()) {
+                throw new ConfigurationException(
+                        "The configuration file needs legacy.contact-points or legacy." + BUNDLE + ".");
+            }
+            both.legacy().require("keyspace-name");
             if (!both.target().hasCluster()) {
-                checkKeys("Without contact-points, target", both.target().section, List.of("keyspace-name"));
+                checkKeys(
+                        "Without contact-points, target",
+                        both.target().section,
+                        List.of("keyspace-name", InLimits.PARTITIONS, InLimits.PRODUCT));
             }
             return both;
         } catch (ConfigException.UnresolvedSubstitution e) {
@@ -66,18 +85,24 @@ final class StoreSettings {
     }
 
     boolean hasCluster() {
-        return section.hasPath("contact-points");
+        return section.hasPath("contact-points") || section.hasPath(BUNDLE);
     }
 
     CqlSession connect() {
         Config driver = (section.hasPath("driver") ? section.getConfig("driver") : ConfigFactory.empty())
-                .withFallback(DRIVER_DEFAULTS)
-                .withValue("basic.contact-points", ConfigValueFactory.fromIterable(contactPoints()));
+                .withFallback(DRIVER_DEFAULTS);
+        if (!section.hasPath(BUNDLE)) {
+            driver = driver.withValue("basic.contact-points", ConfigValueFactory.fromIterable(contactPoints()));
+        }
         CqlSessionBuilder builder = CqlSession.builder()
                 .withClassLoader(Thread.currentThread().getContextClassLoader())
                 .withConfigLoader(DriverConfigLoader.fromString(
-                        driver.atKey("datastax-java-driver").root().render(ConfigRenderOptions.concise())))
-                .withLocalDatacenter(section.getString("local-datacenter").strip());
+                        driver.atKey("datastax-java-driver").root().render(ConfigRenderOptions.concise())));
+        if (section.hasPath(BUNDLE)) {
+            builder.withCloudSecureConnectBundle(bundle());
+        } else {
+            builder.withLocalDatacenter(section.getString("local-datacenter").strip());
+        }
         if (section.hasPath("username")) {
             builder.withAuthCredentials(section.getString("username"), section.getString("password"));
         }
@@ -85,7 +110,7 @@ final class StoreSettings {
     }
 
     Store store(Supplier<CqlSession> session) {
-        Store store = Store.connecting(session);
+        Store store = limits().applyTo(Store.connecting(session));
         if (section.hasPath("keyspace-name")) {
             store = store.withKeyspace(section.getString("keyspace-name"));
         }
@@ -99,6 +124,20 @@ final class StoreSettings {
         return Scope.split(listed).stream()
                 .map(point -> point.matches(".*:\\d+") ? point : point + ":9042")
                 .toList();
+    }
+
+    private Path bundle() {
+        Path bundle = Path.of(section.getString(BUNDLE).strip());
+        if (!Files.isRegularFile(bundle)) {
+            throw new ConfigurationException(
+                    "%s.%s names %s, which this process does not have. The driver and every executor need it: send it with --files, and give its bare name."
+                            .formatted(name, BUNDLE, bundle.toAbsolutePath()));
+        }
+        return bundle;
+    }
+
+    private InLimits limits() {
+        return InLimits.of(name + ".", key -> section.hasPath(key) ? section.getString(key) : null);
     }
 
     private static StoreSettings of(Config file, String name) {
@@ -120,7 +159,13 @@ final class StoreSettings {
                 default -> section.getString(key);
             };
         }
-        if (hasCluster()) {
+        limits();
+        if (keys.contains(BUNDLE) && keys.contains("contact-points")) {
+            throw new ConfigurationException(
+                    "%s has both contact-points and a %s, which has addresses of its own. Remove one of them."
+                            .formatted(name, BUNDLE));
+        }
+        if (section.hasPath("contact-points")) {
             require("local-datacenter");
             if (contactPoints().isEmpty()) {
                 throw new ConfigurationException(name + ".contact-points is empty. List hosts, as host or host:port.");

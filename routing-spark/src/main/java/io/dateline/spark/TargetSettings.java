@@ -11,10 +11,19 @@ import java.util.Map;
  *
  * @param connector by the connector's own names; empty if the target is in legacy's cluster
  * @param keyspaces the target's name for each of legacy's keyspaces that has another there
+ * @param limits the target's, which hold only if it has a cluster of its own
+ * @param legacyLimits those of legacy's cluster
  */
-record TargetSettings(Map<String, String> connector, Map<String, String> keyspaces) {
+record TargetSettings(
+        Map<String, String> connector, Map<String, String> keyspaces, InLimits limits, InLimits legacyLimits) {
     private static final String OURS = "spark.dateline.";
     private static final String TARGET = OURS + "target.";
+    private static final String LEGACY = OURS + "legacy.";
+    private static final List<String> LIMITS = List.of(
+            LEGACY + InLimits.PARTITIONS,
+            LEGACY + InLimits.PRODUCT,
+            TARGET + InLimits.PARTITIONS,
+            TARGET + InLimits.PRODUCT);
     private static final String KEYSPACE = TARGET + "keyspace.";
     private static final String CONNECTORS = "spark.cassandra.";
     private static final List<String> ADDRESSES =
@@ -23,9 +32,12 @@ record TargetSettings(Map<String, String> connector, Map<String, String> keyspac
     static TargetSettings of(Map<String, String> spark) {
         Map<String, String> connector = new HashMap<>();
         Map<String, String> keyspaces = new HashMap<>();
+        Map<String, String> limits = new HashMap<>();
         spark.forEach((key, value) -> {
             String lower = key.toLowerCase(Locale.ROOT);
-            if (lower.startsWith(KEYSPACE)) {
+            if (LIMITS.contains(lower)) {
+                limits.put(lower, value);
+            } else if (lower.startsWith(KEYSPACE)) {
                 keyspaces.put(keyspace(key, key.substring(KEYSPACE.length())), keyspace(key, value));
             } else if (lower.startsWith(TARGET) && !lower.startsWith(TARGET + "keyspace")) {
                 connector.put(CONNECTORS + key.substring(TARGET.length()), value);
@@ -36,7 +48,7 @@ record TargetSettings(Map<String, String> connector, Map<String, String> keyspac
             }
         });
         // Without one, the connector would take localhost for the target.
-        if (!connector.isEmpty()
+        if ((!connector.isEmpty() || limits.keySet().stream().anyMatch(key -> key.startsWith(TARGET)))
                 && ADDRESSES.stream()
                         .allMatch(key ->
                                 connector.getOrDefault(CONNECTORS + key, "").isBlank())) {
@@ -44,7 +56,11 @@ record TargetSettings(Map<String, String> connector, Map<String, String> keyspac
                     "The target has settings but no address. Set %sconnection.host, or remove them if the tables move within legacy's cluster."
                             .formatted(TARGET));
         }
-        return new TargetSettings(connector, keyspaces);
+        return new TargetSettings(
+                connector,
+                keyspaces,
+                InLimits.of(TARGET, key -> limits.get(TARGET + key)),
+                InLimits.of(LEGACY, key -> limits.get(LEGACY + key)));
     }
 
     /** The values are left out, since one may be a password. */

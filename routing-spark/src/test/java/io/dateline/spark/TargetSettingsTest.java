@@ -14,15 +14,25 @@ class TargetSettingsTest {
     @Test
     void givesTheTargetNoneOfLegacysSettings() {
         TargetSettings target = TargetSettings.of(Map.of(
-                "spark.cassandra.auth.username", "legacy",
-                "spark.dateline.target.connection.host", "scylla-1",
-                "spark.dateline.target.auth.password", "secret",
-                "spark.dateline.target.keyspace.Fleet", " \"Fleet2\" "));
+                "spark.cassandra.auth.username",
+                "legacy",
+                "spark.dateline.target.connection.host",
+                "scylla-1",
+                "spark.dateline.target.auth.password",
+                "secret",
+                "spark.dateline.target.max-in-product",
+                "25",
+                "spark.dateline.legacy.max-in-partitions",
+                "20",
+                "spark.dateline.target.keyspace.Fleet",
+                " \"Fleet2\" "));
 
         assertThat(target.connector())
                 .isEqualTo(Map.of(
                         "spark.cassandra.connection.host", "scylla-1", "spark.cassandra.auth.password", "secret"));
         assertThat(target.keyspaces()).isEqualTo(Map.of("fleet", "Fleet2"));
+        assertThat(target.limits()).isEqualTo(new InLimits(100, 25));
+        assertThat(target.legacyLimits()).isEqualTo(new InLimits(20, 100));
         assertThat(target.toString()).doesNotContain("secret");
     }
 

@@ -58,12 +58,18 @@ public record DatelineProperties(
      * @param consistency Consistency level for data. By default the template's or session's in legacy, and LOCAL_QUORUM in the target.
      * @param concurrency Most requests in flight at once, across all tables.
      * @param activeTimeout How long to wait for a new table to become usable.
+     * @param maxInPartitions Most partitions named in one statement. A lower limit is learnt from the store's refusal.
+     * @param maxInProduct Most combinations of IN values in one statement. A lower limit is learnt from the store's refusal.
+     * @param secureConnectBundle For the target only: Astra's secure connect bundle, as a path or a classpath: location, in place of contact points.
      */
     public record StoreSettings(
             @Nullable Dialect dialect,
             @Nullable DefaultConsistencyLevel consistency,
             @DefaultValue("256") int concurrency,
-            @DefaultValue("3m") Duration activeTimeout) {}
+            @DefaultValue("3m") Duration activeTimeout,
+            @DefaultValue("100") int maxInPartitions,
+            @DefaultValue("100") int maxInProduct,
+            @Nullable String secureConnectBundle) {}
 
     /**
      * Caps on one request.

@@ -89,7 +89,15 @@ public final class Sessions implements AutoCloseable {
     Store legacyStore(@Nullable ConsistencyLevel level) {
         StoreSettings store = settings.properties().legacy();
 
-        return new Store(this::legacy, null, store.dialect(), level, store.concurrency(), store.activeTimeout());
+        return new Store(
+                this::legacy,
+                null,
+                store.dialect(),
+                level,
+                store.concurrency(),
+                store.activeTimeout(),
+                store.maxInPartitions(),
+                store.maxInProduct());
     }
 
     Optional<Store> targetStore() {
@@ -100,7 +108,9 @@ public final class Sessions implements AutoCloseable {
                         store.dialect(),
                         settings.targetConsistency(),
                         store.concurrency(),
-                        store.activeTimeout()))
+                        store.activeTimeout(),
+                        store.maxInPartitions(),
+                        store.maxInProduct()))
                 .filter(described -> settings.describesTarget());
     }
 
@@ -121,6 +131,7 @@ public final class Sessions implements AutoCloseable {
         CqlSession session = target;
         if (session == null) {
             CqlSessionBuilder builder = context.getBean(CqlSessionBuilder.class);
+            Optional.ofNullable(settings.targetBundle()).ifPresent(builder::withCloudSecureConnectBundle);
             customizers.forEach(customizer -> customizer.customizeTargetSession(builder));
             session = builder.build();
             target = session;

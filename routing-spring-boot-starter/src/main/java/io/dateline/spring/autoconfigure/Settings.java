@@ -19,6 +19,8 @@ import io.dateline.spring.autoconfigure.DatelineProperties.LimitSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.RouteSettings;
 import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
 import io.dateline.sync.SyncOptions;
+import java.io.IOException;
+import java.net.URL;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -39,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.io.DefaultResourceLoader;
+import org.springframework.core.io.FileSystemResource;
+import org.springframework.core.io.Resource;
 
 /** The application's {@code dateline.*} properties, checked and restated in core's terms. */
 public final class Settings {
@@ -50,6 +55,7 @@ public final class Settings {
     private final Object targetConnection;
     private final List<String> targetKeys;
     private final List<String> targetContactPoints;
+    private final @Nullable URL targetBundle;
     private final @Nullable String targetKeyspace;
     private final @Nullable DefaultConsistencyLevel targetRequestConsistency;
 
@@ -78,14 +84,33 @@ public final class Settings {
                         "dateline.target.request.consistency", Bindable.of(DefaultConsistencyLevel.class))
                 .orElse(null);
 
-        Set<String> sameCluster =
-                Set.of("contact-points", "keyspace-name", "dialect", "consistency", "concurrency", "active-timeout");
+        if (text(properties.legacy().secureConnectBundle()).isPresent()) {
+            throw new ConfigurationException(
+                    "dateline.legacy.secure-connect-bundle has no effect, since legacy is the application's own session. Remove it, and give that session its bundle as you would without Dateline.");
+        }
+        targetBundle = text(properties.target().secureConnectBundle())
+                .map(location -> bundleAt(location, classLoader))
+                .orElse(null);
+        if (targetBundle != null && !targetContactPoints.isEmpty()) {
+            throw new ConfigurationException(
+                    "dateline.target has both contact-points and a secure-connect-bundle, which has addresses of its own. Remove one of them.");
+        }
+        Set<String> sameCluster = Set.of(
+                "contact-points",
+                "secure-connect-bundle",
+                "keyspace-name",
+                "dialect",
+                "consistency",
+                "concurrency",
+                "active-timeout",
+                "max-in-partitions",
+                "max-in-product");
         List<String> unused =
                 targetKeys.stream().filter(key -> !sameCluster.contains(key)).toList();
         if (!hasTargetCluster() && !unused.isEmpty()) {
             throw new ConfigurationException(
                     ("dateline.target sets %s but no contact-points, so the target would be legacy's own cluster. "
-                                    + "Set dateline.target.contact-points, or remove them.")
+                                    + "Set dateline.target.contact-points or secure-connect-bundle, or remove them.")
                             .formatted(unused));
         }
     }
@@ -100,7 +125,30 @@ public final class Settings {
     }
 
     boolean hasTargetCluster() {
-        return !targetContactPoints.isEmpty();
+        return !targetContactPoints.isEmpty() || targetBundle != null;
+    }
+
+    @Nullable
+    URL targetBundle() {
+        return targetBundle;
+    }
+
+    /** The target connects late, so a wrong location would otherwise show only at the first move. */
+    private static URL bundleAt(String location, @Nullable ClassLoader classLoader) {
+        Resource bundle = location.matches("(classpath|file):.*")
+                ? new DefaultResourceLoader(classLoader).getResource(location)
+                : new FileSystemResource(location);
+        String problem =
+                "dateline.target.secure-connect-bundle is '%s', where there is no file to read. Give the path of the zip file, or its classpath: location."
+                        .formatted(location);
+        if (!bundle.isReadable()) {
+            throw new ConfigurationException(problem);
+        }
+        try {
+            return bundle.getURL();
+        } catch (IOException e) {
+            throw new ConfigurationException(problem, e);
+        }
     }
 
     /** Whether the target needs a store of its own, rather than being new tables beside legacy's. */

@@ -21,6 +21,8 @@ import io.dateline.migration.ShadowSettings;
 import io.dateline.sync.SyncOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.Period;
@@ -29,11 +31,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -95,6 +100,8 @@ class SettingsTest {
         assertThat(settings.sync()).isEqualTo(SyncOptions.DEFAULT);
         assertThat(settings.properties().legacy().concurrency()).isEqualTo(store.concurrency());
         assertThat(settings.properties().target().activeTimeout()).isEqualTo(store.activeTimeout());
+        assertThat(settings.properties().legacy().maxInPartitions()).isEqualTo(store.maxInPartitions());
+        assertThat(settings.properties().target().maxInProduct()).isEqualTo(store.maxInProduct());
         assertThat(settings.describesTarget()).isFalse();
     }
 
@@ -298,6 +305,8 @@ class SettingsTest {
             dateline.tables.fleet_fix.accounts.42.phaze: target              | phaze
             dateline.target.contact-point: a.invalid                         | no property dateline.target.contact-point
             dateline.tables.fleet_fix: {split: day, target.split: year}      | but they differ
+            dateline.target.secure-connect-bundle: absent.zip                | there is no file to read
+            dateline.legacy.secure-connect-bundle: a.zip                     | the application's own session
             dateline.target.username: app                                    | [username] but no contact-points
             dateline.tables.fleet_fix.route.cutover: 2026-03-01              | route has no phase
             dateline.tables.fleet_fix.route: {phase: target, cutover: 1/2/26} | route.cutover: '1/2/26' is not a cutover
@@ -306,6 +315,31 @@ class SettingsTest {
         assertThatThrownBy(() -> spec(settings(yaml)))
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void theStoresGetTheirLimitsAndTheTargetItsBundle(@TempDir Path directory) throws IOException {
+        Path bundle = directory.resolve("secure connect.zip");
+        new ZipOutputStream(Files.newOutputStream(bundle)).close();
+        Settings settings = settings("""
+                dateline:
+                  legacy.max-in-partitions: 20
+                  target: {secure-connect-bundle: '%s', username: token, password: secret, max-in-product: 25}
+                """.formatted(bundle));
+
+        try (GenericApplicationContext context = new GenericApplicationContext()) {
+            context.refresh();
+            try (Sessions sessions = new Sessions(settings, null, context, List.of())) {
+                assertThat(sessions.legacyStore(null).maxInPartitions()).isEqualTo(20);
+                assertThat(sessions.targetStore().orElseThrow().maxInProduct()).isEqualTo(25);
+                assertThatThrownBy(sessions::target)
+                        .as("the driver reads the bundle")
+                        .hasMessageContaining("Invalid bundle");
+            }
+        }
+        assertThatThrownBy(() -> settings(
+                        "dateline.target: {secure-connect-bundle: '%s', contact-points: a.invalid}".formatted(bundle)))
+                .hasMessageContaining("has both contact-points and a secure-connect-bundle");
     }
 
     @Test
