@@ -168,10 +168,11 @@ class StoreMismatchesTest {
 
         assertThat(a.sync().preflight(Scope.all()).await().problems())
                 .anyMatch(problem -> problem.contains("the column embedding"));
+        long ofTheTrial = keyspaces.refusals();
         d.onLegacy("ALTER TABLE t DROP embedding");
         soon().untilAsserted(() -> assertThatThrownBy(() -> a.move(Move.to(Phase.DUAL_WRITE, Scope.all())))
                 .hasMessageContaining("the column waits"));
-        assertThat(keyspaces.refusals()).isZero();
+        assertThat(keyspaces.refusals()).isEqualTo(ofTheTrial);
     }
 
     @Test

@@ -2,7 +2,6 @@ package io.dateline.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dateline.Dialect;
 import io.dateline.Limits;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.layout.Release;
