@@ -130,6 +130,27 @@ class SecuredStoresTest {
     }
 
     @Test
+    void aReadOfOnePageIsWholeOnceALimitOnPagesIsKnown() {
+        stores.legacy.execute("CREATE TABLE stop (route int, n int, PRIMARY KEY (route, n))");
+        int rows = Secured.PAGE_ROWS + 10;
+        try (Dateline dateline = instance()) {
+            dateline.open(
+                    TableSpec.builder("stop").route(Route.of(Phase.TARGET)).build());
+            CqlSession session = dateline.session();
+            IntStream.range(0, rows)
+                    .forEach(n -> session.execute("INSERT INTO stop (route, n) VALUES (?, ?)", n % 2, n));
+            assertThat(session.execute("SELECT n FROM stop")).hasSize(rows);
+
+            SimpleStatement latest =
+                    SimpleStatement.newInstance("SELECT n FROM stop WHERE route IN (0, 1) ORDER BY n DESC LIMIT 2");
+            assertThat(session.execute(latest.setPageSize(Integer.MAX_VALUE)).map(row -> row.getInt(0)))
+                    .containsExactly(rows - 1, rows - 2);
+            assertThat(session.execute("SELECT n FROM stop LIMIT " + rows).getAvailableWithoutFetching())
+                    .isEqualTo(rows);
+        }
+    }
+
+    @Test
     void syncsOwnSessionHasTheTlsThePasswordAndTheProxy() {
         for (CqlSession session : List.of(stores.legacy, stores.target)) {
             CqlSession bulk = new Connector(Role.TARGET, Store.of(session), null)

@@ -171,6 +171,8 @@ final class SessionRead {
                 return asQuery(routes, analysis, checked);
             } else if (role == Role.LEGACY && owner.hasOwnTable()) {
                 return untouched(phases, analysis);
+            } else if (needsLargerPage(side.store().limits())) {
+                return asQuery(routes, analysis, checked);
             }
             DirectRead direct = routed.directRead(physical, caller);
             if (!direct.hasIn() || binder == null || position != null) {
@@ -192,6 +194,18 @@ final class SessionRead {
             CompletableFuture<AsyncResultSet> read, Set<Phase> phases, Analysis analysis) {
         Observation observation = owner.observeRead(phases);
         return followed(read, phases, analysis).whenComplete((page, error) -> observation.end(error));
+    }
+
+    /**
+     * Whether the caller counts on one page, which the store's limit on pages would cut short, or which Cassandra would then
+     * refuse to order. A query fills the page from smaller ones.
+     */
+    private boolean needsLargerPage(ReadLimits limits) {
+        if (binder == null || row != null || position != null || caller.pageSize(statement) <= limits.pageRows()) {
+            return false;
+        }
+        int limit = binder.limit(values);
+        return limit <= caller.pageSize(statement) && (limit > limits.pageRows() || binder.ordersPartitions());
     }
 
     private boolean exceeds(ReadLimits limits) {
