@@ -176,6 +176,20 @@ class StoreMismatchesTest {
     }
 
     @Test
+    void aTypeThatOnlyAVectorUsesIsTriedAndCreated() {
+        d.onLegacy("CREATE TYPE point (x int)");
+        d.onLegacy("CREATE TABLE t (k int PRIMARY KEY, ends vector<frozen<point>, 2>)");
+        d.onLegacy("INSERT INTO t (k, ends) VALUES (1, [{x: 1}, {x: 2}])");
+        Instance a = d.start(plain());
+
+        assertThat(a.sync().preflight(Scope.all()).await().problems()).isEmpty();
+        a.migrate(Scope.all());
+
+        assertThat(d.onTarget("SELECT toJson(ends) FROM t").map(row -> row.getString(0)))
+                .containsExactly("[{\"x\": 1}, {\"x\": 2}]");
+    }
+
+    @Test
     void anOrdinaryKeyspacesTableServesAsLegacyAndIsAlteredOnlyToMove() {
         d.onLegacy("CREATE TABLE t " + COLUMNS);
         StrictStore legacy = StrictStore.keyspaces(d.stores.legacy.node().session());

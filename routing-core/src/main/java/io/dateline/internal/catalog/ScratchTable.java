@@ -9,6 +9,7 @@ import com.datastax.oss.driver.api.core.type.MapType;
 import com.datastax.oss.driver.api.core.type.SetType;
 import com.datastax.oss.driver.api.core.type.TupleType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import com.datastax.oss.driver.api.core.type.VectorType;
 import com.datastax.oss.driver.internal.core.type.UserDefinedTypeBuilder;
 import io.dateline.Layout;
 import io.dateline.Limits;
@@ -190,6 +191,9 @@ public final class ScratchTable {
     private DataType withStandIns(DataType type) {
         if (type instanceof UserDefinedType udt) {
             return standIns.getOrDefault(udt.getName(), udt).copy(udt.isFrozen());
+        } else if (CqlValues.isVector(type)) {
+            VectorType vector = (VectorType) type;
+            return DataTypes.vectorOf(withStandIns(vector.getElementType()), vector.getDimensions());
         }
         List<DataType> parts =
                 CqlValues.partTypes(type).stream().map(this::withStandIns).toList();

@@ -4,6 +4,7 @@ import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import com.datastax.oss.driver.api.core.type.VectorType;
 import io.dateline.Schema;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.model.CqlValues;
@@ -125,6 +126,9 @@ final class TypeChanges {
     static boolean alike(DataType one, DataType other) {
         if (one instanceof UserDefinedType udt && other instanceof UserDefinedType otherUdt) {
             return udt.getName().equals(otherUdt.getName());
+        } else if (CqlValues.isVector(one) && CqlValues.isVector(other)) {
+            return ((VectorType) one).getDimensions() == ((VectorType) other).getDimensions()
+                    && alike(((VectorType) one).getElementType(), ((VectorType) other).getElementType());
         }
         List<DataType> parts = CqlValues.partTypes(one);
         List<DataType> otherParts = CqlValues.partTypes(other);

@@ -29,9 +29,6 @@ public final class Ddl {
     private static final Pattern COMMENT =
             Pattern.compile("dateline format=[12] table=(\\w+) buckets=(\\d{1,9})(?:; |$)");
 
-    /** Drivers before 4.16 have no such class, and give a vector as a custom type, whose text Cassandra takes too. */
-    private static final boolean DRIVER_HAS_VECTORS = DataType.class.getResource("VectorType.class") != null;
-
     private Ddl() {}
 
     /** What a table that Dateline defined says of itself, so that it can be adopted safely without its catalog. */
@@ -156,6 +153,9 @@ public final class Ddl {
 
     private static void collectUserTypes(DataType type, Set<UserDefinedType> types) {
         CqlValues.partTypes(type).forEach(part -> collectUserTypes(part, types));
+        if (CqlValues.isVector(type)) {
+            collectUserTypes(((VectorType) type).getElementType(), types);
+        }
         if (type instanceof UserDefinedType udt) {
             types.add(udt);
         }
@@ -185,12 +185,9 @@ public final class Ddl {
                 + (isUnfrozenCollection(fieldType) ? unfrozen(fieldType) : frozen(fieldType));
     }
 
-    private static boolean isVector(DataType type) {
-        return DRIVER_HAS_VECTORS && type instanceof VectorType;
-    }
-
     private static String frozen(DataType type) {
-        boolean freezable = !isVector(type) && !CqlValues.partTypes(type).isEmpty();
+        boolean freezable =
+                !CqlValues.isVector(type) && !CqlValues.partTypes(type).isEmpty();
         return freezable ? "frozen<" + unfrozen(type) + ">" : unfrozen(type);
     }
 
@@ -199,7 +196,7 @@ public final class Ddl {
         if (type instanceof UserDefinedType udt) {
             return udt.getName().asCql(true);
         }
-        if (isVector(type)) {
+        if (CqlValues.isVector(type)) {
             VectorType vector = (VectorType) type;
             return "vector<" + frozen(vector.getElementType()) + ", " + vector.getDimensions() + ">";
         }

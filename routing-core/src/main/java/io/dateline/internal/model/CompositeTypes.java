@@ -2,6 +2,7 @@ package io.dateline.internal.model;
 
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import com.datastax.oss.driver.api.core.type.VectorType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,14 @@ public final class CompositeTypes {
 
     /** Whether the first type has a place for every part of the second. */
     public static boolean holds(DataType physical, DataType logical) {
+        if (CqlValues.isVector(physical) && CqlValues.isVector(logical)) {
+            // A vector is never taken apart, so its elements must be serialized alike.
+            VectorType stored = (VectorType) physical;
+            VectorType given = (VectorType) logical;
+            return stored.getDimensions() == given.getDimensions()
+                    && holds(stored.getElementType(), given.getElementType())
+                    && sameFields(given.getElementType(), stored.getElementType());
+        }
         List<DataType> wanted = CqlValues.partTypes(logical);
         List<DataType> held = CqlValues.partTypes(physical);
         if (wanted.isEmpty() || physical.getProtocolCode() != logical.getProtocolCode()) {

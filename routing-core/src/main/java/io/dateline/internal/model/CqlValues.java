@@ -12,6 +12,7 @@ import com.datastax.oss.driver.api.core.type.MapType;
 import com.datastax.oss.driver.api.core.type.SetType;
 import com.datastax.oss.driver.api.core.type.TupleType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
+import com.datastax.oss.driver.api.core.type.VectorType;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
@@ -34,6 +35,9 @@ public final class CqlValues {
 
     /** Finding the algorithm costs more than hashing a key with it. */
     private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(CqlValues::newSha256);
+
+    /** Drivers before 4.16 have no such class, and give a vector as a custom type, whose text Cassandra takes too. */
+    private static final boolean DRIVER_HAS_VECTORS = DataType.class.getResource("VectorType.class") != null;
 
     private CqlValues() {}
 
@@ -114,6 +118,11 @@ public final class CqlValues {
             return tuple.getComponentTypes();
         }
         return type instanceof UserDefinedType udt ? udt.getFieldTypes() : List.of();
+    }
+
+    /** Safe with drivers that have no {@link VectorType}. */
+    public static boolean isVector(DataType type) {
+        return DRIVER_HAS_VECTORS && type instanceof VectorType;
     }
 
     /** The elements, keys and values, or fields of a composite. Fields that the type lacks are left out. */
