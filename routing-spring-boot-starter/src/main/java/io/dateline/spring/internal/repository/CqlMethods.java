@@ -165,7 +165,7 @@ final class CqlMethods {
         for (Expression term : terms) {
             if (term instanceof Expression.Marker marker && !(holdsCollections && terms.size() > 1)) {
                 lists.add(argument(marker)
-                        .andThen(given -> operands.among(Operator.IN, Operands.elements(given))
+                        .andThen(given -> operands.among(Operator.IN, Operands.elements(given), schema)
                                 .values()));
             } else {
                 lists.add(value(column, column.type(), Operator.IN, term).andThen(Collections::singletonList));

@@ -1,5 +1,6 @@
 package io.dateline.spring.internal.repository;
 
+import io.dateline.Schema;
 import static io.dateline.spring.internal.mapping.ConversionErrors.converting;
 
 import io.dateline.Condition;
@@ -46,9 +47,10 @@ record Operands(
         return conditionOnAll(operator, Collections.singletonList(value));
     }
 
-    /** IN with one value would pass for equality, which an index may answer in a way of its own, so the value is given twice. */
-    Condition among(Operator operator, List<?> values) {
-        return conditionOnAll(operator, values.size() == 1 ? Collections.nCopies(2, values.get(0)) : values);
+    /** Outside the key, IN with one value would pass for equality, which an index may answer in a way of its own. So the value is given twice. */
+    Condition among(Operator operator, List<?> values, Schema schema) {
+        boolean twice = values.size() == 1 && schema.column(column).filter(known -> !known.kind().isKey()).isPresent();
+        return conditionOnAll(operator, twice ? Collections.nCopies(2, values.get(0)) : values);
     }
 
     Condition conditionOnAll(Operator operator, List<?> values) {
