@@ -44,8 +44,13 @@ final class AccessPathChanges {
      */
     record Stage(List<String> subject, Supplier<List<String>> statements) {}
 
-    /** What has yet to be done, but for what was tried a moment ago. Each drop is a stage, and each index or view for all its tables. */
+    /** What has yet to be done, but for what was tried a moment ago. */
     List<Stage> due(TargetPaths target, TargetPathListing listing) {
+        return needed(target, listing).stream().filter(stage -> attempts.getIfPresent(stage.subject()) == null).toList();
+    }
+
+    /** Each drop is a stage, and so is each index or view for all the tables that lack it. */
+    private static List<Stage> needed(TargetPaths target, TargetPathListing listing) {
         Table table = target.table();
         boolean followsLegacy = table.legacyKind() == LegacyKind.STORE;
         if (!table.spec().upkeep().createTables()
@@ -63,7 +68,7 @@ final class AccessPathChanges {
                 stages.add(new Stage(subjectOf(path, lacking), () -> target.create(path, lacking)));
             }
         }
-        stages.removeIf(stage -> attempts.getIfPresent(stage.subject()) != null);
+        
         return stages;
     }
 
@@ -87,8 +92,7 @@ final class AccessPathChanges {
 
     /** Forgets the attempts that have had their effect, so that the same change can be made again at once. */
     void settle(TargetPaths target, TargetPathListing listing) {
-        Set<List<String>> open = new AccessPathChanges()
-                .due(target, listing).stream().map(Stage::subject).collect(Collectors.toSet());
+        Set<List<String>> open = needed(target, listing).stream().map(Stage::subject).collect(Collectors.toSet());
         attempts.asMap().keySet().retainAll(open);
     }
 
