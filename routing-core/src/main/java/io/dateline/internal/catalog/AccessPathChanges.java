@@ -46,7 +46,9 @@ final class AccessPathChanges {
 
     /** What has yet to be done, but for what was tried a moment ago. */
     List<Stage> due(TargetPaths target, TargetPathListing listing) {
-        return needed(target, listing).stream().filter(stage -> attempts.getIfPresent(stage.subject()) == null).toList();
+        return needed(target, listing).stream()
+                .filter(stage -> attempts.getIfPresent(stage.subject()) == null)
+                .toList();
     }
 
     /** Each drop is a stage, and so is each index or view for all the tables that lack it. */
@@ -68,7 +70,7 @@ final class AccessPathChanges {
                 stages.add(new Stage(subjectOf(path, lacking), () -> target.create(path, lacking)));
             }
         }
-        
+
         return stages;
     }
 
@@ -92,7 +94,8 @@ final class AccessPathChanges {
 
     /** Forgets the attempts that have had their effect, so that the same change can be made again at once. */
     void settle(TargetPaths target, TargetPathListing listing) {
-        Set<List<String>> open = needed(target, listing).stream().map(Stage::subject).collect(Collectors.toSet());
+        Set<List<String>> open =
+                needed(target, listing).stream().map(Stage::subject).collect(Collectors.toSet());
         attempts.asMap().keySet().retainAll(open);
     }
 

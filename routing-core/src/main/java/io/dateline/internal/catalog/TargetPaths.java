@@ -27,7 +27,7 @@ public record TargetPaths(Table table, StoreClient store, StoreClient model) {
 
     /** Why it cannot have one, as a clause, if that is known without trying. */
     public Optional<String> obstacleTo(AccessPath path) {
-        return AccessPathDdl.obstacle(table, path, TargetSchema.releaseOf(store));
+        return AccessPathDdl.obstacle(table, path, store.schema().release());
     }
 
     /** The statements that give some tables an index or a view. Blocks. */
@@ -49,8 +49,8 @@ public record TargetPaths(Table table, StoreClient store, StoreClient model) {
                                         .map(AccessPathDdl.ViewLabel::view)
                                         .orElse(row.getString("view_name"))))
                         .reduce((earlier, later) -> later)
-                        .map(row -> new TableOptions.Model(row, TargetSchema.releaseOf(model)))
+                        .map(row -> new TableOptions.Model(row, model.schema().release()))
                         .orElse(null),
-                TargetSchema.releaseOf(store));
+                store.schema().release());
     }
 }

@@ -12,7 +12,6 @@ import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.layout.Misfits;
 import io.dateline.internal.layout.PhysicalTable;
-import io.dateline.internal.layout.Release;
 import io.dateline.internal.layout.TableNames;
 import io.dateline.internal.layout.TableOptions;
 import io.dateline.internal.model.Table;
@@ -117,7 +116,9 @@ final class TargetSchema {
 
     private TableOptions options(Optional<TableOptions.Model> ofLegacy) {
         return new TableOptions(
-                table.spec(), ofLegacy.or(() -> newest(store, names)).orElse(null), releaseOf(store));
+                table.spec(),
+                ofLegacy.or(() -> newest(store, names)).orElse(null),
+                store.schema().release());
     }
 
     private static Optional<TableOptions.Model> newest(StoreClient store, TableNames names) {
@@ -125,11 +126,7 @@ final class TargetSchema {
                 .flatMap(name -> names.periodOf(name).stream())
                 .max(Comparator.comparingLong(TimeRange::from))
                 .flatMap(period -> store.schema().optionsOf(names.nameOf(period)))
-                .map(row -> new TableOptions.Model(row, releaseOf(store)));
-    }
-
-    static Release releaseOf(StoreClient store) {
-        return new Release(store.capabilities().dialect(), store.schema().version());
+                .map(row -> new TableOptions.Model(row, store.schema().release()));
     }
 
     /** Checks an existing table, and gives its entry for the catalog. */

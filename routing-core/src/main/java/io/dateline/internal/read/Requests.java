@@ -53,8 +53,7 @@ final class Requests {
     }
 
     Release releaseOf(PhysicalTable table) {
-        StoreClient store = requireNonNull(stores.get(table.role()));
-        return new Release(store.capabilities().dialect(), store.schema().version());
+        return requireNonNull(stores.get(table.role())).schema().release();
     }
 
     ReadLimits limitsOf(PhysicalTable table) {

@@ -18,6 +18,7 @@ import io.dateline.internal.concurrent.Backoff;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.layout.Release;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -129,6 +130,10 @@ public final class StoreSchema {
     /** The oldest release of Cassandra that a node runs, or claims to. */
     public Version version() {
         return Versions.of(store.session()).oldest();
+    }
+
+    public Release release() {
+        return new Release(store.capabilities().dialect(), version());
     }
 
     /** A table's row in the store's own schema, which has its options. */

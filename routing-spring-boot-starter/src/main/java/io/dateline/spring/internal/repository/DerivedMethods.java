@@ -139,7 +139,9 @@ final class DerivedMethods {
     }
 
     private Function<Object[], @Nullable Condition> among(Operands operands, Operator operator) {
-        return nextArgument().andThen(value -> operands.among(operator, Operands.elements(value), table.rows().schema()));
+        return nextArgument()
+                .andThen(value -> operands.among(
+                        operator, Operands.elements(value), table.rows().schema()));
     }
 
     private Function<Object[], @Nullable Object> nextArgument() {

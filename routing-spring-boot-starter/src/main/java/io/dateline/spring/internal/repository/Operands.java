@@ -1,11 +1,11 @@
 package io.dateline.spring.internal.repository;
 
-import io.dateline.Schema;
 import static io.dateline.spring.internal.mapping.ConversionErrors.converting;
 
 import io.dateline.Condition;
 import io.dateline.Condition.Operator;
 import io.dateline.InvalidRequestException;
+import io.dateline.Schema;
 import io.dateline.spring.internal.mapping.Attribute;
 import io.dateline.spring.internal.mapping.EntityMapping;
 import java.util.ArrayList;
@@ -49,7 +49,8 @@ record Operands(
 
     /** Outside the key, IN with one value would pass for equality, which an index may answer in a way of its own. So the value is given twice. */
     Condition among(Operator operator, List<?> values, Schema schema) {
-        boolean twice = values.size() == 1 && schema.column(column).filter(known -> !known.kind().isKey()).isPresent();
+        boolean twice = values.size() == 1
+                && schema.column(column).filter(known -> !known.kind().isKey()).isPresent();
         return conditionOnAll(operator, twice ? Collections.nCopies(2, values.get(0)) : values);
     }
 
