@@ -73,7 +73,8 @@ class LinkageTest {
 
         @Override
         public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-            if (!owner.startsWith("java/") && !owner.startsWith("[") && !OPTIONAL.contains(owner)) {
+            boolean optional = OPTIONAL.stream().anyMatch(type -> owner.equals(type) || descriptor.endsWith("L" + type + ";"));
+            if (!owner.startsWith("java/") && !owner.startsWith("[") && !optional) {
                 found.add(new Use(owner, name, descriptor));
             }
         }
