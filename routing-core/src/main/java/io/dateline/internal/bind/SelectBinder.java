@@ -30,6 +30,7 @@ public final class SelectBinder implements Binder {
     private final Query fixed;
     private final @Nullable Operand vector;
     private final Terms terms;
+    private final List<AccessPath> accessPaths;
     private final Operand limit;
     private final Operand perPartitionLimit;
 
@@ -46,6 +47,7 @@ public final class SelectBinder implements Binder {
                         nearest.vector(),
                         table.column(Columns.indexOf(table, nearest.column())).type(),
                         nearest.column());
+        this.accessPaths = findAccessPaths();
         this.limit = number(select.limit(), terms);
         this.perPartitionLimit = number(select.perPartitionLimit(), terms);
         this.fixed = Query.all().groupBy(groups()).orderBy(select.orderBy().toArray(new Order[0]));
@@ -73,13 +75,17 @@ public final class SelectBinder implements Binder {
 
     /** The view that it reads, or the indexes that it is answered from. */
     public List<AccessPath> accessPaths() {
+        return accessPaths;
+    }
+
+    private List<AccessPath> findAccessPaths() {
         List<AccessPath> paths = new ArrayList<>(where.indexes());
         Stream.ofNullable(table.asView()).forEach(paths::add);
         Stream.ofNullable(select.nearest())
                 .flatMap(nearest ->
                         Stream.ofNullable(table.index(table.indexOf(nearest.column()), Condition.Operator.IN)))
                 .forEach(paths::add);
-        return paths;
+        return List.copyOf(paths);
     }
 
     /** The query without its fields and its limit. */

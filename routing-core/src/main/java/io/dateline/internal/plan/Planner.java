@@ -18,19 +18,21 @@ import io.dateline.internal.query.Delivery;
 import io.dateline.internal.query.Selection;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.store.Capabilities;
+import io.dateline.internal.store.ReadLimits;
 import io.dateline.internal.store.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Arranges a query's slices so that rows arrive in the order it needs, and as few as possible are read to no use. */
 public final class Planner {
     /** With more partitions than this, statements name several, since many will be small or empty. */
     private static final int FEW_PARTITIONS = 8;
+
+    private static final ReadLimits WITHOUT_IN = new ReadLimits(1, 1, Integer.MAX_VALUE);
 
     private final BoundQuery query;
     private final Table table;
@@ -222,15 +224,11 @@ public final class Planner {
         Lookups lookups =
                 new Lookups(slice, topology(slice.table()), query.delivery().reversed(), pages);
         if (query.usesIndex()) {
-            return lookups.apart().stream().flatMap(Planner::byRange).toList();
+            return lookups.apart().stream()
+                    .flatMap(lookup -> lookup.within(WITHOUT_IN).stream())
+                    .toList();
         }
         return isWide(slice) || isSparse(slice) ? lookups.together() : lookups.apart();
-    }
-
-    private static Stream<Step.Lookup> byRange(Step.Lookup lookup) {
-        return lookup.ranges().stream()
-                .map(range -> new Step.Lookup(
-                        lookup.table(), lookup.partitions(), List.of(range), lookup.keep(), lookup.pages()));
     }
 
     private static boolean spansLogicalPartitions(Step.Lookup lookup) {

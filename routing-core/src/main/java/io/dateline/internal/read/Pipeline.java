@@ -32,18 +32,13 @@ final class Pipeline {
     private final Ordering mergeOrder;
     private @Nullable RankedSort ranking;
 
-    Pipeline(
-            Plan plan,
-            Select.Factory selects,
-            SuppliedRows.@Nullable Access supplied,
-            Requests requests,
-            Limits limits) {
+    Pipeline(Plan plan, Leaves leaves, Limits limits) {
         this.limits = limits;
 
         this.plan = plan;
         this.query = plan.query();
         this.table = query.table();
-        this.leaves = new Leaves(plan, selects, supplied, requests, limits);
+        this.leaves = leaves;
         this.mergeOrder = plan.mergeOrder();
     }
 

@@ -107,7 +107,7 @@ public final class Reader {
         Plan plan = new Planner(query, routes, tables, topologies, calendar.millis()).plan(limits);
         Requests requests =
                 new Requests(stores, options, query.query().pageSize().orElse(Integer.MAX_VALUE));
-        Pipeline pipeline = new Pipeline(plan, selects, supplied, requests, limits);
+        Pipeline pipeline = new Pipeline(plan, new Leaves(plan, selects, supplied, requests, limits), limits);
         return new Reading(plan, requests, pipeline, pipeline.build(), workers);
     }
 }

@@ -42,6 +42,7 @@ final class DirectRead {
     private final Cql.@Nullable Select select;
     private final LogicalColumns logical;
     private final int selectorMarkers;
+    private final boolean hasIn;
 
     /** The logical column behind each selector, where values must be converted. */
     private final List<Integer> converted;
@@ -61,6 +62,8 @@ final class DirectRead {
                         .flatMap(selector -> selector.expression().all())
                         .filter(Expression.Marker.class::isInstance)
                         .count();
+        this.hasIn = select != null
+                && select.where().stream().anyMatch(relation -> relation.comparison() == Cql.Comparison.IN);
         Table table = physical.logical();
         this.converted = select == null || physical.decoder() == null
                 ? List.of()
@@ -86,8 +89,7 @@ final class DirectRead {
     }
 
     boolean hasIn() {
-        return select != null
-                && select.where().stream().anyMatch(relation -> relation.comparison() == Cql.Comparison.IN);
+        return hasIn;
     }
 
     /** False if the store would work something out from a value that it keeps in another form. */
