@@ -13,6 +13,11 @@
   <name>Dateline core</name>
   <description>Routes reads and writes over stores, period tables and buckets. Plain Java, no Spring.</description>
 
+  <properties>
+    <!-- One test JVM would leave a core idle while it waits for the nodes. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -142,6 +147,7 @@
             </goals>
             <configuration>
               <groups>(${groups}) &amp; side-by-side</groups>
+              <forkCount>1</forkCount>
               <properties>
                 <configurationParameters>
                   junit.jupiter.execution.parallel.enabled = true

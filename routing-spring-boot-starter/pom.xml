@@ -13,6 +13,11 @@
   <name>Dateline Spring Boot starter</name>
   <description>Routes a Spring application's Cassandra session and repositories through Dateline.</description>
 
+  <properties>
+    <!-- One test JVM would leave a core idle while it waits for the nodes. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -13,6 +13,11 @@
   <name>Dateline testkit</name>
   <description>Real Cassandra nodes in child JVMs, a fault proxy, and stand-ins for ScyllaDB and Amazon Keyspaces.</description>
 
+  <properties>
+    <!-- One test JVM would leave a core idle while it waits for the nodes. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

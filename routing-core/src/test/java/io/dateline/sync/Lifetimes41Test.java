@@ -1,9 +1,7 @@
 package io.dateline.sync;
 
 import io.dateline.testkit.CassandraVersion;
-import org.junit.jupiter.api.Tag;
 
-@Tag("slow")
 class Lifetimes41Test extends LifetimesTest {
     @Override
     CassandraVersion version() {

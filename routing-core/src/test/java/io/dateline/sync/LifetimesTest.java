@@ -14,6 +14,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Keys and elements expire in the copy when they do in legacy, with no statement from the operator. */
+@Tag("slow")
 @Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class LifetimesTest {

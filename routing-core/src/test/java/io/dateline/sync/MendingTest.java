@@ -31,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What sending a statement again cannot put right is mended from the row's source. */
+@Tag("slow")
 @Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class MendingTest {

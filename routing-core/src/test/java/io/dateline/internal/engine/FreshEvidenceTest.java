@@ -35,6 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What happens to the stores after a verification must neither pass a gate nor be carried to the other store. */
+@Tag("slow")
 @Tag("side-by-side")
 class FreshEvidenceTest extends FleetTest {
     private static final int ROWS = 20;

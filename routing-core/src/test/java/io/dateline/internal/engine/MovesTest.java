@@ -241,6 +241,7 @@ class MovesTest extends FleetTest {
     }
 
     @Test
+    @Tag("slow")
     void aHundredThousandOverridesReachEveryInstanceAndAddNoLookup() throws IOException {
         fleet.settings = Fleet.QUICK.withMirrorWait(Fleet.WAIT);
         Fleet.Instance a = fleet.start();
