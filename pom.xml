@@ -170,6 +170,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
+          <!-- The same on every machine, and core's longest class does not come last. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <dateline.testkit.per-build>true</dateline.testkit.per-build>
             <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>

@@ -25,24 +25,24 @@ public final class Copier {
                     .backfill(Scope.all());
             while (!job.result().isDone()) {
                 JobStatus status = job.status();
-                System.out.println("rows " + status.rows() + " " + status.unitsDone());
+                System.out.println("units " + status.unitsDone());
                 Futures.pause(Duration.ofMillis(50));
             }
         }
     }
 
-    /** Starts a copier, kills it once it has read this many rows, and gives the units that were done by then. */
-    static int runAndKill(TestKeyspace legacy, TestKeyspace target, int rows) throws IOException, InterruptedException {
+    /** Starts a copier, kills it once this many units are done, and gives their number by then. */
+    static int runAndKill(TestKeyspace legacy, TestKeyspace target, int units)
+            throws IOException, InterruptedException {
         Process process = ChildJvm.start(Copier.class, List.of(ChildJvm.address(legacy), ChildJvm.address(target)));
         try {
             List<String> output = new ArrayList<>();
             return process.inputReader()
                     .lines()
                     .peek(output::add)
-                    .filter(line -> line.startsWith("rows "))
-                    .map(line -> line.split(" "))
-                    .filter(words -> Integer.parseInt(words[1]) >= rows)
-                    .map(words -> Integer.parseInt(words[2]))
+                    .filter(line -> line.startsWith("units "))
+                    .map(line -> Integer.parseInt(line.substring("units ".length())))
+                    .filter(done -> done >= units)
                     .findFirst()
                     .orElseThrow(() -> new AssertionError("The copier ended by itself:\n" + String.join("\n", output)));
         } finally {

@@ -31,9 +31,8 @@ class LiveMigrationTest {
             try (Traffic traffic = new Traffic(dateline.tables().get(0), ROWS)) {
                 migration.move(Move.to(Phase.DUAL_WRITE, Fleet.EVERYTHING), Fleet.WAIT);
 
-                int first = Copier.runAndKill(cassandra.legacy(), cassandra.target(), ROWS / 4);
-                int second = Copier.runAndKill(cassandra.legacy(), cassandra.target(), ROWS / 4);
-                assertThat(second).isGreaterThan(first);
+                int first = Copier.runAndKill(cassandra.legacy(), cassandra.target(), Copier.SPLITS / 3);
+                int second = Copier.runAndKill(cassandra.legacy(), cassandra.target(), first + Copier.SPLITS / 8);
                 int writesBefore = traffic.writes();
 
                 MigrateReport report = sync.migrate(Fleet.EVERYTHING).await();

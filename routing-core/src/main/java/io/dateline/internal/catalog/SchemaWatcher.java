@@ -7,8 +7,12 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import org.jspecify.annotations.Nullable;
 
-/** Asks each store for its schema's version once in a poll, however many tables want to know of a change. Thread-safe. */
+/**
+ * Asks each store for its schema's version once in a poll, however many tables want to know of a change. They are not told
+ * of changes to other keyspaces. Thread-safe.
+ */
 public final class SchemaWatcher {
     private final Duration poll;
     private final PeriodicTasks tasks;
@@ -40,12 +44,36 @@ public final class SchemaWatcher {
 
     private Watched watch(StoreClient store) {
         Set<Runnable> listeners = new CopyOnWriteArraySet<>();
-        SchemaWatch version = new SchemaWatch();
+        KeyspaceWatch keyspace = new KeyspaceWatch(store);
         return new Watched(
                 listeners,
                 tasks.start("asking the %s store for its schema's version".formatted(store.role()), poll, () -> {
-                    version.ifChanged(store, () -> listeners.forEach(Runnable::run));
+                    if (keyspace.hasNews()) {
+                        listeners.forEach(Runnable::run);
+                    }
                     return poll;
                 }));
+    }
+
+    private static final class KeyspaceWatch {
+        private final StoreClient store;
+        private final SchemaWatch version = new SchemaWatch();
+        private @Nullable SchemaListing last;
+        private int turnsWithNews;
+
+        KeyspaceWatch(StoreClient store) {
+            this.store = store;
+        }
+
+        /** True twice for each change, since a listener may first ask a node that has yet to hear of it. */
+        boolean hasNews() {
+            turnsWithNews = Math.max(0, turnsWithNews - 1);
+            version.ifChanged(store, () -> {
+                SchemaListing listing = SchemaListing.read(store, name -> true);
+                turnsWithNews = listing.equals(last) ? turnsWithNews : 2;
+                last = listing;
+            });
+            return turnsWithNews > 0;
+        }
     }
 }

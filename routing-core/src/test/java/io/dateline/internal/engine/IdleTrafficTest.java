@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dateline.Phase;
 import io.dateline.oracle.Stores;
 import java.util.function.IntSupplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** It runs by itself, since every change of schema on the shared nodes makes an instance look at its tables. */
+@Tag("side-by-side")
 class IdleTrafficTest {
+    /** A change to any keyspace of the shared nodes makes an instance list its own, with this many requests to each store. */
+    private static final int LISTING = 6;
+
     @Test
     void anIdleInstanceMakesNoMoreRequestsForMoreTables() {
         try (Stores own = new Stores();
@@ -26,12 +30,16 @@ class IdleTrafficTest {
     }
 
     private static double idleRequestsPerPoll(Fleet.Instance instance) {
-        IntSupplier requests = () ->
-                instance.legacy().requests.get() + instance.target().requests.get();
-        awaitPolls(instance, 10);
-        int before = requests.getAsInt();
-        int polls = awaitPolls(instance, 20);
-        return (requests.getAsInt() - before) / (double) polls;
+        IntSupplier schemaReads = () -> instance.legacy().schemaReads.get()
+                + instance.target().schemaReads.get();
+        IntSupplier others = () ->
+                instance.legacy().requests.get() + instance.target().requests.get() - schemaReads.getAsInt();
+        awaitPolls(instance, 15);
+        int readsBefore = schemaReads.getAsInt();
+        int before = others.getAsInt();
+        double polls = awaitPolls(instance, 20);
+        assertThat((schemaReads.getAsInt() - readsBefore) / polls).isLessThan(3 * LISTING);
+        return (others.getAsInt() - before) / polls;
     }
 
     private static int awaitPolls(Fleet.Instance instance, int least) {

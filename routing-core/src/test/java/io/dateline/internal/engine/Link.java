@@ -23,6 +23,9 @@ import java.util.function.Predicate;
 final class Link {
     final CqlSession session;
     final AtomicInteger requests = new AtomicInteger();
+    /** Those of the requests that read the definitions of tables. */
+    final AtomicInteger schemaReads = new AtomicInteger();
+
     private final AtomicInteger late = new AtomicInteger();
     private final AtomicReference<CompletableFuture<?>> nextWriteWaitsFor = new AtomicReference<>();
     /** How often the instance has read the others' heartbeats, which it does once for each poll. */
@@ -81,6 +84,9 @@ final class Link {
 
     private CompletionStage<AsyncResultSet> execute(CqlSession real, Statement<?> statement) {
         requests.incrementAndGet();
+        if (statement instanceof SimpleStatement simple && simple.getQuery().contains("system_schema")) {
+            schemaReads.incrementAndGet();
+        }
         if (fails.test(statement)) {
             return failedFuture(new ClosedConnectionException("cut by the test"));
         }
