@@ -118,7 +118,9 @@ public final class Planner {
             }
         }
         return delivery instanceof Delivery.Any
-                ? new Step.Union(Lists.lazily(stages, stage -> unordered(stage.get(0))))
+                ? new Step.Union(
+                        Lists.lazily(stages, stage -> unordered(stage.get(0), false)),
+                        Lists.lazily(stages, stage -> unordered(stage.get(0), true)))
                 : concat(stages, wanted);
     }
 
@@ -187,11 +189,13 @@ public final class Planner {
 
     private Step concat(List<List<Slice>> stages, long rows) {
         return stages.size() == 1
-                ? merge(stages.get(0), rows)
-                : new Step.Concat(Lists.lazily(stages, stage -> merge(stage, rows)));
+                ? merge(stages.get(0), rows, false)
+                : new Step.Concat(
+                        Lists.lazily(stages, stage -> merge(stage, rows, false)),
+                        Lists.lazily(stages, stage -> merge(stage, rows, true)));
     }
 
-    private Step merge(List<Slice> stage, long rows) {
+    private Step merge(List<Slice> stage, long rows, boolean sparse) {
         boolean inKeyOrder = !(query.delivery() instanceof Delivery.ByClustering)
                 && !query.delivery().reversed();
         double width = 0;
@@ -206,7 +210,7 @@ public final class Planner {
         for (Slice slice : stage) {
             Topology topology = topology(slice.table());
             Step.PageSize pages = new PageSizes(rows, topology.pageSize()).merged(Math.max(1, width));
-            for (Step.Lookup lookup : lookups(slice, pages)) {
+            for (Step.Lookup lookup : lookups(slice, pages, sparse)) {
                 boolean ordered = lookup.partitions().size() == 1 || (inKeyOrder && spansLogicalPartitions(lookup));
                 steps.add(ordered ? lookup : new Step.Probe(lookup));
             }
@@ -214,13 +218,13 @@ public final class Planner {
         return steps.size() == 1 ? steps.get(0) : new Step.Merge(steps);
     }
 
-    private Step unordered(Slice slice) {
+    private Step unordered(Slice slice, boolean sparse) {
         Topology topology = topology(slice.table());
         Step.PageSize pages = new PageSizes(wanted, topology.pageSize()).unordered();
-        return new Step.Union(List.copyOf(lookups(slice, pages)));
+        return new Step.Union(List.copyOf(lookups(slice, pages, sparse)));
     }
 
-    private List<Step.Lookup> lookups(Slice slice, Step.PageSize pages) {
+    private List<Step.Lookup> lookups(Slice slice, Step.PageSize pages, boolean sparse) {
         Lookups lookups =
                 new Lookups(slice, topology(slice.table()), query.delivery().reversed(), pages);
         if (query.usesIndex()) {
@@ -228,7 +232,7 @@ public final class Planner {
                     .flatMap(lookup -> lookup.within(WITHOUT_IN).stream())
                     .toList();
         }
-        return isWide(slice) || isSparse(slice) ? lookups.together() : lookups.apart();
+        return sparse || isWide(slice) || isSparse(slice) ? lookups.together() : lookups.apart();
     }
 
     private static boolean spansLogicalPartitions(Step.Lookup lookup) {

@@ -83,14 +83,30 @@ public sealed interface Step {
      */
     record Start(PhysicalPartitionKey partition, @Nullable RowKey afterRow) {}
 
-    /** Each step's rows follow those of the step before. */
-    record Concat(List<Step> steps) implements Step {}
+    /**
+     * Each step's rows follow those of the step before.
+     *
+     * @param sparse for each step, one that gives the same rows, with fewer requests if they are few
+     */
+    record Concat(List<Step> steps, List<Step> sparse) implements Step {
+        public Concat(List<Step> steps) {
+            this(steps, steps);
+        }
+    }
 
     /** The steps' rows interleave, and each step's are in order. */
     record Merge(List<Step> steps) implements Step {}
 
-    /** The steps' rows as they arrive. */
-    record Union(List<Step> steps) implements Step {}
+    /**
+     * The steps' rows as they arrive.
+     *
+     * @param sparse as in a {@link Concat}
+     */
+    record Union(List<Step> steps, List<Step> sparse) implements Step {
+        public Union(List<Step> steps) {
+            this(steps, steps);
+        }
+    }
 
     /** The first rows of a step. */
     record Take(long rows, Step step) implements Step {}

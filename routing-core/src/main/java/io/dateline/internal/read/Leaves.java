@@ -128,7 +128,9 @@ final class Leaves {
                 () -> Optional.of(lookup.within(requests.limitsOf(lookup.table())))
                         .filter(parts -> parts.size() > 1)
                         .map(parts -> new Concat(
-                                List.copyOf(parts), part -> dividing((Step.Lookup) part, pages, ahead), ahead)));
+                                new Step.Concat(List.copyOf(parts)),
+                                part -> dividing((Step.Lookup) part, pages, ahead),
+                                ahead)));
     }
 
     private Source pages(Step.Leaf leaf, Step.PageSize pages, boolean ahead, Predicate<Cells> keep) {

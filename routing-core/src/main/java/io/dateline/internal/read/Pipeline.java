@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the sources that run a plan: fetch, merge, then shape. */
 final class Pipeline {
-    /** The most rows that a probe sorts in the client. */
-    private static final int PROBE_ROWS = 200;
 
     private final Plan plan;
     private final BoundQuery query;
@@ -42,8 +40,8 @@ final class Pipeline {
         this.mergeOrder = plan.mergeOrder();
     }
 
-    Source build() {
-        Source rows = query.search() == null ? open(plan.root(), plan.readsAhead()) : new NearestRows(plan, leaves);
+    Source build(Sparseness.ByShape earlier) {
+        Source rows = query.search() == null ? openRoot(earlier) : new NearestRows(plan, leaves);
         Grouping grouping = query.grouping();
         if (grouping != null) {
             rows = new Groups(table, grouping, limits.maxGroups()).over(rows);
@@ -92,6 +90,16 @@ final class Pipeline {
         return index -> Cursor.of(asked, routes, ranks.get(index + 1));
     }
 
+    private Source openRoot(Sparseness.ByShape earlier) {
+        boolean ahead = plan.readsAhead();
+        if (plan.root() instanceof Step.Concat concat) {
+            return new Concat(concat, child -> open(child, ahead), ahead).learningFrom(earlier.of(plan), plan.wanted());
+        } else if (plan.root() instanceof Step.Union union && !query.selection().isScan()) {
+            return new Union(union, child -> open(child, ahead), earlier.of(plan));
+        }
+        return open(plan.root(), ahead);
+    }
+
     private Source open(Step step, boolean ahead) {
         if (step instanceof Step.Lookup lookup) {
             return leaves.open(lookup, lookup.pages(), mergeOrder, ahead);
@@ -104,9 +112,9 @@ final class Pipeline {
         } else if (step instanceof Step.Merge merge) {
             return new Merge(Lists.lazily(merge.steps(), child -> open(child, ahead)), mergeOrder);
         } else if (step instanceof Step.Concat concat) {
-            return new Concat(concat.steps(), child -> open(child, ahead), ahead);
+            return new Concat(concat, child -> open(child, ahead), ahead);
         } else if (step instanceof Step.Union union) {
-            return new Union(union.steps(), child -> open(child, ahead));
+            return new Union(union, child -> open(child, ahead), null);
         }
         Step.Take take = (Step.Take) step;
         return FilteredSource.window(open(take.step(), false), 0, take.rows());
@@ -118,12 +126,12 @@ final class Pipeline {
             @Override
             public boolean add(Cells row) {
                 found.add(row);
-                return found.size() <= PROBE_ROWS;
+                return found.size() <= Sparseness.FEW_ROWS;
             }
 
             @Override
             public Source finish() {
-                if (found.size() <= PROBE_ROWS) {
+                if (found.size() <= Sparseness.FEW_ROWS) {
                     found.sort(mergeOrder);
                     return BlockingOperator.rows(found);
                 }
@@ -139,6 +147,7 @@ final class Pipeline {
                 return open(new Step.Merge(apart), ahead);
             }
         };
-        return probe.over(leaves.open(together, new Step.PageSize(PROBE_ROWS + 1, PROBE_ROWS + 1), mergeOrder, false));
+        return probe.over(leaves.open(
+                together, new Step.PageSize(Sparseness.FEW_ROWS + 1, Sparseness.FEW_ROWS + 1), mergeOrder, false));
     }
 }

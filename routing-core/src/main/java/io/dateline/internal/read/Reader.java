@@ -39,6 +39,7 @@ public final class Reader {
     private final Workers workers;
     private final SuppliedRows.@Nullable Access supplied;
     private final Select.Factory selects = new Select.Factory();
+    private final Sparseness.ByShape sparseness = new Sparseness.ByShape();
 
     public Reader(Catalogs catalogs, Clock calendar, Limits limits, Workers workers) {
         this.catalogs = catalogs;
@@ -108,6 +109,6 @@ public final class Reader {
         Requests requests =
                 new Requests(stores, options, query.query().pageSize().orElse(Integer.MAX_VALUE));
         Pipeline pipeline = new Pipeline(plan, new Leaves(plan, selects, supplied, requests, limits), limits);
-        return new Reading(plan, requests, pipeline, pipeline.build(), workers);
+        return new Reading(plan, requests, pipeline, pipeline.build(sparseness), workers);
     }
 }

@@ -5,7 +5,6 @@ import io.dateline.internal.plan.Step;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,20 +12,34 @@ import org.jspecify.annotations.Nullable;
 /** Rows from a few sources at a time, from whichever has some. */
 final class Union implements Source {
     private static final int WIDTH = 24;
+    private static final int WIDTH_WHEN_SPARSE = 100;
 
     private final Deque<Iterator<Step>> unopened = new ArrayDeque<>();
     private final Function<Step, Source> open;
     private final Deque<Source> opened = new ArrayDeque<>();
 
-    Union(List<Step> steps, Function<Step, Source> open) {
-        this.unopened.push(steps.iterator());
+    private final int steps;
+    private final int width;
+
+    /** Null once it has been told of this read. */
+    private @Nullable Sparseness history;
+
+    private long rows;
+
+    /** Takes the earlier reads to go by, and to add this one to, if any. */
+    Union(Step.Union union, Function<Step, Source> open, @Nullable Sparseness history) {
+        this.steps = union.steps().size();
+        boolean sparse = history != null && history.expectedSteps() > 0;
+        this.unopened.push((sparse ? union.sparse() : union.steps()).iterator());
+        this.width = sparse ? WIDTH_WHEN_SPARSE : WIDTH;
         this.open = open;
+        this.history = history;
     }
 
     /** Nested unions are flattened, so that one width bounds them all. */
     @Override
     public void start() {
-        while (opened.size() < WIDTH && !unopened.isEmpty()) {
+        while (opened.size() < width && !unopened.isEmpty()) {
             if (!unopened.element().hasNext()) {
                 unopened.pop();
                 continue;
@@ -47,6 +60,9 @@ final class Union implements Source {
         for (int blocked = 0; blocked < opened.size(); ) {
             Cells row = opened.element().poll();
             if (row != null) {
+                if (++rows > (long) Sparseness.FEW_ROWS * steps) {
+                    report(0);
+                }
                 return row;
             }
             Source source = opened.remove();
@@ -58,6 +74,9 @@ final class Union implements Source {
                 blocked++;
             }
         }
+        if (opened.isEmpty()) {
+            report(steps);
+        }
         return null;
     }
 
@@ -66,5 +85,12 @@ final class Union implements Source {
         return opened.isEmpty()
                 ? null
                 : CompletableFuture.anyOf(opened.stream().map(Source::blockedOn).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private void report(int sparseSteps) {
+        if (history != null) {
+            history.observe(sparseSteps);
+            history = null;
+        }
     }
 }
