@@ -303,6 +303,10 @@ public final class PhysicalTable implements Cells.Decoder {
         return bucketSuffixes.size();
     }
 
+    public boolean hasSlots() {
+        return slot != Layout.Slot.NONE;
+    }
+
     /** The qualified name, quoted for CQL. Refuses if the table has been dropped, or its key does not fit. */
     public String cql() {
         checkUsable();

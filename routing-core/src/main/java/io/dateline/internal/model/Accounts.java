@@ -1,5 +1,6 @@
 package io.dateline.internal.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -10,6 +11,8 @@ import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
 import io.dateline.InvalidRequestException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -23,12 +26,28 @@ public final class Accounts {
     private static final Set<DataType> WHOLE_NUMBERS =
             Set.of(DataTypes.TINYINT, DataTypes.SMALLINT, DataTypes.INT, DataTypes.BIGINT, DataTypes.VARINT);
 
+    /** The types whose values each have one text and one serialized form. */
+    private static final Set<DataType> EXACT = Set.of(
+            DataTypes.TEXT,
+            DataTypes.TINYINT,
+            DataTypes.SMALLINT,
+            DataTypes.INT,
+            DataTypes.BIGINT,
+            DataTypes.UUID,
+            DataTypes.TIMEUUID,
+            DataTypes.ASCII);
+
     private final String table;
     private final Function<PartitionKey, String> ofPartition;
     private final @Nullable UnaryOperator<String> canonical;
+    private final @Nullable DataType keyType;
 
     private Accounts(
-            String table, Function<PartitionKey, String> ofPartition, @Nullable UnaryOperator<String> canonical) {
+            String table,
+            Function<PartitionKey, String> ofPartition,
+            @Nullable UnaryOperator<String> canonical,
+            @Nullable DataType keyType) {
+        this.keyType = keyType;
         this.table = table;
         this.ofPartition = ofPartition;
         this.canonical = canonical;
@@ -36,11 +55,15 @@ public final class Accounts {
 
     static Accounts none(String table) {
         return new Accounts(
-                table, key -> HexFormat.of().formatHex(CqlValues.bytes(CqlValues.pack(key.values()))), null);
+                table, key -> HexFormat.of().formatHex(CqlValues.bytes(CqlValues.pack(key.values()))), null, null);
     }
 
-    static Accounts byColumn(String table, int column, DataType type) {
-        return new Accounts(table, key -> text(type, key.get(column)), typed -> canonical(table, type, typed));
+    static Accounts byColumn(String table, int column, DataType type, boolean isWholeKey) {
+        return new Accounts(
+                table,
+                key -> text(type, key.get(column)),
+                typed -> canonical(table, type, typed),
+                isWholeKey && EXACT.contains(type) ? type : null);
     }
 
     static Accounts byFunction(String table, RowShape partitionKey, Function<Row, String> function) {
@@ -49,11 +72,25 @@ public final class Accounts {
                 key -> requireNonNull(
                         function.apply(partitionKey.row(key.toArray())),
                         () -> "The account function of table " + table + " returned null"),
-                UnaryOperator.identity());
+                UnaryOperator.identity(),
+                null);
     }
 
     public String of(PartitionKey partitionKey) {
         return ofPartition.apply(partitionKey);
+    }
+
+    /** The one partition of a canonical account; empty if the account does not tell which partitions are its own. */
+    public Optional<PartitionKey> partitionOf(String account) {
+        if (keyType == null || account.isEmpty()) {
+            return Optional.empty();
+        }
+        TypeCodec<Object> codec = CodecRegistry.DEFAULT.codecFor(keyType);
+        ByteBuffer value = CqlValues.isText(keyType)
+                ? UTF_8.encode(account)
+                : CqlValues.encode(codec, requireNonNull(codec.parse(account)));
+        boolean storable = !keyType.equals(DataTypes.ASCII) || value.remaining() == account.length();
+        return storable ? Optional.of(new PartitionKey(List.of(value))) : Optional.empty();
     }
 
     /** The canonical text of an account as a person typed it. */

@@ -229,11 +229,16 @@ public final class CqlValues {
 
     /** The first four bytes of the value's SHA-256, unsigned and big-endian, modulo {@code n}. A stored format. */
     public static int hash(ByteBuffer value, int n) {
+        return Integer.remainderUnsigned((int) (digest(value) >>> 32), n);
+    }
+
+    /** The first eight bytes of the value's SHA-256, big-endian. A stored format. */
+    public static long digest(ByteBuffer value) {
         MessageDigest sha = SHA_256.get();
         // An Error in this thread's last hash would have left its bytes behind.
         sha.reset();
         sha.update(value.duplicate());
-        return Integer.remainderUnsigned(ByteBuffer.wrap(sha.digest()).getInt(), n);
+        return ByteBuffer.wrap(sha.digest()).getLong();
     }
 
     private static MessageDigest newSha256() {

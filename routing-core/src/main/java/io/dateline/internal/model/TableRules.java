@@ -58,7 +58,7 @@ record TableRules(TableConfig spec, Schema schema, CodecRegistry codecs) {
         if (index >= partitionKey.size()) {
             throw problem("the account %s is outside the partition key. Name one of %s.", spec.account(), names);
         }
-        return Accounts.byColumn(spec.name(), index, partitionKey.get(index).type());
+        return Accounts.byColumn(spec.name(), index, partitionKey.get(index).type(), partitionKey.size() == 1);
     }
 
     /** Takes the names of the columns that were ever dropped, which the settings may still list. */

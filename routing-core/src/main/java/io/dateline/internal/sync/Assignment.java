@@ -53,8 +53,9 @@ public record Assignment(
      */
     public UnitResult run(Unit unit, Catalogs catalogs, SyncGates gates, Pace pace) {
         ResolvedScope rows = ResolvedScope.of(catalogs.table(), scope);
-        try (SyncGates.CopyJob job =
-                unit.task() == Task.VERIFY ? null : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
+        try (SyncGates.CopyJob job = unit.task() == Task.VERIFY || unit.task() == Task.DIGEST
+                ? null
+                : gates.beginCopy(rows, "a unit of the " + kind + " of " + rows)) {
             PassGuard watch = new PassGuard(
                     gates, new SyncGates.Settled(rows, gates.routes().current(), routesVersion), kind, job);
             if (!pass.equals(kind.ledgerName(catalogs, catalogs.schemaFingerprint(), watch.planned()))) {

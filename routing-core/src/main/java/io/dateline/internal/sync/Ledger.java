@@ -8,6 +8,8 @@ import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.layout.Ddl;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.StoredJson;
+import io.dateline.internal.sync.unit.Digests;
+import io.dateline.internal.sync.unit.Unit;
 import io.dateline.internal.sync.unit.UnitResult;
 import io.dateline.internal.write.Timestamps;
 import io.dateline.sync.Counts;
@@ -27,6 +29,7 @@ public final class Ledger {
     static final String TABLE = ControlTables.LEDGER;
     private static final int FORMAT = 1;
     private static final String HEAD = "head";
+    private static final String DIGESTS = "/digests";
     private static final Duration KEPT = Duration.ofDays(90);
 
     private final StoreClient store;
@@ -56,13 +59,24 @@ public final class Ledger {
     }
 
     /** The counts of each finished unit, by its {@linkplain Unit#id id}. */
-    public Map<String, Counts> finished() {
+    Map<String, Counts> finished() {
         return read(run, Counts.class);
     }
 
+    /** The same of the units of {@link Task#DIGEST}. */
+    Map<String, DigestTotals.Entry> digests() {
+        return read(run + DIGESTS, DigestTotals.Entry.class);
+    }
+
     /** Notes a unit, unless a resumed run would have to repeat it. */
-    public void record(UnitResult result) {
-        if (result.isFinal()) {
+    void record(UnitResult result) {
+        Digests digests = result.digests();
+        if (digests != null) {
+            write(
+                    run + DIGESTS,
+                    result.unit().id(),
+                    new DigestTotals.Entry(result.counts().scanned(), digests));
+        } else if (result.isFinal()) {
             write(run, result.unit().id(), result.counts());
         }
     }

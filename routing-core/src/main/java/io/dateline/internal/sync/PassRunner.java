@@ -6,22 +6,13 @@ import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.control.gates.SyncGates;
-import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.model.Lists;
 import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
-import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.sync.job.JobContext;
-import io.dateline.internal.sync.unit.Attempts;
-import io.dateline.internal.sync.unit.CqlStores;
 import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.internal.sync.unit.MissedWrite;
-import io.dateline.internal.sync.unit.Task;
-import io.dateline.internal.sync.unit.Unit;
-import io.dateline.internal.sync.unit.UnitResult;
-import io.dateline.internal.sync.unit.UnitRunner;
 import io.dateline.migration.Hold;
-import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Counts;
 import io.dateline.sync.Difference;
 import io.dateline.sync.SyncReport;
@@ -31,9 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +31,7 @@ import org.slf4j.LoggerFactory;
 /** The passes that one job makes over a table, each under the routes' rules. Every method blocks. */
 final class PassRunner {
     private static final Logger LOG = LoggerFactory.getLogger(PassRunner.class);
-    private static final int FAILURES_PER_TABLE = 3;
+
     private static final String SPARED =
             "The target may lack rows that were never deleted: it was truncated or made again, or these rows were forced "
                     + "past the gate, as the audit log shows. So its rows were copied to legacy, and nothing was deleted "
@@ -212,93 +200,9 @@ final class PassRunner {
                     "The rows are no longer in a phase that this job works on, or its source has lost them. The audit log shows which.");
         }
         context.progress().describe("Running %s of %s, table %s".formatted(kind, settled.rows(), table.name()));
-        StoreClient legacy = catalogs.home();
-        // In this order, so that the pass works on no older a schema than the one that it is named after.
-        String schema = catalogs.schemaFingerprint();
-        catalogs.refresh();
-        // Until every instance has seen a new default TTL, some give the target the old one.
-        catalogs.defaultTtlChangedAt()
-                .ifPresent(seen -> context.throttle()
-                        .sleep(gates.settings().poll().multipliedBy(3).minusNanos(System.nanoTime() - seen)));
-        CqlStores stores = new CqlStores(catalogs);
-        String pass = kind.ledgerName(catalogs, schema, watch.planned());
-        context.feedback().watch(legacy.latency());
-        context.feedback()
-                .watch(catalogs.target().loaded().orElseThrow().store().latency());
-        UnitRunner runner =
-                UnitRunner.of(stores, gates, watch.planned(), context.options().examples());
-        Ledger ledger = kind.resumes() ? ledger(kind, pass, settled) : null;
-        Assignment assignment = Assignment.of(kind, pass, settled, watch.planned(), context.options());
-
-        List<Unit> units =
-                runner.plan(kind.task(), kind.sources(), context.options().splits());
-        PassTotals outcome = new PassTotals(kind.task(), units.size(), runner.examples());
-        Queue<Unit> left =
-                new ConcurrentLinkedQueue<>(outcome.resume(units, ledger == null ? Map.of() : ledger.finished()));
-        context.progress().beginPass(left.size(), units.size() - left.size());
-        Consumer<UnitResult> ended = result -> {
-            outcome.add(result);
-            context.progress().add(result.counts());
-            if (ledger != null) {
-                Attempts.persistently(context.throttle(), failed -> record(ledger, result));
-            }
-        };
-        try (UnitSharing.Session shared = sharing.begin(table, assignment, left, ended)) {
-            do {
-                context.drain(left, unit -> {
-                    // The table is down, and each of its other units would only wait for its own timeouts.
-                    if (outcome.failuresBeside(unit) < FAILURES_PER_TABLE) {
-                        SyncWorker.Dispatcher dispatcher = table.dispatcher();
-                        ended.accept(
-                                dispatcher == null
-                                        ? runner.run(unit, context.throttle(), watch)
-                                        : dispatch(dispatcher, assignment, unit, watch));
-                    }
-                });
-            } while (shared.awaitOutstanding());
-            if (kind.task() != Task.COPY) {
-                watch.confirm();
-            }
-            if (!schema.equals(catalogs.schemaFingerprint())) {
-                throw new JobHaltedException(
-                        "The table's schema changed while the job ran, so its work does not count. Run it again.");
-            }
-        } catch (JobHaltedException | StoreException e) {
-            outcome.halted(requireNonNull(e.getMessage()));
-        }
-        SyncReport report = outcome.report();
-        latestMissed = outcome.latestMissed();
-        if (ledger != null && report.verdict() != Verdict.INCOMPLETE) {
-            ledger.finish();
-        }
-        return report;
-    }
-
-    /** A verification takes up no work that is older than it could itself count for, or that a read has disputed. */
-    private Ledger ledger(PassKind kind, String pass, SyncGates.Settled settled) {
-        new ControlTables(catalogs.home()).createLedger(catalogs.table().spec());
-        long now = gates.clock().millis();
-        return new Ledger(catalogs.home(), pass, settled.version(), now, run -> {
-            SyncGates.Settled then = new SyncGates.Settled(settled.rows(), settled.routes(), run.routes());
-            return kind.task() == Task.VERIFY
-                    ? now - run.at() <= gates.settings().verificationAge().toMillis() && gates.isUndisputed(then)
-                    : gates.isUnchanged(then);
-        });
-    }
-
-    private UnitResult dispatch(SyncWorker.Dispatcher elsewhere, Assignment assignment, Unit unit, PassGuard watch) {
-        context.throttle().sleep(Duration.ZERO);
-        watch.check();
-        SyncWorker.Outcome outcome = elsewhere.dispatch(assignment, unit);
-        if (outcome instanceof HaltedOutcome halted) {
-            throw new JobHaltedException(halted.reason());
-        }
-        return (UnitResult) outcome;
-    }
-
-    private static UnitResult record(Ledger ledger, UnitResult result) {
-        ledger.record(result);
-        return result;
+        PassTotals totals = new Pass(table, context, sharing, kind, settled, watch).run();
+        latestMissed = totals.latestMissed();
+        return totals.report();
     }
 
     SyncGates.Settled awaitSettled(ResolvedScope rows) {

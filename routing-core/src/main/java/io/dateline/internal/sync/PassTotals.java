@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds up the units of a pass, wherever they ran, and gives the verdict. Thread-safe. */
 public final class PassTotals {
     private final Task task;
-    private final int units;
+
     private final int mostExamples;
     private final List<Difference> differences = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
@@ -27,17 +27,18 @@ public final class PassTotals {
     private Counts counts = Counts.NONE;
     private @Nullable Difference echo;
     private @Nullable MissedWrite latestMissed;
+    private int units;
     private int finished;
     private int resumed;
 
-    public PassTotals(Task task, int units, int mostExamples) {
+    public PassTotals(Task task, int mostExamples) {
         this.task = task;
-        this.units = units;
         this.mostExamples = mostExamples;
     }
 
     /** Counts the units that the ledger has, and gives the others. */
     public synchronized List<Unit> resume(List<Unit> planned, Map<String, Counts> ledger) {
+        units += planned.size();
         List<Unit> left = new ArrayList<>();
         for (Unit unit : planned) {
             Counts recorded = ledger.get(unit.id());
@@ -50,6 +51,14 @@ public final class PassTotals {
             }
         }
         return left;
+    }
+
+    /** Counts units that only scanned, and how many of them the ledger had. */
+    synchronized void addFinished(int number, int fromLedger, long scanned) {
+        units += number;
+        finished += number;
+        resumed += fromLedger;
+        counts = counts.plus(new Counts(scanned, 0, 0, 0, 0, 0, Map.of()));
     }
 
     public synchronized void add(UnitResult result) {

@@ -19,6 +19,7 @@ import io.dateline.sync.SyncOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Verifies the first rows of a few token ranges in each store, which for a small table is all of them. */
@@ -74,7 +75,7 @@ public record Sampler(Catalogs catalogs, SyncGates gates) implements SpotCheck {
         }
         catalogs.refresh();
         UnitRunner runner = UnitRunner.of(new CqlStores(catalogs), gates, PassKind.REPAIR.covered(routes, rows), 1);
-        List<Unit> units = runner.plan(Task.VERIFY, PassKind.REPAIR.sources(), SPLITS);
+        List<Unit> units = runner.plan(Task.VERIFY, PassKind.REPAIR.sources(), SPLITS, Set.of());
         Pace pace = Throttle.ofOneUnit(SyncOptions.DEFAULT);
         int taken = Math.min(units.size(), MOST_UNITS);
         for (int i = 0; i < taken; i++) {

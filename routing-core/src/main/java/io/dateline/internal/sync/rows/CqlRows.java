@@ -6,6 +6,7 @@ import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.Lists;
+import io.dateline.internal.model.PhysicalPartitionKey;
 import io.dateline.internal.model.RowKey;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
@@ -29,24 +30,44 @@ public final class CqlRows implements RowSource {
     private final StoreClient store;
     private final @Nullable ConsistencyLevel level;
     private final RowSizes rowSizes;
+    private final @Nullable WantedPartitions wanted;
     private final Map<List<Object>, RowFormat> formats = new HashMap<>();
 
     /** Reads at this level, or the nearest that the store has. */
     public CqlRows(Table table, Side side, ConsistencyLevel level, RowSizes rowSizes) {
-        this.rowSizes = rowSizes;
+        this(table, side, side.store().readLevel(level), rowSizes, null);
+    }
+
+    private CqlRows(
+            Table table,
+            Side side,
+            @Nullable ConsistencyLevel level,
+            RowSizes rowSizes,
+            @Nullable WantedPartitions wanted) {
         this.table = table;
         this.side = side;
         this.store = side.store();
-        this.level = store.readLevel(level);
+        this.level = level;
+        this.rowSizes = rowSizes;
+        this.wanted = wanted;
     }
 
     @Override
-    public List<Part> parts(TimeRange times, int wanted) {
+    public RowSource narrowedTo(WantedPartitions partitions) {
+        return new CqlRows(table, side, level, rowSizes, partitions);
+    }
+
+    @Override
+    public List<Part> parts(TimeRange times, int splits) {
         List<PhysicalTable> tables = side.tables().overlapping(times);
-        List<TokenSpan> spans = store.topology().tokenSpans(wanted / Math.max(1, tables.size()));
-        int each = Math.max(1, wanted / Math.max(1, tables.size()));
+        List<TokenSpan> spans = store.topology().tokenSpans(splits / Math.max(1, tables.size()));
+        int each = Math.max(1, splits / Math.max(1, tables.size()));
         List<Part> parts = new ArrayList<>();
         for (PhysicalTable physical : tables) {
+            if (!namedIn(physical).isEmpty()) {
+                parts.add(Part.of(physical.name(), TokenSpan.ALL));
+                continue;
+            }
             // With virtual nodes the ring alone may have far more ranges than are wanted.
             for (List<TokenSpan> run : Lists.chunks(spans, Math.max(1, spans.size() / each))) {
                 parts.add(Part.of(
@@ -59,13 +80,35 @@ public final class CqlRows implements RowSource {
     }
 
     @Override
+    public TimeRange periodOf(Part part) {
+        return tableOf(part).period();
+    }
+
+    @Override
     public Scan scan(Part part, Detail detail) {
-        PhysicalTable physical = side.tables().tables().stream()
+        PhysicalTable physical = tableOf(part);
+        RowFormat format = format(physical, detail);
+        List<PhysicalPartitionKey> named = namedIn(physical);
+        if (!named.isEmpty() && part.span().equals(TokenSpan.ALL)) {
+            return new TokenScan(store, level, format, rowSizes, named, List.of(), null);
+        }
+        // Keyspaces has no DISTINCT.
+        PartitionListing listing = wanted == null || store.capabilities().isKeyspaces()
+                ? null
+                : new PartitionListing(physical, wanted, rowSizes.partitionsIn(store.role()));
+        return new TokenScan(store, level, format, rowSizes, List.of(), List.of(part.span()), listing);
+    }
+
+    private PhysicalTable tableOf(Part part) {
+        return side.tables().tables().stream()
                 .filter(candidate -> candidate.name().equals(part.table()))
                 .findFirst()
                 .orElseThrow(() -> new StoreException(
                         "The %s store no longer has table %s".formatted(store.role(), part.table()), null));
-        return new TokenScan(store, level, format(physical, detail), part.span(), rowSizes);
+    }
+
+    private List<PhysicalPartitionKey> namedIn(PhysicalTable physical) {
+        return wanted == null ? List.of() : wanted.namedIn(physical);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.dateline.internal.sync.rows;
 
+import io.dateline.internal.model.Role;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -12,6 +15,12 @@ public final class RowSizes {
 
     /** The fewest rows that have been found to fill a page, or 0 while that is not known. */
     private final AtomicInteger fitting = new AtomicInteger();
+
+    private final Map<Role, PartitionListing.Statistics> partitions = new ConcurrentHashMap<>();
+
+    PartitionListing.Statistics partitionsIn(Role store) {
+        return partitions.computeIfAbsent(store, absent -> new PartitionListing.Statistics());
+    }
 
     /** The size of a new scan's requests. It starts at what suited the heaviest rows so far, and small before that. */
     PageSize forNewScan() {

@@ -20,7 +20,17 @@ public interface RowSource {
     /** Parts that together hold every row of a time once; about {@code wanted} of them, where it can be divided. */
     List<Part> parts(TimeRange times, int wanted);
 
+    /** A time that holds every row that belongs in a part. */
+    default TimeRange periodOf(Part part) {
+        return TimeRange.ALL;
+    }
+
     Scan scan(Part part, Detail detail);
+
+    /** The same source, whose parts and scans may leave out other partitions than these. */
+    default RowSource narrowedTo(WantedPartitions wanted) {
+        return this;
+    }
 
     /**
      * The row of each key, in the keys' order, or null where there is none.
@@ -38,6 +48,11 @@ public interface RowSource {
          * @throws SkippedRowsException if what came next cannot be read; the scan can go on
          */
         List<StoredRow> next(int rows);
+
+        /** How many partitions the last call to {@link #next} read only the keys of. Each counts as a row scanned. */
+        default int listed() {
+            return 0;
+        }
 
         @Override
         default void close() {}

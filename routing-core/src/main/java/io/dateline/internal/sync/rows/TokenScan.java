@@ -34,7 +34,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a token range of one table. A request that covers too much is made again for fewer rows, and then for fewer
+ * Reads a token range of one table, or some of its partitions. A request that covers too much is made again for fewer rows, and then for fewer
  * tokens, until it succeeds or has come down to the one row or partition that cannot be read.
  */
 final class TokenScan implements RowSource.Scan {
@@ -54,8 +54,13 @@ final class TokenScan implements RowSource.Scan {
     private final RowSizes rowSizes;
     private final PageSize requestSize;
 
-    /** The ranges that are left, in order. The paging state is a position in the first. */
-    private final Deque<TokenSpan> spans = new ArrayDeque<>();
+    private final @Nullable PartitionListing listing;
+
+    /** What is left to read: the partitions, and then the ranges. The paging state is a position in the first of all. */
+    private final Deque<PhysicalPartitionKey> partitions;
+
+    private final Deque<TokenSpan> spans;
+    private int listed;
 
     private @Nullable ByteBuffer pagingState;
 
@@ -65,8 +70,15 @@ final class TokenScan implements RowSource.Scan {
     /** The last partition whose static cells have been given. */
     private @Nullable PartitionKey staticsGivenOf;
 
+    /** Takes what may replace a range with its wanted partitions; null if all are wanted. */
     TokenScan(
-            StoreClient store, @Nullable ConsistencyLevel level, RowFormat format, TokenSpan span, RowSizes rowSizes) {
+            StoreClient store,
+            @Nullable ConsistencyLevel level,
+            RowFormat format,
+            RowSizes rowSizes,
+            List<PhysicalPartitionKey> partitions,
+            List<TokenSpan> spans,
+            @Nullable PartitionListing listing) {
         this.store = store;
         this.level = level;
         this.format = format;
@@ -74,12 +86,19 @@ final class TokenScan implements RowSource.Scan {
         this.table = physical.logical();
         this.rowSizes = rowSizes;
         this.requestSize = rowSizes.forNewScan();
-        spans.add(span);
+        this.partitions = new ArrayDeque<>(partitions);
+        this.spans = new ArrayDeque<>(spans);
+        this.listing = listing;
     }
 
     @Override
     public boolean hasMore() {
-        return !spans.isEmpty();
+        return !partitions.isEmpty() || !spans.isEmpty();
+    }
+
+    @Override
+    public int listed() {
+        return listed;
     }
 
     @Override
@@ -89,11 +108,15 @@ final class TokenScan implements RowSource.Scan {
         List<StoredRow> page = new ArrayList<>();
         long bytes = 0;
         int rows = 0;
+        listed = 0;
         try {
             do {
-                rows = Math.min(Math.min(requestSize.rows(), reader.mostRows()), wanted - page.size());
-                bytes += readInto(page, reader, rows);
-            } while (hasMore() && page.size() < wanted && bytes < PageSize.BYTES && !enough.hasPassed());
+                int room = wanted - listed - page.size();
+                if (!narrow(reader, room)) {
+                    rows = Math.min(Math.min(requestSize.rows(), reader.mostRows()), room);
+                    bytes += readInto(page, reader, rows);
+                }
+            } while (hasMore() && listed + page.size() < wanted && bytes < PageSize.BYTES && !enough.hasPassed());
         } catch (ExcessiveReadException e) {
             shrink(rows);
             if (rows == 1 && page.isEmpty()) {
@@ -103,7 +126,7 @@ final class TokenScan implements RowSource.Scan {
             if (e.getCause() instanceof ReadTimeoutException || e.getCause() instanceof DriverTimeoutException) {
                 // Deleted partitions take time to pass over, and count towards no limit.
                 shrink(rows);
-                Tokens.of(store).ifPresent(this::divide);
+                Tokens.of(store).filter(tokens -> partitions.isEmpty()).ifPresent(this::divide);
             }
             // The scan has moved past the rows that it gathered, so they are given. The next call repeats the request.
             if (page.isEmpty()) {
@@ -111,6 +134,23 @@ final class TokenScan implements RowSource.Scan {
             }
         }
         return page;
+    }
+
+    /** Replaces the start of the first range with its wanted partitions, and says whether it has. */
+    private boolean narrow(BulkReader reader, int mostKeys) {
+        PartitionListing.Listed found = listing == null || pagingState != null || !partitions.isEmpty()
+                ? null
+                : listing.list(reader, spans.element(), mostKeys);
+        if (found == null) {
+            return false;
+        }
+        spans.remove();
+        if (found.rest() != null) {
+            spans.push(found.rest());
+        }
+        partitions.addAll(found.partitions());
+        listed += found.keys();
+        return true;
     }
 
     private void shrink(int failed) {
@@ -137,6 +177,10 @@ final class TokenScan implements RowSource.Scan {
             last = row;
         }
         page.addAll(rows);
+        if (listing != null) {
+            listing.observe(
+                    rows, pagingState == null || position == null ? null : position.logical(), partitions.isEmpty());
+        }
         staticsGivenOf = partition;
         requestSize.observe(count, weight.bytes());
         rowSizes.observe(count, weight.bytes());
@@ -153,17 +197,32 @@ final class TokenScan implements RowSource.Scan {
 
     private AsyncResultSet request(BulkReader reader, String select, int rows) {
         List<@Nullable ByteBuffer> values = new ArrayList<>();
-        List<String> conditions = spans.element().conditions(physical.partitionCql(), values);
+        PhysicalPartitionKey partition = partitions.peek();
+        if (partition != null) {
+            partition.addTo(values);
+        }
         String cql = select
-                + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions))
+                + where(
+                        partition == null
+                                ? spans.element().conditions(physical.partitionCql(), values)
+                                : Lists.lazily(physical.partitionCql(), column -> column + " = ?"))
                 + (store.capabilities().dialect() == Dialect.SCYLLADB ? " BYPASS CACHE" : "");
         return Futures.await(reader.read(physical, cql, values, rows, pagingState));
+    }
+
+    static String where(List<String> conditions) {
+        return conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions);
+    }
+
+    private void finishFirst() {
+        (partitions.isEmpty() ? spans : partitions).remove();
+        pagingState = null;
     }
 
     private void advance(AsyncResultSet answer, @Nullable Row last) {
         pagingState = answer.getExecutionInfo().getPagingState();
         if (pagingState == null) {
-            spans.remove();
+            finishFirst();
         } else if (last != null) {
             position = partitionOf(last, physical);
         }
@@ -176,11 +235,16 @@ final class TokenScan implements RowSource.Scan {
             return;
         }
         Optional<Tokens> known = Tokens.of(store);
+        PhysicalPartitionKey partition = partitions.peek();
+        if (partition != null) {
+            known.ifPresent(tokens -> reader.requireReadableBeside(format, tokens, tokens.of(partition)));
+            throw skipFirst(describe(partition), failure);
+        }
         if (known.isEmpty()) {
             String where = pagingState == null || position == null
                     ? "a range of partitions"
                     : "the range from " + describe(position);
-            throw skipSpan(where, failure);
+            throw skipFirst(where, failure);
         }
         Tokens tokens = known.get();
         if (!divide(tokens)) {
@@ -189,7 +253,7 @@ final class TokenScan implements RowSource.Scan {
             Optional<PhysicalPartitionKey> key = pagingState != null
                     ? Optional.ofNullable(position)
                     : PartitionKeys.find(reader, physical, tokens.encode(token));
-            throw skipSpan(key.map(this::describe).orElse("the partition with token " + token), failure);
+            throw skipFirst(key.map(this::describe).orElse("the partition with token " + token), failure);
         }
     }
 
@@ -206,9 +270,8 @@ final class TokenScan implements RowSource.Scan {
         }
     }
 
-    private SkippedRowsException skipSpan(String key, ExcessiveReadException failure) {
-        spans.remove();
-        pagingState = null;
+    private SkippedRowsException skipFirst(String key, ExcessiveReadException failure) {
+        finishFirst();
         return new SkippedRowsException(key, failure);
     }
 

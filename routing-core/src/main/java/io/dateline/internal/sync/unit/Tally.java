@@ -29,6 +29,7 @@ final class Tally implements Verdicts {
     private long unresolved;
     private @Nullable MissedWrite latestMissed;
     private @Nullable Tally echoes;
+    private @Nullable Digests digests;
 
     Tally(Table table, int mostExamples) {
         this.table = table;
@@ -37,6 +38,10 @@ final class Tally implements Verdicts {
 
     void scanned(int rows) {
         scanned += rows;
+    }
+
+    void summed(Digests sums) {
+        digests = sums;
     }
 
     void copied(int rows) {
@@ -102,6 +107,6 @@ final class Tally implements Verdicts {
 
     UnitResult result(Unit unit, @Nullable String failure) {
         Counts counts = new Counts(scanned, copied, inserted, updated, deleted, unresolved, found);
-        return new UnitResult(unit, counts, List.copyOf(examples), echo(), latestMissed, failure);
+        return new UnitResult(unit, counts, List.copyOf(examples), echo(), latestMissed, digests, failure);
     }
 }

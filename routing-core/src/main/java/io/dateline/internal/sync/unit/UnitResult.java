@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param echo a difference that a scan of the copy found in a row that both stores have. A scan of the source has most
  *     likely counted it, so it counts only if nothing else differs
  * @param latestMissed the latest write among the rows that still differ
+ * @param digests what a unit of {@link Task#DIGEST} has summed up
  * @param failure why it did not reach its end, naming store and table
  */
 public record UnitResult(
@@ -21,6 +22,7 @@ public record UnitResult(
         List<Difference> differences,
         @Nullable Difference echo,
         @Nullable MissedWrite latestMissed,
+        @Nullable Digests digests,
         @Nullable String failure)
         implements SyncWorker.Outcome {
 

@@ -42,6 +42,7 @@ final class UnitRun {
     private final PageSize pageSize;
     private final PageSize lookupSize;
     private final long floor;
+    private final Digests.@Nullable Builder digests;
     private @Nullable PartitionKey partition;
     private Timeline timeline = Timeline.LEGACY;
 
@@ -61,13 +62,15 @@ final class UnitRun {
         boolean repairs = unit.task() != Task.VERIFY;
         this.suspects = new Suspects(stores, repairs, new PageSize(most), pace, watch, tally);
         this.echoes = new Suspects(stores, repairs, new PageSize(most), pace, watch, tally.echoes());
-        boolean needsCells = unit.scanned() == unit.source() || unit.task() == Task.VERIFY;
+        this.digests = unit.task() == Task.DIGEST ? new Digests.Builder(table, unit.scanned() == unit.source()) : null;
+        boolean needsCells = unit.scanned() == unit.source() || unit.task() != Task.REPAIR;
         this.detail = needsCells ? RowSource.Detail.CELLS : RowSource.Detail.KEYS;
     }
 
     void run() {
-        try (RowSource.Scan scan =
-                (scansSource() ? stores.source() : stores.destination().rows()).scan(unit.part(), detail)) {
+        RowSource scanned =
+                scansSource() ? stores.source() : stores.destination().rows();
+        try (RowSource.Scan scan = runner.narrowed(scanned, unit.source()).scan(unit.part(), detail)) {
             while (scan.hasMore() && pace.wantsMore()) {
                 int wanted = pace.admit(pageSize.rows());
                 long start = System.nanoTime();
@@ -82,6 +85,9 @@ final class UnitRun {
         suspects.settle();
         echoes.settle();
         watch.check();
+        if (digests != null) {
+            tally.summed(digests.build());
+        }
     }
 
     private boolean scansSource() {
@@ -94,13 +100,22 @@ final class UnitRun {
         try {
             page = Attempts.persistently(pace, failed -> stores.read(() -> scan.next(wanted)));
         } catch (SkippedRowsException rows) {
-            tally.skipped(rows);
+            if (digests == null) {
+                tally.skipped(rows);
+            } else {
+                digests.addUnknown();
+            }
             return 0;
         }
         pageSize.observe(page.rows());
-        tally.scanned(page.rows().size());
+        int scanned = page.rows().size() + scan.listed();
+        tally.scanned(scanned);
         List<StoredRow> mine = inScope(present(page.rows()));
-        if (scansSource()) {
+        if (digests != null) {
+            for (StoredRow row : mine) {
+                digests.add(row, page.readAt() + runner.timing().graceMicros());
+            }
+        } else if (scansSource()) {
             StorePair.Originals originals = stores.withLifetimes(
                     new StorePair.Originals(new ArrayList<>(mine), page.readAt(), page.deadline()));
             if (unit.task() == Task.COPY) {
@@ -111,7 +126,7 @@ final class UnitRun {
         } else {
             seekExtras(mine, page.readAt());
         }
-        return page.rows().size();
+        return scanned;
     }
 
     /** Shows each row beside what the other store has at its key, or refuses it if that cannot be read. */
@@ -141,7 +156,9 @@ final class UnitRun {
                 timeline = runner.routes().of(table, next);
             }
             long time = table.timeOf(row.key());
-            if (time >= floor && UnitRunner.isSyncedFrom(unit.source(), timeline.phaseAt(time))) {
+            if (time >= floor
+                    && UnitRunner.isSyncedFrom(unit.source(), timeline.phaseAt(time))
+                    && (unit.proven().isEmpty() || !unit.proven().contains(Digests.groupOf(table, row.key())))) {
                 mine.add(row);
             }
         }

@@ -10,6 +10,7 @@ import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.sync.rows.Destination;
 import io.dateline.internal.sync.rows.RowSource;
+import io.dateline.internal.sync.rows.WantedPartitions;
 import io.dateline.sync.Lifetime;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,24 +54,32 @@ public record UnitRunner(
         long floor();
     }
 
-    /** The units of a pass over the rows whose primary is one of these stores. */
-    public List<Unit> plan(Task task, Set<Role> sources, int splits) {
+    /** The units of a pass over the rows whose primary is one of these stores, but for those in some groups of {@link Digests}. */
+    public List<Unit> plan(Task task, Set<Role> sources, int splits, Set<Integer> proven) {
         List<Unit> units = new ArrayList<>();
         for (Role source : new TreeSet<>(sources)) {
             routes.span(phase -> isSyncedFrom(source, phase)).ifPresent(span -> {
                 TimeRange times = span.intersect(TimeRange.since(stores.floor()));
-                stores.source(source, task)
-                        .parts(times, splits)
-                        .forEach(part -> units.add(new Unit(task, source, source, part)));
-                if (task != Task.COPY) {
-                    stores.destination(source.other())
-                            .rows()
-                            .parts(times, splits)
-                            .forEach(part -> units.add(new Unit(task, source, source.other(), part)));
+                for (Role scanned : task == Task.COPY ? List.of(source) : List.of(source, source.other())) {
+                    RowSource rows = scanned == source
+                            ? stores.source(source, task)
+                            : stores.destination(scanned).rows();
+                    narrowed(rows, source).parts(times, splits).stream()
+                            .filter(part -> proven.isEmpty()
+                                    || !Digests.areAllIn(
+                                            table, rows.periodOf(part).intersect(times), proven))
+                            .forEach(part -> units.add(new Unit(task, source, scanned, part, proven)));
                 }
             });
         }
         return units;
+    }
+
+    /** Lets a scan of either store pass over the accounts that have no rows with this source. */
+    RowSource narrowed(RowSource rows, Role source) {
+        return WantedPartitions.of(table, routes, phase -> isSyncedFrom(source, phase))
+                .map(rows::narrowedTo)
+                .orElse(rows);
     }
 
     /**

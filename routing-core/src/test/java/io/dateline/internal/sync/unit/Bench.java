@@ -78,9 +78,19 @@ final class Bench {
                 onConfirm.run();
             }
         };
-        List<Unit> units = runner.plan(task, Set.of(Role.primaryIn(phase)), 1);
-        PassTotals outcome = new PassTotals(task, units.size(), 100);
-        units.forEach(unit -> outcome.add(shipped(runner.run(shipped(unit), Pace.UNHINDERED, watch))));
+        Set<Role> sources = Set.of(Role.primaryIn(phase));
+        Set<Integer> proven = task != Task.VERIFY
+                ? Set.of()
+                : runner.plan(Task.DIGEST, sources, 1, Set.of()).stream()
+                        .map(unit -> shipped(runner.run(unit, Pace.UNHINDERED, watch))
+                                .digests())
+                        .map(digests -> digests == null ? Digests.UNKNOWN : digests)
+                        .reduce(Digests.NONE, Digests::plus)
+                        .equalGroups();
+        List<Unit> units = runner.plan(task, sources, 1, proven);
+        PassTotals outcome = new PassTotals(task, 100);
+        outcome.resume(units, Map.of())
+                .forEach(unit -> outcome.add(shipped(runner.run(shipped(unit), Pace.UNHINDERED, watch))));
         return outcome.report();
     }
 
