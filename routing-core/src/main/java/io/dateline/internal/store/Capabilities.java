@@ -58,6 +58,14 @@ public record Capabilities(
         return dialect == Dialect.KEYSPACES;
     }
 
+    /**
+     * Whether statements with one partition key count as one partition in a batch, whichever tables of the keyspace they are on.
+     * Cassandra makes one mutation of them, for the same replicas.
+     */
+    public boolean batchesAcrossTables() {
+        return dialect == Dialect.CASSANDRA;
+    }
+
     /** The most bytes of values in a partition key of this many columns. Keyspaces counts up to three more for each. */
     public int partitionKeyBytes(int columns) {
         return partitionKeyBytes - (isKeyspaces() ? 3 * columns : 0);

@@ -80,13 +80,13 @@ public final class StagedWrite {
         this.changes = changes;
         this.store = side.store();
         this.statements = new Statements(table, side);
-        Map<Statements.Partition, Batch> open = new HashMap<>();
+        Map<Record, Batch> open = new HashMap<>();
         for (Change change : changes) {
             if (change instanceof Change.Put put) {
                 batch(statements.put(put), open);
             } else if (change instanceof Change.Edit edit) {
                 Statements.Write write = statements.edit(edit);
-                Batch before = open.get(write.partition());
+                Batch before = open.get(batchKey(write));
                 if (before != null && edit.editsList(table)) {
                     // Only one request keeps the order of a list's elements, whatever its size.
                     before.add(write);
@@ -213,15 +213,20 @@ public final class StagedWrite {
         return side;
     }
 
-    private void batch(Statements.Write write, Map<Statements.Partition, Batch> open) {
-        Batch current = open.get(write.partition());
+    private void batch(Statements.Write write, Map<Record, Batch> open) {
+        Batch current = open.get(batchKey(write));
         if (current != null && current.hasRoomFor(write)) {
             current.add(write);
         } else {
             Batch next = new Batch(write);
-            open.put(write.partition(), next);
+            open.put(batchKey(write), next);
             batches.add(next);
         }
+    }
+
+    /** Equal for statements that may share a request. */
+    private Record batchKey(Statements.Write write) {
+        return store.capabilities().batchesAcrossTables() ? write.partition().key() : write.partition();
     }
 
     private CompletableFuture<Void> deleteRows(
