@@ -30,7 +30,17 @@ public interface Dateline extends AutoCloseable {
      *
      * @throws ConfigurationException if the settings are wrong, or the table is already open
      */
-    RoutedTable open(TableSpec spec);
+    default RoutedTable open(TableSpec spec) {
+        return openAll(List.of(spec)).get(0);
+    }
+
+    /**
+     * {@linkplain #open Opens} several tables side by side, which is much quicker than one after another. After a failure no
+     * more are begun, and those that did open stay open.
+     *
+     * @return in the order of the specs
+     */
+    List<RoutedTable> openAll(List<TableSpec> specs);
 
     /**
      * The application's session, with the open tables routed. Statements on other tables go to the driver untouched. The

@@ -1,6 +1,7 @@
 package io.dateline.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.ConfigurationException;
@@ -38,11 +39,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -54,6 +58,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens tables over one pair of stores. */
 public final class Engine implements Dateline {
+    private static final int TABLES_AT_ONCE = 16;
+
     private final @Nullable Store legacy;
     private final @Nullable Store target;
     private final Options options;
@@ -86,6 +92,9 @@ public final class Engine implements Dateline {
             Observer observer,
             Map<String, String> targetKeyspaces) {}
 
+    /** A table that follows its routes, and that callers cannot find yet. */
+    private record Started(String name, OpenTable table, Succession succession) {}
+
     public Engine(@Nullable Store legacy, @Nullable Store target, Options options) {
         this(legacy, target, options, PeriodicTasks::on);
     }
@@ -104,37 +113,24 @@ public final class Engine implements Dateline {
     }
 
     @Override
-    public synchronized RoutedTable open(TableSpec described) {
-        TableConfig spec = TableConfig.of(described);
-        if (closed) {
-            throw new ConfigurationException(spec.name(), "it cannot be opened, since Dateline has been closed.");
+    public synchronized List<RoutedTable> openAll(List<TableSpec> described) {
+        List<TableConfig> specs = described.stream().map(TableConfig::of).toList();
+        checkMayOpen(specs);
+        if (specs.isEmpty()) {
+            return List.of();
         }
-        Keyspace keyspace = keyspaceOf(spec);
-        if (tables.values().stream()
-                .anyMatch(open ->
-                        open.keyspace().equals(keyspace) && open.spec().name().equals(spec.name()))) {
-            throw new ConfigurationException(spec.name(), "it is open already. Open each table once, and share it.");
-        }
-        OpenTable opened =
-                new OpenTable(keyspace, serve(keyspace, keyspace.locator().locate(spec)), workers);
-        Succession succession = new Succession(
-                opened, generation -> serve(keyspace, keyspace.locator().retired(spec, generation)), keyspace.stores());
-        try {
-            // A retirement may be under way, and the next migration must not begin without this instance.
-            succession.turn();
-        } catch (RuntimeException e) {
-            succession.close();
-            throw e;
-        }
-        successions.add(succession);
-        Map<String, OpenTable> more = new LinkedHashMap<>(tables);
-        more.put(spec.qualifiedName(), opened);
-        tables = more;
-        if (sessionTables != null) {
-            sessionTables.add(opened);
-        }
-        Observation.tell(options.observer(), listener -> listener.opened(this, opened));
-        return opened;
+        // The first finds or makes what they all share, such as connections and the control tables.
+        List<RoutedTable> opened = new ArrayList<>(List.of(add(start(specs.get(0)))));
+        Map<TableConfig, Started> started = Collections.synchronizedMap(new IdentityHashMap<>());
+        List<TableConfig> others = specs.subList(1, specs.size());
+        Throwable failure = Futures.forEach(
+                        others,
+                        TABLES_AT_ONCE,
+                        spec -> CompletableFuture.runAsync(() -> started.put(spec, start(spec)), workers.blocking()))
+                .handle((done, error) -> error)
+                .join();
+        others.stream().map(started::get).filter(Objects::nonNull).forEach(table -> opened.add(add(table)));
+        return failure == null ? opened : Futures.await(failedFuture(failure));
     }
 
     @Override
@@ -234,6 +230,49 @@ public final class Engine implements Dateline {
 
     ServedTable served(String table) {
         return find(table).served();
+    }
+
+    private void checkMayOpen(List<TableConfig> specs) {
+        Set<Map.Entry<Keyspace, String>> taken = new HashSet<>();
+        tables.values()
+                .forEach(
+                        open -> taken.add(Map.entry(open.keyspace(), open.spec().name())));
+        for (TableConfig spec : specs) {
+            if (closed) {
+                throw new ConfigurationException(spec.name(), "it cannot be opened, since Dateline has been closed.");
+            } else if (!taken.add(Map.entry(keyspaceOf(spec), spec.name()))) {
+                throw new ConfigurationException(
+                        spec.name(), "it is open already. Open each table once, and share it.");
+            }
+        }
+    }
+
+    private Started start(TableConfig spec) {
+        Keyspace keyspace = keyspaceOf(spec);
+        OpenTable table =
+                new OpenTable(keyspace, serve(keyspace, keyspace.locator().locate(spec)), workers);
+        Succession succession = new Succession(
+                table, generation -> serve(keyspace, keyspace.locator().retired(spec, generation)), keyspace.stores());
+        try {
+            // A retirement may be under way, and the next migration must not begin without this instance.
+            succession.turn();
+        } catch (RuntimeException e) {
+            succession.close();
+            throw e;
+        }
+        return new Started(spec.qualifiedName(), table, succession);
+    }
+
+    private RoutedTable add(Started started) {
+        successions.add(started.succession());
+        Map<String, OpenTable> more = new LinkedHashMap<>(tables);
+        more.put(started.name(), started.table());
+        tables = more;
+        if (sessionTables != null) {
+            sessionTables.add(started.table());
+        }
+        Observation.tell(options.observer(), listener -> listener.opened(this, started.table()));
+        return started.table();
     }
 
     private ServedTable serve(Keyspace keyspace, TableLocator.Location location) {

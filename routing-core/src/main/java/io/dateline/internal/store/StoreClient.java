@@ -32,6 +32,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,7 @@ public final class StoreClient {
     private final @Nullable ConsistencyLevel consistency;
     private final Guardrails guardrails;
     private final Limiter limiter;
+    private final Semaphore schemaChanges;
     private final Topology topology;
     private final Store settings;
     private final Latency latency = new Latency();
@@ -85,6 +87,7 @@ public final class StoreClient {
                 : settings.consistency();
         this.settings = settings;
         this.limiter = new Limiter(settings.concurrency());
+        this.schemaChanges = new Semaphore(capabilities.concurrentDdl(), true);
         this.topology = new Ring(session, CqlIdentifier.fromInternal(keyspace), capabilities, guardrails);
     }
 
@@ -131,6 +134,11 @@ public final class StoreClient {
                 }
             }
         }
+    }
+
+    /** A permit for each change of schema that may be under way, whichever tables they are for. */
+    Semaphore schemaChanges() {
+        return schemaChanges;
     }
 
     Guardrails guardrails() {

@@ -177,21 +177,28 @@ public final class StoreSchema {
 
     /** The instances of a datacenter send their changes to the same node, so that they seldom cross. */
     private void send(String subject, List<String> changes) {
-        if (!changes.isEmpty()) {
-            checkControlConnection();
+        if (changes.isEmpty()) {
+            return;
         }
+        checkControlConnection();
         Node coordinator = store.session().getMetadata().getNodes().entrySet().stream()
                 .filter(node -> node.getValue().getOpenConnections() > 0)
                 .filter(node -> node.getValue().getDistance() == NodeDistance.LOCAL)
                 .min(Map.Entry.comparingByKey())
                 .map(Map.Entry::getValue)
                 .orElse(null);
-        Futures.await(Futures.forEach(
-                changes,
-                store.capabilities().concurrentDdl(),
-                cql -> store.control(
-                        subject,
-                        store.controlStatement(cql).setTimeout(DDL_TIMEOUT).setNode(coordinator))));
+        int atOnce = Math.min(changes.size(), store.capabilities().concurrentDdl());
+        store.schemaChanges().acquireUninterruptibly(atOnce);
+        try {
+            Futures.await(Futures.forEach(
+                    changes,
+                    atOnce,
+                    cql -> store.control(
+                            subject,
+                            store.controlStatement(cql).setTimeout(DDL_TIMEOUT).setNode(coordinator))));
+        } finally {
+            store.schemaChanges().release(atOnce);
+        }
         for (String change : changes) {
             Matcher begun = ASYNCHRONOUS.matcher(change);
             if (store.capabilities().isKeyspaces() && begun.matches()) {

@@ -18,6 +18,7 @@ import io.dateline.internal.cql.CqlText;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -70,14 +71,14 @@ final class EarlyStatements {
     }
 
     /** Opening can move a table's routes, so no statement is admitted meanwhile. */
-    synchronized RoutedTable open(Dateline into, TableSpec spec) {
+    synchronized List<RoutedTable> open(Dateline into, List<TableSpec> specs) {
         try {
-            RoutedTable rows = into.open(spec);
+            List<RoutedTable> tables = into.openAll(specs);
             dateline = into;
-            open.add(TableName.of(spec));
-            return rows;
+            specs.forEach(spec -> open.add(TableName.of(spec)));
+            return tables;
         } finally {
-            inLegacy.remove(TableName.of(spec));
+            specs.forEach(spec -> inLegacy.remove(TableName.of(spec)));
             notifyAll();
         }
     }

@@ -78,13 +78,13 @@ public final class TableOpener {
             }
             Plan plan = plan();
             if (plan.selection().routed().contains(table)) {
-                open(spec(table, plan), plan);
+                open(List.of(spec(table, plan)), plan);
             }
             // A callback of this statement may use another table, on a thread that cannot open it.
             for (TableName other : plan.selection().routed()) {
                 if (!open.containsKey(other)
                         && other.needsRoutes(sessions.legacy()).isPresent()) {
-                    open(spec(other, plan), plan);
+                    open(List.of(spec(other, plan)), plan);
                 }
             }
         } finally {
@@ -108,7 +108,9 @@ public final class TableOpener {
                     .filter(table -> !open.containsKey(table))
                     .map(table -> spec(table, plan))
                     .toList();
-            specs.forEach(spec -> open(spec, plan));
+            if (!specs.isEmpty()) {
+                open(specs, plan);
+            }
             sessions.takeover().early().allAreOpen(dateline());
             ifConnected(ApplicationSession::settle);
             return plan;
@@ -238,22 +240,28 @@ public final class TableOpener {
         return spec.build();
     }
 
-    private void open(TableSpec spec, Plan plan) {
-        TableName table = TableName.of(spec);
+    private void open(List<TableSpec> specs, Plan plan) {
         Dateline dateline = dateline();
-        TableConfig config = TableConfig.of(spec);
         ifConnected(session -> sessions.takeover().early().attach(dateline, session.unrouted()));
         try {
-            open.put(
-                    table,
-                    new Opened(sessions.takeover().early().open(dateline, spec), RoutedEntity.shapeOf(plan.of(table))));
-        } catch (ConfigurationException e) {
-            if (isRollup(table) && hasCqlLegacy(config) && config.legacy().equals(Layout.PLAIN) && !legacyHas(table)) {
-                throw new ConfigurationException(
-                        e.getMessage() + " A rollup's table is: " + Rollup.ddl(spec.name()), e);
+            for (RoutedTable rows : sessions.takeover().early().open(dateline, specs)) {
+                TableName table = TableName.of(rows.spec());
+                open.put(table, new Opened(rows, RoutedEntity.shapeOf(plan.of(table))));
             }
-            throw e;
+        } catch (ConfigurationException e) {
+            throw specs.stream()
+                    .filter(this::isMissingRollup)
+                    .findFirst()
+                    .map(rollup -> new ConfigurationException(
+                            e.getMessage() + " A rollup's table is: " + Rollup.ddl(rollup.name()), e))
+                    .orElse(e);
         }
+    }
+
+    private boolean isMissingRollup(TableSpec spec) {
+        TableName table = TableName.of(spec);
+        TableConfig config = TableConfig.of(spec);
+        return isRollup(table) && hasCqlLegacy(config) && config.legacy().equals(Layout.PLAIN) && !legacyHas(table);
     }
 
     /** Does now what the first statement would otherwise wait for. A session that is lazy stays so. */

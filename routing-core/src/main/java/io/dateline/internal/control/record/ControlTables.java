@@ -77,7 +77,7 @@ public final class ControlTables {
     }
 
     /** Creates those that are missing, or prints their statements if the table's settings forbid that. */
-    public void create(TableConfig spec) {
+    public synchronized void create(TableConfig spec) {
         if (exist) {
             return;
         }

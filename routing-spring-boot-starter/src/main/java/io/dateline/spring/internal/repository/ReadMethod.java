@@ -116,6 +116,14 @@ final class ReadMethod extends DeclaredMethod {
         return list(query.limit((int) Math.min(most, request.top() ? 1 : 2)), rows -> single(rows, projection));
     }
 
+    /** Whether it gives the number of all the rows that match, as a number. */
+    boolean isCount() {
+        return request.fields().equals(List.of(Field.count()))
+                && request.limit() == null
+                && !request.exists()
+                && ClassUtils.resolvePrimitiveIfNecessary(signature.result()) == Long.class;
+    }
+
     private Query query(Object[] arguments, Projection projection, CallOptions options) {
         Query query = request.query().apply(arguments);
         List<Field> fields = projection.fields().isEmpty() ? star(query) : projection.fields();

@@ -52,6 +52,12 @@ record RoutedQuery(DeclaredMethod own, @Nullable RepositoryQuery springs, Method
                     && options.ttl() == null
                     && outline.filtered().isEmpty();
         }
-        return EntityTable.isByVector(own.signature.sort(arguments));
+        // A store counts its own rows, where the client would have to read them.
+        return EntityTable.isByVector(own.signature.sort(arguments))
+                || (own instanceof ReadMethod read
+                        && read.isCount()
+                        && outline.filtered().isEmpty()
+                        && !own.signature.isAsync()
+                        && own.table.isAllInLegacy());
     }
 }
