@@ -3,6 +3,7 @@ package io.dateline.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.dateline.Phase;
 import io.dateline.Split;
 import io.dateline.benchmarks.micro.Micro;
 import java.io.File;
@@ -37,6 +38,12 @@ public final class Bench {
         race("save-5000", workloads::save5000);
         race("dual-write", workloads::dualWrite);
         race("newest-100-60-months", workloads::sixtyMonths);
+        Everyday everyday = new Everyday(rig);
+        for (Phase phase : List.of(Phase.TARGET, Phase.LEGACY)) {
+            for (Everyday.Call call : Everyday.Call.values()) {
+                race(Everyday.name(call, phase), () -> everyday.race(call, phase));
+            }
+        }
         SessionWorkloads session = new SessionWorkloads(rig);
         for (SessionWorkloads.Kind kind : SessionWorkloads.Kind.values()) {
             race("session-read-" + kind.table(), () -> session.read(kind));
@@ -52,8 +59,13 @@ public final class Bench {
                                 .forEach(race -> race.run(rig).forEach(this::report)));
             }
         }
+        benchmarks.put(
+                "interfaces",
+                () -> Interfaces.races(rig).forEach(race -> race.run(rig).forEach(this::report)));
+        benchmarks.put("cold-start", () -> ColdStart.run(rig));
         benchmarks.put("micro", Micro::run);
         benchmarks.put("backfill-500k", () -> Backfill.run(rig).forEach(this::report));
+        benchmarks.put("sync-jobs", () -> SyncJobs.run(rig).forEach(this::report));
         benchmarks.put("memory", () -> Memory.run(rig));
     }
 
@@ -83,7 +95,7 @@ public final class Bench {
     private void report(Race.Result result) {
         System.out.printf(
                 Locale.ROOT,
-                "%-22s rtt %d  dateline %-32s %-10s %-35s ratio %.3f%n",
+                "%-30s rtt %d  dateline %-32s %-10s %-35s ratio %.3f%n",
                 result.workload(),
                 result.rttMs(),
                 result.dateline(),

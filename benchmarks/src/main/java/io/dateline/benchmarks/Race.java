@@ -68,6 +68,13 @@ final class Race {
         return this;
     }
 
+    /** For one of many races that share their code, and so most of their warm-up. */
+    Race lasting(Duration time) {
+        length = time;
+        warmUp = time;
+        return this;
+    }
+
     /** For turns so long that the usual time would give too few. */
     Race timesAsLong(int factor) {
         length = length.multipliedBy(factor);

@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -22,6 +23,8 @@ import org.springframework.context.ConfigurableApplicationContext;
 final class Rig implements AutoCloseable {
     static final Instant YEAR_START = Instant.parse("2025-01-01T00:00:00Z");
     static final Instant YEAR_END = Instant.parse("2026-01-01T00:00:00Z");
+
+    static final String FOUR_BUCKETS = "dateline.tables.position.buckets=4";
 
     private final List<CassandraNode> nodes = CassandraNode.builder()
             .jvmOptions("-Xms4g", "-Xmx4g", "-XX:TieredStopAtLevel=4")
@@ -69,9 +72,10 @@ final class Rig implements AutoCloseable {
     }
 
     /** Deploys with a fixed route. */
-    Deployment deploy(String phase, Instant cutover) {
-        return deploy(
+    Deployment deploy(String phase, Instant cutover, String... more) {
+        Stream<String> route = Stream.of(
                 "dateline.tables.position.route.phase=" + phase, "dateline.tables.position.route.cutover=" + cutover);
+        return deploy(Stream.concat(route, Stream.of(more)).toArray(String[]::new));
     }
 
     Deployment deploy(String... more) {

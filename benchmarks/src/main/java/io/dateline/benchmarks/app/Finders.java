@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.springframework.data.cassandra.repository.AllowFiltering;
 import org.springframework.data.cassandra.repository.MapIdCassandraRepository;
 import org.springframework.data.repository.NoRepositoryBean;
 
@@ -20,4 +21,17 @@ public interface Finders<T> extends MapIdCassandraRepository<T> {
     List<T> findByAccountInAndAtGreaterThanEqualAndAtLessThan(List<Long> accounts, Instant from, Instant to);
 
     Stream<T> streamByAccountIn(List<Long> accounts);
+
+    Optional<T> findFirstByAccountOrderByAtDesc(long account);
+
+    boolean existsByAccount(long account);
+
+    List<T> findByAccount(long account);
+
+    long countByAccount(long account);
+
+    @AllowFiltering
+    List<T> findByAccountAndSpeedGreaterThan(long account, double speed);
+
+    void deleteByAccount(long account);
 }
