@@ -123,8 +123,11 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
         return process != null && !process.isRunning();
     }
 
-    int clusterSize() {
-        return cluster.size();
+    boolean hasLocalPeers() {
+        return cluster.stream()
+                        .filter(node -> node.datacenter.equals(datacenter))
+                        .count()
+                > 1;
     }
 
     /** One running node of each datacenter but this node's. */
@@ -139,7 +142,7 @@ public final class CassandraNode implements Endpoint, AutoCloseable {
     private String replication() {
         Map<String, Long> sizes = cluster.stream().collect(groupingBy(CassandraNode::datacenter, counting()));
         if (sizes.size() == 1) {
-            return "{'class': 'SimpleStrategy', 'replication_factor': " + clusterSize() + "}";
+            return "{'class': 'SimpleStrategy', 'replication_factor': " + cluster.size() + "}";
         }
         return sizes.entrySet().stream()
                 .map(size -> "'" + size.getKey() + "': " + size.getValue())

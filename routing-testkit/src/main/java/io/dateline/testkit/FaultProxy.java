@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A loopback TCP proxy that delays, stalls and cuts the connections to a single-node cluster. A session whose contact
+ * A loopback TCP proxy that delays, stalls and cuts the connections to the only node of a datacenter. A session whose contact
  * point is the proxy sends everything through it, reconnections included; other sessions are unaffected.
  */
 public final class FaultProxy implements Endpoint, AutoCloseable {
@@ -50,9 +50,10 @@ public final class FaultProxy implements Endpoint, AutoCloseable {
 
     /** Starts a proxy, with no fault yet, on a free port. */
     public static FaultProxy to(CassandraNode node) {
-        if (node.clusterSize() > 1) {
-            throw new IllegalArgumentException(node + " has peers, which a driver would reach around the proxy."
-                    + " Use a single-node cluster, or kill() this node.");
+        if (node.hasLocalPeers()) {
+            throw new IllegalArgumentException(
+                    node + " has peers in its datacenter, which a driver would reach around the proxy."
+                            + " Use a datacenter of one node, or kill() this node.");
         }
         try {
             ServerSocket listener = new ServerSocket();
