@@ -57,6 +57,26 @@ class GatesTest extends FleetTest {
     }
 
     @Test
+    void aWriteInTheJournalIsNotTakenForAnotherProgramsBySample() {
+        fleet.startVerified(fleet.spec());
+        ManualTasks tasks = new ManualTasks();
+        fleet.settings = SHORT_GRACE;
+        fleet.tasks = executor -> tasks;
+        Fleet.Instance a = fleet.restart(fleet.spec());
+        a.target().cut();
+        soon().ignoreExceptions().untilAsserted(() -> a.put(1, AFTER, 1));
+        a.target().restore();
+
+        assertHeld(Gate.JOURNAL, () -> a.migration().move(TO_READ_TARGET));
+
+        soon().untilAsserted(() -> {
+            tasks.replay();
+            assertThat(a.migration().status().journal().entries()).isZero();
+        });
+        assertThat(a.migration().plan(TO_READ_TARGET).hold()).isNull();
+    }
+
+    @Test
     void aDeadCopyJobHoldsTheGateUntilItCanSendNoMore() {
         Fleet.Instance a = fleet.startVerified(fleet.spec());
         fleet.settings = SHORT_GRACE;

@@ -218,7 +218,7 @@ public final class Gates {
                                 .formatted(String.join(", ", running)));
     }
 
-    private Optional<Hold> journal() {
+    public Optional<Hold> journal() {
         return depth().entries() == 0
                 ? Optional.empty()
                 : hold(

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Plans and records the moves of one table, and waits for them. Methods block. */
@@ -84,7 +85,8 @@ public final class Mover {
                 || proposal.changed().stream().noneMatch(stage -> stage.advances() && stage.crossesGate())) {
             return plan;
         }
-        return proposal.plan(sample(rows, reviewed, recording), List.of());
+        return proposal.plan(
+                sample(rows, reviewed, recording, Deadline.in(shared.settings().grace())), List.of());
     }
 
     /** Gives the target the tables that a move needs, if it needs any. That may fail or take long, so a group does it first. */
@@ -207,14 +209,27 @@ public final class Mover {
                 "Legacy has been retired. " + NextSteps.toMigrateAgain(namesLegacy)));
     }
 
-    private Optional<Hold> sample(ResolvedScope rows, RouteRecord state, boolean recording) {
+    /** A difference proves nothing while the journal has entries, so the sample is taken again if they go by the deadline. */
+    private Optional<Hold> sample(ResolvedScope rows, RouteRecord state, boolean recording, Deadline deadline) {
         // Other rows of the scope, which are past the gate or not heading for it, may differ for a reason.
         Routes proven = state.map().routes(stage -> stage.proof() == null ? Phase.LEGACY : stage.syncPhase());
+        Supplier<Optional<Hold>> journal = () -> Gates.view(shared, state).journal();
+        Optional<Hold> before = journal.get();
         Optional<String> difference;
         try {
             difference = spotCheck.difference(rows, proven);
         } catch (StoreException e) {
             return Optional.of(new Hold(Gate.TARGET, "A sample of the rows could not be compared. " + e.getMessage()));
+        }
+        Optional<Hold> owed = difference.flatMap(found -> before.or(journal));
+        if (owed.isPresent()) {
+            while (!deadline.hasPassed()) {
+                Futures.pause(shared.settings().poll());
+                if (journal.get().isEmpty()) {
+                    return sample(rows, state, recording, deadline);
+                }
+            }
+            return owed;
         }
         if (difference.isPresent() && recording) {
             String reason = "a sample taken for a move found " + difference.get();
