@@ -1,6 +1,7 @@
 package io.dateline.benchmarks.drill;
 
-import io.dateline.benchmarks.drill.Application.Launch;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,20 +17,26 @@ import java.util.stream.IntStream;
 final class Fleet implements AutoCloseable {
     static final int SEATS = 3;
 
+    /** How far a process's clock may be from the nodes', either way. */
+    private static final int SKEW_MILLIS = 200;
+
     private final Stores stores;
-    private final int accounts;
+    private final Setup setup;
     private final long seed;
     private final Path directory;
+    private final Path agent;
     private final Map<Integer, Instance> seated = new ConcurrentHashMap<>();
     private final List<Instance> everyOne = new ArrayList<>();
-    private boolean loaded;
+    private final List<String> standingOrders = new ArrayList<>();
+    private final long clockOffset = Clocks.offset();
     private volatile boolean closed;
 
-    Fleet(Stores stores, int accounts, long seed, Path directory) {
+    Fleet(Stores stores, Setup setup, long seed, Path directory) throws IOException {
         this.stores = stores;
-        this.accounts = accounts;
+        this.setup = setup;
         this.seed = seed;
         this.directory = directory;
+        this.agent = SkewAgent.writeJar(directory);
     }
 
     void start(Consumer<Exception> onCrash) {
@@ -47,13 +54,16 @@ final class Fleet implements AutoCloseable {
                 }));
     }
 
-    /** Starts the load, here and in every process to come. */
-    void startLoad() {
-        List<Instance> all = awaitAll();
-        synchronized (this) {
-            loaded = true;
-        }
-        all.forEach(instance -> instance.ask("start"));
+    /** Gives a command to every process, and to each one to come, without waiting for it to be done. */
+    synchronized void tellAll(String command) {
+        standingOrders.add(command);
+        seated.values().forEach(instance -> instance.tell(command));
+    }
+
+    /** The seat's latest process, once all have served. It may be starting or dead. */
+    Instance in(int seat) {
+        checkOpen();
+        return requireNonNull(seated.get(seat));
     }
 
     /** The process in this seat, or in the next that serves. */
@@ -66,7 +76,7 @@ final class Fleet implements AutoCloseable {
         return await(serving -> serving.size() == SEATS);
     }
 
-    List<Instance> serving() {
+    private List<Instance> serving() {
         return seated.values().stream().filter(Instance::isServing).toList();
     }
 
@@ -90,16 +100,21 @@ final class Fleet implements AutoCloseable {
         checkOpen();
         int number = everyOne.size() + 1;
         String history = directory.resolve(number + ".history").toString();
+        // One seat is behind, one is on time and one is ahead.
+        int skewMillis = (seat - 1) * SKEW_MILLIS;
         Instance instance = new Instance(
                 new Launch(
-                        number,
+                        setup,
                         seed,
-                        accounts,
-                        loaded,
+                        number,
+                        skewMillis,
+                        clockOffset,
                         history,
                         stores.legacy().address(seat),
                         stores.target().address(seat)),
+                agent,
                 directory.resolve(number + ".log"));
+        standingOrders.forEach(instance::tell);
         everyOne.add(instance);
         seated.put(seat, instance);
         return instance;

@@ -1,16 +1,19 @@
 package io.dateline.benchmarks.drill;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.dateline.benchmarks.drill.History.Edit;
+import io.dateline.benchmarks.drill.History.Outcome;
 import io.dateline.benchmarks.drill.History.Read;
 import io.dateline.benchmarks.drill.History.Write;
+import java.io.BufferedReader;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -30,7 +33,7 @@ final class HistoryFile implements AutoCloseable {
 
     record Begun(long call, long at, List<Edit> edits) {}
 
-    record Ended(long call, long at, boolean acknowledged) {}
+    record Ended(long call, long at, Outcome outcome) {}
 
     HistoryFile(Path file) throws IOException {
         out = new FileOutputStream(file.toFile());
@@ -43,8 +46,8 @@ final class HistoryFile implements AutoCloseable {
         return call;
     }
 
-    void end(long call, boolean acknowledged) {
-        append('E', new Ended(call, History.now(), acknowledged));
+    void end(long call, Outcome outcome) {
+        append('E', new Ended(call, History.now(), outcome));
     }
 
     void add(Read read) {
@@ -56,32 +59,41 @@ final class HistoryFile implements AutoCloseable {
         out.close();
     }
 
-    /** Adds the events of a process that has ended. Its unanswered writes count as failed at {@code diedAt}. */
-    static void load(Path file, long diedAt, History into) throws IOException {
-        String text = Files.readString(file);
+    /** Adds the events of a process that has ended. Its unanswered writes end at {@code diedAt}. */
+    static void load(Path file, long skew, long diedAt, History into) throws IOException {
         Map<Long, Begun> open = new HashMap<>();
-        // A kill can cut the last line short. Its write was then never sent, or stays unanswered.
-        for (String line : text.substring(0, text.lastIndexOf('\n') + 1).lines().toList()) {
-            String json = line.substring(1);
-            switch (line.charAt(0)) {
-                case 'B' -> {
-                    Begun begun = JSON.readValue(json, Begun.class);
-                    open.put(begun.call(), begun);
+        try (BufferedReader lines = Files.newBufferedReader(file)) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                String json = line.substring(1);
+                try {
+                    switch (line.charAt(0)) {
+                        case 'B' -> {
+                            Begun begun = JSON.readValue(json, Begun.class);
+                            open.put(begun.call(), begun);
+                        }
+                        case 'E' -> {
+                            Ended ended = JSON.readValue(json, Ended.class);
+                            Begun begun = requireNonNull(open.remove(ended.call()));
+                            into.writes().add(new Write(begun.at(), ended.at(), skew, ended.outcome(), begun.edits()));
+                        }
+                        default -> into.reads().add(JSON.readValue(json, Read.class));
+                    }
+                } catch (JsonProcessingException e) {
+                    // A kill can cut the last line short. Its write was then never sent, or stays unanswered.
+                    if (lines.readLine() != null) {
+                        throw e;
+                    }
                 }
-                case 'E' -> {
-                    Ended ended = JSON.readValue(json, Ended.class);
-                    Begun begun = requireNonNull(open.remove(ended.call()));
-                    into.writes().add(new Write(begun.at(), ended.at(), ended.acknowledged(), begun.edits()));
-                }
-                default -> into.reads().add(JSON.readValue(json, Read.class));
             }
         }
-        open.values().forEach(begun -> into.writes().add(new Write(begun.at(), diedAt, false, begun.edits())));
+        open.values()
+                .forEach(begun ->
+                        into.writes().add(new Write(begun.at(), diedAt, skew, Outcome.UNKNOWN, begun.edits())));
     }
 
     private void append(char kind, Object event) {
         try {
-            byte[] line = (kind + JSON.writeValueAsString(event) + "\n").getBytes(UTF_8);
+            byte[] line = (kind + JSON.writeValueAsString(event) + "\n").getBytes(StandardCharsets.UTF_8);
             synchronized (this) {
                 out.write(line);
             }

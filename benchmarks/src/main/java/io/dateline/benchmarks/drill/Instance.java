@@ -3,8 +3,7 @@ package io.dateline.benchmarks.drill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.dateline.benchmarks.drill.Application.Launch;
-import io.dateline.benchmarks.drill.Application.Reply;
+import io.dateline.benchmarks.drill.Commands.Reply;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -25,18 +24,22 @@ final class Instance {
     private volatile boolean started;
     private volatile boolean killed;
 
-    Instance(Launch launch, Path log) throws IOException {
+    Instance(Launch launch, Path agent, Path log) throws IOException {
         this.launch = launch;
         this.log = log;
         this.process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xms128m",
+                        "-Xms256m",
                         "-Xmx512m",
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:-UsePerfData",
+                        "-XX:+UnlockDiagnosticVMOptions",
+                        "-XX:-BytecodeVerificationRemote",
+                        "-XX:+DisplayVMOutputToStderr",
                         "-XX:+ExitOnOutOfMemoryError",
                         "--enable-native-access=ALL-UNNAMED",
+                        "-javaagent:" + agent + "=" + launch.skewMillis(),
                         "-cp",
                         System.getProperty("java.class.path"),
                         Application.class.getName(),
@@ -58,7 +61,7 @@ final class Instance {
         } finally {
             diedAt.join();
         }
-        if (!killed && (started || process.exitValue() != Application.COULD_NOT_START)) {
+        if (!killed) {
             throw new IllegalStateException(this + " crashed. See " + log);
         }
     }
@@ -69,6 +72,16 @@ final class Instance {
 
     Reply ask(String command) {
         CompletableFuture<Reply> reply = new CompletableFuture<>();
+        send(command, reply);
+        return reply.join();
+    }
+
+    /** A process that is starting or paused obeys when it can. */
+    void tell(String command) {
+        send(command, new CompletableFuture<>());
+    }
+
+    private void send(String command, CompletableFuture<Reply> reply) {
         diedAt.thenRun(() -> reply.complete(DIED));
         synchronized (this) {
             replies.add(reply);
@@ -76,10 +89,9 @@ final class Instance {
                 process.getOutputStream().write((replies.size() - 1 + " " + command + "\n").getBytes(UTF_8));
                 process.getOutputStream().flush();
             } catch (IOException brokenPipe) {
-                return DIED;
+                reply.complete(DIED);
             }
         }
-        return reply.join();
     }
 
     void kill() {
@@ -105,7 +117,7 @@ final class Instance {
         long end = diedAt.join();
         Path file = Path.of(launch.history());
         if (Files.exists(file)) {
-            HistoryFile.load(file, end, history);
+            HistoryFile.load(file, launch.skewMillis() * 1000L, end, history);
         }
     }
 

@@ -1,66 +1,74 @@
 package io.dateline.benchmarks.drill;
 
-import static io.dateline.benchmarks.drill.Events.SLOTS;
-import static io.dateline.benchmarks.drill.History.EVERY_COLUMN;
-import static io.dateline.benchmarks.drill.History.NULL;
-
-import io.dateline.StoreException;
-import io.dateline.benchmarks.drill.History.Edit;
-import io.dateline.benchmarks.drill.History.Kind;
+import io.dateline.benchmarks.drill.History.Answer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * One process's traffic. Most of it goes to two hot accounts, on which all processes collide. The heat moves on every
- * second, so that what a fault did to an account is left to be found, and not written over. As many accounts again
- * never get hot: most of their rows reach the target only by backfill, and most of their writes are a cell's last.
+ * One process's traffic. Most of it goes to three hot accounts, on which all processes collide. The heat moves on every
+ * half second, so that what a fault did to an account is left to be found, and not written over. Half of the accounts never
+ * get hot: most of their rows reach the target only by backfill, and most of their writes are a cell's last.
  */
 final class Load {
-    private static final int BULK = 150;
+    private static final int HOT = 3;
+    private static final long HEAT_MICROS = 500_000;
 
     private final Events events;
-    private final int accounts;
+    private final Permits permits;
+    private final Cargoes cargoes;
+    private final Tallies tallies;
+    private final List<Traffic> tables;
+    private final Calls calls;
+    private final Setup setup;
     private final SplittableRandom seeds;
-    private final AtomicLong values;
     private final List<Thread> threads = new ArrayList<>();
     private volatile boolean stopped;
 
-    /** Takes a number that no other process of the drill has. */
-    Load(Events events, int accounts, long seed, int process) {
+    Load(Events events, Permits permits, Cargoes cargoes, Tallies tallies, Calls calls, Launch launch) {
         this.events = events;
-        this.accounts = accounts;
-        this.seeds = new SplittableRandom(seed * 1_000 + process);
-        this.values = new AtomicLong(process * 1_000_000_000L);
+        this.permits = permits;
+        this.cargoes = cargoes;
+        this.tallies = tallies;
+        this.tables = List.of(events, permits, cargoes, tallies);
+        this.calls = calls;
+        this.setup = launch.setup();
+        this.seeds = new SplittableRandom(launch.seed() * 1_000 + launch.process());
     }
 
-    /** Writes every row, as the history that is there before a migration. */
-    boolean fill() {
-        return IntStream.range(0, 2 * accounts)
-                .allMatch(account -> events.write(IntStream.range(0, SLOTS)
-                        .mapToObj(slot -> put(Kind.INSERT, account, slot, EVERY_COLUMN, 0))
-                        .toList()));
+    /** Writes the history that is there before a migration, repeating each write that fails. */
+    synchronized void fill() {
+        for (int account = 0; account < setup.accounts; account++) {
+            for (Traffic table : tables) {
+                while (!table.fill(seeds, account)) {
+                    Drill.sleep(100);
+                }
+            }
+        }
     }
 
+    /** Reads every row by its key, and every holder's through the index, repeating each read that fails. */
     void readEverything(boolean atRest) {
-        IntStream.range(0, 2 * accounts).forEach(account -> events.read(account, 0, SLOTS, atRest));
+        IntStream.range(0, setup.accounts)
+                .forEach(account -> tables.forEach(table -> insist(atRest, () -> table.readAll(account))));
+        IntStream.range(0, History.HOLDERS).forEach(holder -> insist(atRest, () -> permits.heldBy(holder)));
     }
 
     synchronized void start() {
-        repeat(50, random -> {
-            int account = hot(random);
-            events.write(Stream.generate(
-                            () -> edit(random, random.nextInt(50) == 0 ? random.nextInt(accounts) : account, 8))
-                    .limit(BULK)
-                    .toList());
+        repeat(60, random -> {
+            long heat = History.now() / HEAT_MICROS;
+            events.writeMany(random, IntStream.range(0, HOT).map(offset -> hot(heat, offset)));
         });
-        repeat(20, random -> events.write(List.of(edit(random, any(random), SLOTS))));
-        repeat(30, random -> events.write(List.of(edit(random, accounts + random.nextInt(accounts), 3))));
-        repeat(40, this::read);
+        repeat(30, random -> events.write(random, any(random)));
+        repeat(40, random -> (random.nextBoolean() ? permits : cargoes).write(random, any(random)));
+        repeat(120, random -> tallies.write(random, any(random)));
+        repeat(40, random -> {
+            Traffic table = random.nextBoolean() ? events : tables.get(random.nextInt(tables.size()));
+            calls.read(false, () -> table.read(random, any(random)));
+        });
     }
 
     synchronized void stop() throws InterruptedException {
@@ -75,54 +83,26 @@ final class Load {
         Thread thread = new Thread(() -> {
             while (!stopped) {
                 request.accept(random);
-                Drill.sleep(pauseMillis);
+                Drill.sleep((long) pauseMillis * setup.slowdown);
             }
         });
         threads.add(thread);
         thread.start();
     }
 
-    private void read(SplittableRandom random) {
-        int account = random.nextInt(4) == 0 ? accounts + random.nextInt(accounts) : any(random);
-        int slot = random.nextInt(SLOTS);
-        try {
-            switch (random.nextInt(3)) {
-                case 0 -> events.read(account, slot, slot + 1, false);
-                case 1 -> events.read(account, slot, Math.min(SLOTS, slot + random.nextInt(2, 80)), false);
-                default -> events.readNewest(account, slot + 1, random.nextInt(1, 30));
-            }
-        } catch (StoreException saysNothingOfTheRows) {
-            // Reads fail in outages. Only an answer can be wrong.
+    private void insist(boolean atRest, Supplier<Answer> read) {
+        while (calls.read(atRest, read).isEmpty()) {
+            Drill.sleep(100);
         }
     }
 
-    private Edit edit(SplittableRandom random, int account, int widestDelete) {
-        int slot = random.nextInt(SLOTS);
-        int columns = random.nextInt(1, EVERY_COLUMN + 1);
-        int dice = random.nextInt(1000);
-        if (dice < 500) {
-            return put(Kind.INSERT, account, slot, columns | 1, random.nextInt(EVERY_COLUMN + 1) & ~(columns | 1));
-        } else if (dice < 780) {
-            return put(Kind.UPDATE, account, slot, columns, 0);
-        } else if (dice < 900) {
-            return new Edit(Kind.UPDATE, account, slot, slot + 1, 0, columns, NULL);
-        } else if (dice < 990) {
-            return Edit.delete(account, slot, slot + 1);
-        } else if (dice < 999 || widestDelete < SLOTS) {
-            return Edit.delete(account, slot, Math.min(SLOTS, slot + random.nextInt(2, Math.min(80, widestDelete))));
-        }
-        return Edit.delete(account, 0, SLOTS);
-    }
-
-    private Edit put(Kind kind, int account, int slot, int set, int cleared) {
-        return new Edit(kind, account, slot, slot + 1, set, cleared, values.incrementAndGet());
-    }
-
-    private int hot(SplittableRandom random) {
-        return (int) ((System.currentTimeMillis() / 1000 + random.nextInt(2)) % accounts);
+    private int hot(long heat, int offset) {
+        return Math.floorMod(heat + offset, setup.accounts / 2);
     }
 
     private int any(SplittableRandom random) {
-        return random.nextBoolean() ? hot(random) : random.nextInt(accounts);
+        return random.nextInt(3) == 0
+                ? hot(History.now() / HEAT_MICROS, random.nextInt(HOT))
+                : random.nextInt(setup.accounts);
     }
 }

@@ -1,28 +1,34 @@
 package io.dateline.benchmarks.drill;
 
-import java.time.Duration;
-
-/** The configurations of the drill. */
+/** The configurations of the drill. All but the first have durable nodes of their own. */
 enum Setup {
     /** On the testkit's shared nodes, which are never restarted. Part of the build. */
-    SHORT(32, 2, 360),
-    /** One durable node for each store. Some rows go to TARGET and all the way back, before all of them move. */
-    SINGLE(96, 4, 840),
-    /** Legacy has three nodes and replication factor 3. One is down from before the backfill until verification. */
-    CLUSTER(48, 8, 840);
+    SHORT(12, 8, 2, 2, 360),
+    /** One node for each store. */
+    SINGLE(48, 1, 19, 5, 840),
+    /** Legacy is one node of Cassandra 3.11. */
+    CASSANDRA3(48, 1, 19, 5, 840),
+    /** Legacy has two datacenters of one node each, and the application runs in the first. */
+    DATACENTERS(48, 1, 19, 5, 840);
 
     final int accounts;
-    final int faultsPerStep;
-    private final int limitSeconds;
 
-    Setup(int accounts, int faultsPerStep, int limitSeconds) {
-        this.accounts = accounts;
-        this.faultsPerStep = faultsPerStep;
-        this.limitSeconds = limitSeconds;
-    }
+    /** By how much the pauses between requests are multiplied. */
+    final int slowdown;
+
+    final int faultsPerStep;
+
+    /** How often each other kind of fault comes up for one kill of a process. */
+    final int othersPerKill;
 
     /** After which the drill gives up. */
-    Duration limit() {
-        return Duration.ofSeconds(limitSeconds);
+    final int limitSeconds;
+
+    Setup(int accounts, int slowdown, int faultsPerStep, int othersPerKill, int limitSeconds) {
+        this.accounts = accounts;
+        this.slowdown = slowdown;
+        this.faultsPerStep = faultsPerStep;
+        this.othersPerKill = othersPerKill;
+        this.limitSeconds = limitSeconds;
     }
 }
