@@ -168,6 +168,10 @@ record NodeConfig(
         }
         settings.put(unitsInValues ? "materialized_views_enabled" : "enable_materialized_views", true);
 
+        if (!version.isAtLeast(V4_0)) {
+            // Thrift would listen on a fixed port, which a second node could not have.
+            settings.put("start_rpc", false);
+        }
         if (version.isAtLeast(V5_0)) {
             settings.put("crypto_provider", "[{class_name: org.apache.cassandra.security.JREProvider}]");
         } else {
