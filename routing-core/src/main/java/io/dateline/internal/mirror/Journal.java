@@ -46,6 +46,7 @@ public final class Journal {
     private final Duration timeLimit;
     private final Clock clock;
     private @Nullable OpenSegment open;
+    private volatile boolean hadEntries;
 
     private final class OpenSegment {
         final String id = clock.millis() + "-" + UUID.randomUUID();
@@ -94,6 +95,7 @@ public final class Journal {
         long parked = rows.segments(Index.PARKED).stream()
                 .mapToLong(segment -> requireNonNull(segment.entries()))
                 .sum();
+        hadEntries = entries > 0;
         return new JournalDepth(entries, parked, oldest);
     }
 
@@ -136,14 +138,16 @@ public final class Journal {
         return rows;
     }
 
-    synchronized boolean hasOpenSegment() {
-        return open != null;
+    /**
+     * Whether this instance has no open segment, and its latest look found no entry. A gate's look counts too, since a write
+     * to the journal can land after its writer has died or given up, and then no instance announces it.
+     */
+    synchronized boolean seemsEmpty() {
+        return open == null && !hadEntries;
     }
 
-    synchronized void sealIfOld() {
-        if (open != null && open.closes.hasPassed()) {
-            seal();
-        }
+    synchronized CompletableFuture<?> sealIfOld() {
+        return open != null && open.closes.hasPassed() ? seal() : Futures.done();
     }
 
     /** Copies entries of a segment to the parked list. Two instances that park the same ones make one copy. */
@@ -194,7 +198,7 @@ public final class Journal {
                 .thenCompose(full -> rows.listAsync(Index.PENDING, full, deadline()))
                 .whenComplete((done, error) -> {
                     if (error != null) {
-                        LOG.warn(
+                        LOG.debug(
                                 "Table {}: a journal segment was not sealed. It is replayed all the same: {}",
                                 table.get().name(),
                                 error.toString());

@@ -84,7 +84,7 @@ public final class JournalReplayer {
 
     /** Whether this instance knows of no entry. */
     public boolean isIdle() {
-        return lastDepth.entries() == 0 && !journal.hasOpenSegment() && marker.isIdle();
+        return lastDepth.entries() == 0 && journal.seemsEmpty() && marker.isIdle();
     }
 
     /**
@@ -110,7 +110,8 @@ public final class JournalReplayer {
      * @throws DatelineException if a store fails. Mending needs every replica, so its failure does not stop the other entries
      */
     public boolean replay(Ages ages, Runnable beforeLoss) {
-        journal.sealIfOld();
+        // Awaited, so that this pass finds the segment sealed, and unlists it.
+        Futures.await(journal.sealIfOld());
         mendingFailure.set(null);
         Deadline end = Deadline.in(PASS);
         List<Segment> segments = new ArrayList<>(rows.segments(Index.PENDING));

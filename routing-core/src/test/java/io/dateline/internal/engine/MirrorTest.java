@@ -46,10 +46,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("side-by-side")
 class MirrorTest extends FleetTest {
     private static final Layout SMALL = Layout.of(Split.MONTH);
 
@@ -70,6 +68,23 @@ class MirrorTest extends FleetTest {
         soon().until(() -> fleet.value(Role.TARGET, 2, AFTER) != null);
         assertThat(fleet.stored(Role.TARGET, 2, AFTER).getLong(1))
                 .isEqualTo(fleet.stored(Role.LEGACY, 2, AFTER).getLong(1));
+    }
+
+    @Test
+    void aSealThatLandsUnannouncedHoldsNoGate() {
+        Fleet.Instance a = fleet.start(fleet.fixed(Phase.SHADOW_READ));
+        a.put(1, AFTER, 1);
+        String list = "INSERT INTO " + stores.inLegacy("dateline_journal")
+                + " (name, segment, id, size) VALUES (?, 'PENDING', ?, ?)";
+        long now = System.currentTimeMillis();
+
+        // Beside this many segments, a sealed one counts for all the entries that it was given.
+        for (int unsealed = 0; unsealed < 10; unsealed++) {
+            stores.onLegacy(list, fleet.name, now + "-" + unsealed, null);
+        }
+        stores.onLegacy(list, fleet.name, now + "-sealed", 406);
+
+        soon().until(() -> a.migration().status().journal().entries() == 0);
     }
 
     @Test
