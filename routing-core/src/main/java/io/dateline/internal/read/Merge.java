@@ -1,8 +1,12 @@
 package io.dateline.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.Cells;
 import io.dateline.internal.query.Ordering;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -40,13 +44,7 @@ final class Merge implements Source {
 
     @Override
     public @Nullable Cells poll() {
-        for (start(); !opening.isEmpty(); start()) {
-            if (!advance(opening.element())) {
-                return null;
-            }
-            opening.remove();
-        }
-        if (lastTaken != null && !advance(lastTaken)) {
+        if (!openAll() || (lastTaken != null && !advance(lastTaken))) {
             return null;
         }
         Head head = heads.poll();
@@ -57,6 +55,30 @@ final class Merge implements Source {
     @Override
     public @Nullable CompletableFuture<?> blockedOn() {
         return blockedOn;
+    }
+
+    /** Takes the first row of each source; false if some must be waited for. */
+    private boolean openAll() {
+        for (start(); unopened.hasNext(); start()) {
+            if (!advance(opening.element())) {
+                return false;
+            }
+            opening.remove();
+        }
+        if (opening.isEmpty()) {
+            return true;
+        }
+        // The last are waited for together, since waking the caller for each costs more than its rows do.
+        List<CompletableFuture<?>> awaited = new ArrayList<>(opening.size());
+        for (int left = opening.size(); left > 0; left--) {
+            Source source = opening.remove();
+            if (!advance(source)) {
+                awaited.add(requireNonNull(blockedOn));
+                opening.add(source);
+            }
+        }
+        blockedOn = awaited.isEmpty() ? null : Futures.all(awaited);
+        return blockedOn == null;
     }
 
     /** Puts a source's next row, if it has one, among the heads; false if that must be waited for. */
