@@ -3,7 +3,6 @@ package io.dateline.internal.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
@@ -78,20 +77,21 @@ record SchemaListing(
 
     /** Lists the tables whose names pass a test. Blocks. */
     static SchemaListing read(StoreClient store, Predicate<String> names) {
-        CompletableFuture<List<Row>> tableRows = select(store, "table_name, id, default_time_to_live, flags", "tables");
-        CompletableFuture<List<Row>> typeRows = select(store, "type_name, field_names, field_types", "types");
+        CompletableFuture<List<Row>> tableRows =
+                store.schema().list("table_name, id, default_time_to_live, flags", "tables");
+        CompletableFuture<List<Row>> typeRows = store.schema().list("type_name, field_names, field_types", "types");
         List<CompletableFuture<List<Row>>> pathRows = store.capabilities().isKeyspaces()
                 ? List.of()
                 : List.of(
-                        select(store, "table_name, index_name, options", "indexes"),
-                        select(store, "base_table_name, view_name, id", "views"));
+                        store.schema().list("table_name, index_name, options", "indexes"),
+                        store.schema().list("base_table_name, view_name, id", "views"));
         List<Row> columnRows = Futures.await(
-                select(store, "table_name, column_name, type, kind, position, clustering_order", "columns"));
+                store.schema().list("table_name, column_name, type, kind, position, clustering_order", "columns"));
         // Read after the columns, so that a column that was added again is never seen without its drop.
         List<Row> dropRows = Futures.await(
                 store.capabilities().isKeyspaces()
                         ? completedFuture(List.of())
-                        : select(store, "table_name, column_name, dropped_time, type", "dropped_columns"));
+                        : store.schema().list("table_name, column_name, dropped_time, type", "dropped_columns"));
 
         SortedMap<String, Listed> tables = new TreeMap<>();
         for (Row row : Futures.await(tableRows)) {
@@ -203,21 +203,5 @@ record SchemaListing(
 
     private static String text(Row row, int column) {
         return String.valueOf(row.getString(column));
-    }
-
-    private static CompletableFuture<List<Row>> select(StoreClient store, String columns, String table) {
-        return local(
-                store,
-                "SELECT " + columns + " FROM system_schema." + table + " WHERE keyspace_name = ?",
-                store.keyspace());
-    }
-
-    /** Asks one node about itself. */
-    static CompletableFuture<List<Row>> local(StoreClient store, String cql, Object... values) {
-        return store.control(
-                "(schema)",
-                store.controlStatement(cql, values)
-                        .setConsistencyLevel(ConsistencyLevel.LOCAL_ONE)
-                        .setIdempotent(true));
     }
 }

@@ -29,7 +29,7 @@ final class SchemaWatch {
     }
 
     private static @Nullable Object versionOf(StoreClient store) {
-        return Futures.await(SchemaListing.local(store, "SELECT schema_version FROM system.local"))
+        return Futures.await(store.schema().local("(schema)", "SELECT schema_version FROM system.local"))
                 .get(0)
                 .getObject(0);
     }

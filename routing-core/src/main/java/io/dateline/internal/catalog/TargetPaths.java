@@ -41,9 +41,7 @@ public record TargetPaths(Table table, StoreClient store, StoreClient model) {
 
     private TableOptions optionsOf(View view) {
         return new TableOptions(
-                Futures.await(SchemaListing.local(
-                                model, "SELECT * FROM system_schema.views WHERE keyspace_name = ?", model.keyspace()))
-                        .stream()
+                Futures.await(model.schema().list("*", "views")).stream()
                         .filter(row -> view.name()
                                 .equals(AccessPathDdl.ViewLabel.of(String.valueOf(row.getString("comment")))
                                         .map(AccessPathDdl.ViewLabel::view)

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
@@ -108,6 +109,15 @@ public final class Futures {
             runLane(items, next, task, lane);
         }
         return all(lanes);
+    }
+
+    /** Runs a blocking task for each item on a pool, and waits for their results. A single item keeps to this thread. */
+    public static <T, R> List<R> sideBySide(List<T> items, Executor pool, Function<T, R> task) {
+        List<CompletableFuture<R>> results = items.stream()
+                .map(item ->
+                        CompletableFuture.supplyAsync(() -> task.apply(item), items.size() == 1 ? Runnable::run : pool))
+                .toList();
+        return results.stream().map(Futures::await).toList();
     }
 
     private static <T> void runLane(

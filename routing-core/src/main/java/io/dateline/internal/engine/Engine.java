@@ -27,7 +27,6 @@ import io.dateline.internal.model.TableConfig;
 import io.dateline.internal.store.Observation;
 import io.dateline.internal.sync.GroupSync;
 import io.dateline.internal.sync.JobSettings;
-import io.dateline.internal.sync.SyncTable;
 import io.dateline.internal.sync.TableSync;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MigrationSettings;
@@ -64,6 +63,7 @@ public final class Engine implements Dateline {
     private final @Nullable Store target;
     private final Options options;
     private final Workers workers;
+    private final Executor statusReaders;
     private final PeriodicTasks tasks;
     private final Keyspace usual;
     private final Map<String, Keyspace> others = new ConcurrentHashMap<>();
@@ -108,6 +108,7 @@ public final class Engine implements Dateline {
         this.target = target;
         this.options = options;
         this.workers = new Workers(options.clock());
+        this.statusReaders = workers.blocking(TABLES_AT_ONCE);
         this.tasks = tasks.apply(workers.blocking());
         this.usual = Keyspace.of(legacy, target, options, workers, this.tasks);
     }
@@ -176,19 +177,17 @@ public final class Engine implements Dateline {
         }
         Keyspace keyspace = keyspaces.isEmpty() ? usual : keyspaces.get(0);
         Supplier<Stream<ServedTable>> members = () -> (all ? tables.values() : named)
-                .stream().filter(table -> table.keyspace().equals(keyspace)).map(OpenTable::served);
+                .stream()
+                        .filter(table -> table.keyspace().equals(keyspace))
+                        .map(OpenTable::served)
+                        .sorted(Comparator.comparing(table -> table.sync().name()));
         return new GroupSync(
-                () -> members.get()
-                        .map(ServedTable::sync)
-                        .sorted(Comparator.comparing(SyncTable::name))
-                        .toList(),
+                () -> members.get().map(ServedTable::sync).toList(),
                 all,
-                name -> members.get()
-                        .filter(table -> table.sync().name().equals(name))
-                        .findFirst()
-                        .orElseThrow()
-                        .migration()
-                        .status(),
+                () -> Futures.sideBySide(
+                        members.get().toList(),
+                        statusReaders,
+                        table -> table.migration().status()),
                 JobSettings.of(keyspace.stores(), options.sync()));
     }
 

@@ -38,7 +38,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and changes a store's schema. All but {@link #cached} and {@link #tableNames} block. */
+/** Reads and changes a store's schema. All methods block, but for {@link #cached} and those that give a future. */
 public final class StoreSchema {
     private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration REFRESH_TIMEOUT = Duration.ofSeconds(30);
@@ -82,11 +82,16 @@ public final class StoreSchema {
 
     /** The names of the keyspace's tables, in one small query. */
     public CompletableFuture<Set<String>> tableNames() {
-        return local(
-                        "(schema)",
-                        "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
-                        store.keyspace())
+        return list("table_name", "tables")
                 .thenApply(rows -> rows.stream().map(row -> row.getString(0)).collect(Collectors.toSet()));
+    }
+
+    /** The keyspace's rows in a table of {@code system_schema}. */
+    public CompletableFuture<List<Row>> list(String columns, String table) {
+        return local(
+                "(schema)",
+                "SELECT " + columns + " FROM system_schema." + table + " WHERE keyspace_name = ?",
+                store.keyspace());
     }
 
     /** Whether two clients use one keyspace of one cluster. */
@@ -294,7 +299,8 @@ public final class StoreSchema {
         }
     }
 
-    private CompletableFuture<List<Row>> local(String subject, String cql, Object... values) {
+    /** Asks one node about itself. */
+    public CompletableFuture<List<Row>> local(String subject, String cql, Object... values) {
         return store.control(
                 subject,
                 store.controlStatement(cql, values)

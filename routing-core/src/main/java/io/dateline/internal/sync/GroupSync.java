@@ -31,7 +31,6 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -40,13 +39,10 @@ import java.util.function.Supplier;
  *
  * @param members gives the tables as they are now
  * @param all whether the group stands for every table, and so leaves out those whose migration has ended
- * @param statusOf gives a table's status by its name
+ * @param statuses gives their statuses, in the same order
  */
 public record GroupSync(
-        Supplier<List<SyncTable>> members,
-        boolean all,
-        Function<String, MigrationStatus> statusOf,
-        JobSettings settings)
+        Supplier<List<SyncTable>> members, boolean all, Supplier<List<MigrationStatus>> statuses, JobSettings settings)
         implements TableGroup {
 
     @Override
@@ -56,17 +52,17 @@ public record GroupSync(
 
     @Override
     public TableGroup with(SyncOptions options) {
-        return new GroupSync(members, all, statusOf, settings.with(options));
+        return new GroupSync(members, all, statuses, settings.with(options));
     }
 
     @Override
     public TableGroup by(String operator) {
-        return new GroupSync(members, all, statusOf, settings.by(operator));
+        return new GroupSync(members, all, statuses, settings.by(operator));
     }
 
     @Override
     public TableGroup stating(Lifetime lifetime) {
-        return new GroupSync(members, all, statusOf, settings.stating(lifetime));
+        return new GroupSync(members, all, statuses, settings.stating(lifetime));
     }
 
     @Override
@@ -76,7 +72,7 @@ public record GroupSync(
 
     @Override
     public GroupStatus status() {
-        List<MigrationStatus> tables = tables().stream().map(statusOf).toList();
+        List<MigrationStatus> tables = statuses.get();
         NextStep.Action first = tables.stream()
                 .map(table -> table.next().action())
                 .min(Comparator.naturalOrder())

@@ -3,12 +3,12 @@ package io.dateline.spring.actuate;
 import io.dateline.Dateline;
 import io.dateline.StoreException;
 import io.dateline.TableGroup;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.GroupStatus;
 import io.dateline.migration.Migration;
 import io.dateline.migration.Move;
 import io.dateline.sync.Job;
 import io.dateline.sync.Sync;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -16,34 +16,32 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /** Shows and steers the migration of one table, or of several. It is read-only until the application grants more. */
 @WebEndpoint(id = DatelineEndpoint.ID, defaultAccess = Access.READ_ONLY)
 public final class DatelineEndpoint {
     public static final String ID = "dateline";
 
+    private static final int TABLES_AT_ONCE = 16;
     private static final int LISTED = 100;
     private static final int MOST_LISTED = 10_000;
 
     private final Dateline dateline;
     private final boolean writable;
+    private final SimpleAsyncTaskExecutor readers = new SimpleAsyncTaskExecutor("dateline-status-");
 
     DatelineEndpoint(Dateline dateline, boolean writable) {
         this.dateline = dateline;
         this.writable = writable;
+        readers.setConcurrencyLimit(TABLES_AT_ONCE);
     }
 
     /** A table whose record cannot be read is listed with the reason, so that the stores' health still shows. */
     @ReadOperation
     public Map<String, ?> overview() {
-        List<Map<String, ?>> tables = new ArrayList<>();
-        for (ManagedTable table : ManagedTable.all(dateline)) {
-            try {
-                tables.add(describe(table));
-            } catch (StoreException e) {
-                tables.add(Map.of("table", table.name(), "error", String.valueOf(e.getMessage())));
-            }
-        }
+        List<Map<String, ?>> tables =
+                Futures.sideBySide(ManagedTable.all(dateline), readers, DatelineEndpoint::describeOrExplain);
         return Map.of("writable", writable, "stores", dateline.health(), "tables", tables);
     }
 
@@ -152,6 +150,14 @@ public final class DatelineEndpoint {
                                         + "retire, hand-back, pause, resume, stop or limit-rate.")
                                 .formatted(operationName));
         };
+    }
+
+    private static Map<String, ?> describeOrExplain(ManagedTable table) {
+        try {
+            return describe(table);
+        } catch (StoreException e) {
+            return Map.of("table", table.name(), "error", String.valueOf(e.getMessage()));
+        }
     }
 
     private static Map<String, ?> describe(ManagedTable table) {
