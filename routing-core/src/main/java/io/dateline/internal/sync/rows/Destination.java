@@ -36,7 +36,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The store that rows are copied to, or compared with. Every method blocks. */
+/** The store that rows are copied to, or compared with. Every method but {@link #send} blocks. */
 public final class Destination {
     private static final Duration READ_TIME_LIMIT = Duration.ofSeconds(30);
 
@@ -98,23 +98,27 @@ public final class Destination {
      * @return the reason for each key that was refused
      */
     public Map<RowKey, String> write(List<Change> changes, Deadline deadline) {
-        Map<RowKey, String> refused = Map.of();
+        return Futures.await(send(changes, deadline));
+    }
+
+    /** As {@link #write}, without waiting for the store. */
+    public CompletableFuture<Map<RowKey, String>> send(List<Change> changes, Deadline deadline) {
+        Map<RowKey, String> refused = new LinkedHashMap<>();
         StagedWrite staged;
         try {
             staged = new StagedWrite(table, side, changes, Batching.BULK);
         } catch (InvalidRequestException someRow) {
-            Map<RowKey, String> reasons = refusals(changes);
+            refused.putAll(refusals(changes));
             staged = new StagedWrite(
                     table,
                     side,
                     changes.stream()
-                            .filter(change -> !reasons.containsKey(change.key()))
+                            .filter(change -> !refused.containsKey(change.key()))
                             .toList(),
                     Batching.BULK);
-            refused = reasons;
         }
-        Futures.await(staged.send(RequestOptions.of(capabilities().quorum(), null), deadline));
-        return refused;
+        return staged.send(RequestOptions.of(capabilities().quorum(), null), deadline)
+                .thenApply(sent -> refused);
     }
 
     /** The reason for each key whose changes the store could not take. Writes nothing. */

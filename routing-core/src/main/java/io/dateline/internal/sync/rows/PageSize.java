@@ -34,12 +34,14 @@ public final class PageSize {
         return rows;
     }
 
-    public void observe(List<? extends @Nullable StoredRow> page) {
+    /** Gives the page's weight in bytes. */
+    public long observe(List<? extends @Nullable StoredRow> page) {
         long bytes = 0;
         for (StoredRow row : page) {
             bytes += row == null ? 0 : row.bytes();
         }
         observe(page.size(), bytes);
+        return bytes;
     }
 
     void observe(int count, long bytes) {

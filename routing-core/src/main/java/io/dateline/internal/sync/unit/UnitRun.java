@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dateline.StoreException;
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.model.PartitionKey;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.model.RowKey;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 /** The scan of one unit, page by page. */
 final class UnitRun {
     private static final int MOST_PAGE_ROWS = 5_000;
+
+    /** A heavier page is not held while the next is read. */
+    private static final long MOST_OVERLAPPED_BYTES = 2 << 20;
 
     private final UnitRunner runner;
     private final Table table;
@@ -45,6 +50,10 @@ final class UnitRun {
     private final Digests.@Nullable Builder digests;
     private @Nullable PartitionKey partition;
     private Timeline timeline = Timeline.LEGACY;
+    private @Nullable Writing writing;
+
+    /** A page that is on its way to the destination, and gives the reason for each key that was refused. */
+    private record Writing(List<RowKey> keys, CompletableFuture<Map<RowKey, String>> refused) {}
 
     UnitRun(UnitRunner runner, Unit unit, Pace pace, RouteGuard watch, Tally tally) {
         this.runner = runner;
@@ -81,6 +90,12 @@ final class UnitRun {
                 suspects.makeRoom();
                 echoes.makeRoom();
             }
+            finishWriting();
+        } finally {
+            // A job that ends lets go of the gate, so none of its writes may still be under way.
+            if (writing != null) {
+                writing.refused().handle((refused, failure) -> true).join();
+            }
         }
         suspects.settle();
         echoes.settle();
@@ -94,7 +109,7 @@ final class UnitRun {
         return unit.scanned() == unit.source();
     }
 
-    /** Deals with one page, and gives its number of rows. The page is not held while the unit waits. */
+    /** Deals with one page, and gives its number of rows. Only a light page that is being written is held while the unit waits. */
     private int nextPage(RowSource.Scan scan, int wanted) {
         StorePair.Originals page;
         try {
@@ -107,7 +122,7 @@ final class UnitRun {
             }
             return 0;
         }
-        pageSize.observe(page.rows());
+        long bytes = pageSize.observe(page.rows());
         int scanned = page.rows().size() + scan.listed();
         tally.scanned(scanned);
         List<StoredRow> mine = inScope(present(page.rows()));
@@ -120,6 +135,9 @@ final class UnitRun {
                     new StorePair.Originals(new ArrayList<>(mine), page.readAt(), page.deadline()));
             if (unit.task() == Task.COPY) {
                 copy(originals);
+                if (bytes > MOST_OVERLAPPED_BYTES) {
+                    finishWriting();
+                }
             } else {
                 compare(sound(originals), page.readAt());
             }
@@ -181,32 +199,47 @@ final class UnitRun {
         return sound;
     }
 
-    /** A page that could not be written is read again: by then it may hold rows that have been deleted. */
+    /** Begins to write a page once the last is written, and leaves the unit free to read the next meanwhile. */
     private void copy(StorePair.Originals page) {
-        List<StoredRow> rows = sound(page);
-        try {
-            write(rows, page);
-        } catch (StoreException firstFailure) {
-            pageSize.shrink(rows.size());
-            Attempts.inBatches(
-                    keys(rows),
-                    pageSize,
-                    keys -> Attempts.persistently(pace, failed -> {
-                        StorePair.Originals again = stores.lookUpOriginals(keys);
-                        write(sound(again), again);
-                        return again;
-                    }),
-                    tally::refused);
-        }
+        finishWriting();
+        writing = send(page);
     }
 
-    private void write(List<StoredRow> rows, StorePair.Originals page) {
+    /** A page that could not be written is read again: by then it may hold rows that have been deleted. */
+    private void finishWriting() {
+        Writing page = writing;
+        if (page == null) {
+            return;
+        }
+        try {
+            count(page);
+        } catch (StoreException firstFailure) {
+            pageSize.shrink(page.keys().size());
+            Attempts.inBatches(
+                    page.keys(),
+                    pageSize,
+                    keys -> Attempts.persistently(pace, failed -> count(send(stores.lookUpOriginals(keys)))),
+                    tally::refused);
+        }
+        writing = null;
+    }
+
+    private Writing send(StorePair.Originals page) {
+        List<StoredRow> rows = sound(page);
         List<Change> changes = new ArrayList<>(rows.size());
         rows.forEach(row -> stores.rewrites().copy(stores.pair(row, null, page.readAt()), changes));
         watch.check();
-        Map<RowKey, String> refused = stores.destination().write(changes, page.deadline());
+        return new Writing(
+                keys(rows), Futures.attempt(() -> stores.destination().send(changes, page.deadline())));
+    }
+
+    /** Waits for a page to be written, and gives the number of its rows that were. */
+    private int count(Writing page) {
+        Map<RowKey, String> refused = Futures.await(page.refused());
+        int copied = page.keys().size() - refused.size();
         refused.forEach(tally::refused);
-        tally.copied(rows.size() - refused.size());
+        tally.copied(copied);
+        return copied;
     }
 
     private void compare(List<StoredRow> rows, long readAt) {
