@@ -256,19 +256,22 @@ public final class Catalogs {
      * @throws StoreException if a store cannot be reached
      */
     public String schemaFingerprint() {
-        String ofLegacy = "";
         if (legacy != null) {
             legacy.refresh();
-            ofLegacy = legacy.fingerprint();
         }
-        String ofTarget = target.fingerprint();
-        if (legacy == null) {
-            ofLegacy = table().schema().columns().stream()
-                    .map(column -> column.name() + " " + column.type().asCql(true, true))
-                    .sorted()
-                    .collect(joining(", "));
-        }
-        return UUID.nameUUIDFromBytes((ofLegacy + "\n" + ofTarget).getBytes(UTF_8))
+        target.reread();
+        return loadedFingerprint();
+    }
+
+    /** The {@link #schemaFingerprint} of what was last read, for a caller that has just read both stores. */
+    public String loadedFingerprint() {
+        String ofLegacy = legacy != null
+                ? legacy.fingerprint()
+                : table().schema().columns().stream()
+                        .map(column -> column.name() + " " + column.type().asCql(true, true))
+                        .sorted()
+                        .collect(joining(", "));
+        return UUID.nameUUIDFromBytes((ofLegacy + "\n" + target.fingerprint()).getBytes(UTF_8))
                 .toString();
     }
 

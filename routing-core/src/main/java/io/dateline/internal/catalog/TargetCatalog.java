@@ -201,9 +201,9 @@ public final class TargetCatalog implements Catalog {
         return TargetPreview.of(target.table(), target, new TimeRange(first, horizon(target.names())), limits);
     }
 
-    /** The target's share of {@link Catalogs#schemaFingerprint}. Its columns follow legacy's, so only losses count. */
+    /** The target's share of {@link Catalogs#loadedFingerprint}. Its columns follow legacy's, so only losses count. */
     String fingerprint() {
-        TargetFitter.Fit fit = reload(Long.MAX_VALUE).fit();
+        TargetFitter.Fit fit = requireNonNull(snapshot).fit();
         return fit == null ? "" : fit.fingerprint();
     }
 

@@ -1,11 +1,18 @@
 package io.dateline.internal.sync;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.datastax.oss.driver.api.core.cql.BatchType;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.ConfigurationException;
 import io.dateline.CorruptDataException;
+import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.control.record.ControlTables;
 import io.dateline.internal.layout.Ddl;
+import io.dateline.internal.model.CqlValues;
+import io.dateline.internal.store.BatchRequest;
+import io.dateline.internal.store.RequestOptions;
 import io.dateline.internal.store.StoreClient;
 import io.dateline.internal.store.StoredJson;
 import io.dateline.internal.sync.unit.Digests;
@@ -18,6 +25,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -31,6 +40,7 @@ public final class Ledger {
     private static final String HEAD = "head";
     private static final String DIGESTS = "/digests";
     private static final Duration KEPT = Duration.ofDays(90);
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
 
     private final StoreClient store;
     private final String tableCql;
@@ -58,9 +68,9 @@ public final class Ledger {
         this.run = head.run();
     }
 
-    /** The counts of each finished unit, by its {@linkplain Unit#id id}. */
-    Map<String, Counts> finished() {
-        return read(run, Counts.class);
+    /** The counts of each finished unit that left out these {@linkplain Unit#proven groups}, by its {@linkplain Unit#id id}. */
+    Map<String, Counts> finished(Set<Integer> proven) {
+        return read(leavingOut(proven), Counts.class);
     }
 
     /** The same of the units of {@link Task#DIGEST}. */
@@ -77,7 +87,7 @@ public final class Ledger {
                     result.unit().id(),
                     new DigestTotals.Entry(result.counts().scanned(), digests));
         } else if (result.isFinal()) {
-            write(run, result.unit().id(), result.counts());
+            write(leavingOut(result.unit().proven()), result.unit().id(), result.counts());
         }
     }
 
@@ -88,6 +98,14 @@ public final class Ledger {
                 Timestamps.reserve(1),
                 pass,
                 HEAD);
+    }
+
+    private String leavingOut(Set<Integer> proven) {
+        return proven.isEmpty()
+                ? run
+                : run + "/"
+                        + UUID.nameUUIDFromBytes(
+                                new TreeSet<>(proven).toString().getBytes(UTF_8));
     }
 
     private <T> Map<String, T> read(String name, Class<T> type) {
@@ -108,16 +126,22 @@ public final class Ledger {
         return entries;
     }
 
+    /** The statement is prepared, since a pass sends it for each of its units. */
     private void write(String name, String entry, Object body) {
-        execute(
+        BatchRequest insert = new BatchRequest(BatchType.UNLOGGED);
+        insert.add(
                 "INSERT INTO " + tableCql
                         + " (name, entry, format, body) VALUES (?, ?, ?, ?) USING TIMESTAMP ? AND TTL ?",
-                name,
-                entry,
-                FORMAT,
-                StoredJson.write(body),
-                Timestamps.reserve(1),
-                Math.toIntExact(KEPT.toSeconds()));
+                List.of(
+                        UTF_8.encode(name),
+                        UTF_8.encode(entry),
+                        CqlValues.integer(FORMAT),
+                        UTF_8.encode(StoredJson.write(body)),
+                        CqlValues.bigint(Timestamps.reserve(1)),
+                        CqlValues.integer(Math.toIntExact(KEPT.toSeconds()))),
+                true);
+        RequestOptions options = RequestOptions.of(store.capabilities().quorum(), TIME_LIMIT);
+        Futures.await(store.background().execute(TABLE, () -> insert.bind(store, options), Deadline.in(TIME_LIMIT)));
     }
 
     private List<Row> execute(String cql, Object... values) {

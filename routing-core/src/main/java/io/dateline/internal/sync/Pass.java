@@ -6,6 +6,7 @@ import io.dateline.StoreException;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.control.record.ControlTables;
+import io.dateline.internal.model.Role;
 import io.dateline.internal.sync.job.JobContext;
 import io.dateline.internal.sync.unit.Attempts;
 import io.dateline.internal.sync.unit.CqlStores;
@@ -17,6 +18,8 @@ import io.dateline.internal.sync.unit.UnitRunner;
 import io.dateline.spi.SyncWorker;
 import io.dateline.sync.Verdict;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -60,9 +63,10 @@ final class Pass {
         this.kind = kind;
         this.settled = settled;
         this.watch = watch;
-        // In this order, so that the pass works on no older a schema than the one that it is named after.
-        this.schema = catalogs.schemaFingerprint();
         catalogs.refresh();
+        // Taken before the runner is made, so that the pass works on no older a schema than the one that it is named
+        // after.
+        this.schema = catalogs.loadedFingerprint();
         // Until every instance has seen a new default TTL, some give the target the old one.
         catalogs.defaultTtlChangedAt()
                 .ifPresent(seen -> context.throttle()
@@ -78,13 +82,18 @@ final class Pass {
         this.ledger = kind.resumes() ? joinLedger() : null;
     }
 
+    /** The fingerprint of the schema that it works on. */
+    String schema() {
+        return schema;
+    }
+
     PassTotals run() {
         context.feedback().watch(catalogs.home().latency());
         context.feedback()
                 .watch(catalogs.target().loaded().orElseThrow().store().latency());
         try {
             Set<Integer> proven = kind.task() == Task.COPY ? Set.of() : compareDigests();
-            work(plan(kind.task(), proven));
+            work(proven);
             if (kind.task() != Task.COPY) {
                 watch.confirm();
             }
@@ -106,26 +115,38 @@ final class Pass {
      * little, or if a unit fails: the comparison that follows then meets the same failure, and reports it.
      */
     private Set<Integer> compareDigests() {
-        List<Unit> units = plan(Task.DIGEST, Set.of());
+        // Legacy goes last, since a job that is started again must scan it again.
+        List<Unit> units = plan(Task.DIGEST, Set.of()).stream()
+                .sorted(Comparator.comparing(unit -> unit.scanned() == Role.LEGACY))
+                .toList();
 
         DigestTotals sums = new DigestTotals();
         try {
-            drain(
-                    units,
-                    sums.resume(units, ledger == null ? Map.of() : ledger.digests()),
-                    unit -> sums.isWorthwhile(),
-                    sums::add);
+            drain(units, sums.resume(units, recordedDigests(units)), unit -> sums.isWorthwhile(), sums::add);
         } finally {
             sums.addTo(totals);
         }
         return sums.equalGroups(units.size());
     }
 
-    private void work(List<Unit> units) {
+    /** Between two jobs, an operator may have written to legacy or stopped another writer. Its old sums would hide that. */
+    private Map<String, DigestTotals.Entry> recordedDigests(List<Unit> units) {
+        Map<String, DigestTotals.Entry> recorded = new HashMap<>(ledger == null ? Map.of() : ledger.digests());
+        if (!context.resumed()) {
+            units.stream()
+                    .filter(unit -> unit.scanned() == Role.LEGACY)
+                    .map(Unit::id)
+                    .forEach(recorded::remove);
+        }
+        return recorded;
+    }
+
+    private void work(Set<Integer> proven) {
+        List<Unit> units = plan(kind.task(), proven);
 
         drain(
                 units,
-                totals.resume(units, ledger == null ? Map.of() : ledger.finished()),
+                totals.resume(units, ledger == null ? Map.of() : ledger.finished(proven)),
                 // The table is down, and each of its other units would only wait for its own timeouts.
                 unit -> totals.failuresBeside(unit) < FAILURES_PER_TABLE,
                 totals::add);

@@ -46,6 +46,7 @@ final class PassRunner {
     private final String by;
 
     private @Nullable MissedWrite latestMissed;
+    private @Nullable String latestSchema;
 
     PassRunner(SyncTable table, JobContext context, UnitSharing sharing, String by) {
         this.table = table;
@@ -121,13 +122,14 @@ final class PassRunner {
     }
 
     SyncReport verify(SyncGates.Settled ready) {
-        String schema = catalogs.schemaFingerprint();
         gates.beginVerification(ready);
         SyncReport report = compare(ready, PassKind.VERIFY);
         if (report.verdict() != Verdict.CLEAN) {
             return report;
         }
-        return gates.recordClean(ready, schema, by) ? amended(report, null, true) : halted(PassGuard.CHANGED);
+        return gates.recordClean(ready, requireNonNull(latestSchema), by)
+                ? amended(report, null, true)
+                : halted(PassGuard.CHANGED);
     }
 
     SyncGates.Readiness awaitReadyToVerify(ResolvedScope rows) {
@@ -200,7 +202,9 @@ final class PassRunner {
                     "The rows are no longer in a phase that this job works on, or its source has lost them. The audit log shows which.");
         }
         context.progress().describe("Running %s of %s, table %s".formatted(kind, settled.rows(), table.name()));
-        PassTotals totals = new Pass(table, context, sharing, kind, settled, watch).run();
+        Pass pass = new Pass(table, context, sharing, kind, settled, watch);
+        PassTotals totals = pass.run();
+        latestSchema = pass.schema();
         latestMissed = totals.latestMissed();
         return totals.report();
     }

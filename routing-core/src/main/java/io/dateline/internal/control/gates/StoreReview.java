@@ -85,10 +85,15 @@ public final class StoreReview {
 
     /** As {@link #ofTables}, and of the schema too if some verification depends on it. */
     public static StoreReview ofEverything(SharedState shared, RouteRecord state) {
-        StoreReview review = ofTables(shared);
-        if (state.map().any(stage -> stage.proof() != null)) {
-            review.schema = shared.catalogs().schemaFingerprint();
+        if (!state.map().any(stage -> stage.proof() != null)) {
+            return ofTables(shared);
         }
+        SourceCatalog legacy = shared.catalogs().legacy();
+        if (legacy != null) {
+            legacy.refresh();
+        }
+        StoreReview review = ofTables(shared);
+        review.schema = shared.catalogs().loadedFingerprint();
         return review;
     }
 
