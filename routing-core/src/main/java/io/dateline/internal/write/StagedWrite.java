@@ -8,6 +8,7 @@ import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.dateline.internal.catalog.Side;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.concurrent.Futures;
+import io.dateline.internal.layout.PhysicalTable;
 import io.dateline.internal.model.KeyRange;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.store.BatchRequest;
@@ -45,13 +46,13 @@ public final class StagedWrite {
 
     /** The statements of one request. */
     private final class Batch {
-        private final String physical;
+        private final PhysicalTable first;
         private final List<Statements.Write> writes = new ArrayList<>();
         private long bytes;
 
-        Batch(Statements.Write first) {
-            physical = first.partition().table().name();
-            add(first);
+        Batch(Statements.Write write) {
+            first = write.partition().table();
+            add(write);
         }
 
         boolean hasRoomFor(Statements.Write write) {
@@ -67,7 +68,12 @@ public final class StagedWrite {
         CompletableFuture<?> execute(RequestOptions options, Deadline deadline) {
             BatchRequest request = new BatchRequest(BatchType.UNLOGGED);
             writes.forEach(write -> write.addTo(request));
-            return store.execute(physical, () -> request.bind(store, options), deadline);
+            boolean spansTables =
+                    writes.stream().anyMatch(write -> !write.partition().table().equals(first));
+            return store.execute(
+                    spansTables ? first.name() + " or a table batched with it" : first.name(),
+                    () -> request.bind(store, options),
+                    deadline);
         }
     }
 

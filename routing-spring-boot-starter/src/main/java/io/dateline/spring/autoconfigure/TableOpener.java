@@ -253,7 +253,9 @@ public final class TableOpener {
                     .filter(this::isMissingRollup)
                     .findFirst()
                     .map(rollup -> new ConfigurationException(
-                            e.getMessage() + " A rollup's table is: " + Rollup.ddl(rollup.name()), e))
+                            "%s The rollup %s has no table. Create it with: %s"
+                                    .formatted(e.getMessage(), rollup.name(), Rollup.ddl(rollup.name())),
+                            e))
                     .orElse(e);
         }
     }

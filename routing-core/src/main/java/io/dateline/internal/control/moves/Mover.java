@@ -85,8 +85,7 @@ public final class Mover {
                 || proposal.changed().stream().noneMatch(stage -> stage.advances() && stage.crossesGate())) {
             return plan;
         }
-        return proposal.plan(
-                sample(rows, reviewed, recording, Deadline.in(shared.settings().grace())), List.of());
+        return proposal.plan(sample(rows, reviewed, recording, null), List.of());
     }
 
     /** Gives the target the tables that a move needs, if it needs any. That may fail or take long, so a group does it first. */
@@ -209,8 +208,9 @@ public final class Mover {
                 "Legacy has been retired. " + NextSteps.toMigrateAgain(namesLegacy)));
     }
 
-    /** A difference proves nothing while the journal has entries, so the sample is taken again if they go by the deadline. */
-    private Optional<Hold> sample(ResolvedScope rows, RouteRecord state, boolean recording, Deadline deadline) {
+    /** A difference proves nothing while the journal has entries, so the sample is taken again if they go within a
+     * grace period of the first that differed. */
+    private Optional<Hold> sample(ResolvedScope rows, RouteRecord state, boolean recording, @Nullable Deadline begun) {
         // Other rows of the scope, which are past the gate or not heading for it, may differ for a reason.
         Routes proven = state.map().routes(stage -> stage.proof() == null ? Phase.LEGACY : stage.syncPhase());
         Supplier<Optional<Hold>> journal = () -> Gates.view(shared, state).journal();
@@ -223,6 +223,7 @@ public final class Mover {
         }
         Optional<Hold> owed = difference.flatMap(found -> before.or(journal));
         if (owed.isPresent()) {
+            Deadline deadline = begun == null ? Deadline.in(shared.settings().grace()) : begun;
             while (!deadline.hasPassed()) {
                 Futures.pause(shared.settings().poll());
                 if (journal.get().isEmpty()) {
