@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class RouteTest {
     private static final ZoneId BERLIN = ZoneId.of("Europe/Berlin");
@@ -19,6 +18,14 @@ class RouteTest {
         "2026-03-01, 2026-02-28T23:00:00Z",
         "' 2026-3-1 ', 2026-02-28T23:00:00Z",
         "2026/03/01, 2026-02-28T23:00:00Z",
+        "1 Mar 2026, 2026-02-28T23:00:00Z",
+        "'March 1st, 2026', 2026-02-28T23:00:00Z",
+        "01-MAR-2026 6:00, 2026-03-01T05:00:00Z",
+        "2026-Mar-01, 2026-02-28T23:00:00Z",
+        "Sept. 2026, 2026-08-31T22:00:00Z",
+        "20260301, 2026-02-28T23:00:00Z",
+        "2026-03, 2026-02-28T23:00:00Z",
+        "'2026-03-01\u00a06:00\u00a0', 2026-03-01T05:00:00Z",
         "2026-03-01T06:00, 2026-03-01T05:00:00Z",
         "2026-03-01 6:00:30, 2026-03-01T05:00:30Z",
         "2026-03-01t06:00:30.25z, 2026-03-01T06:00:30.250Z",
@@ -33,10 +40,21 @@ class RouteTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "01/02/2026", "2026-02-30", "2026-03", "1772323200", "2026-03-01T25:00", "soon"})
-    void anUnclearCutoverIsRefused(String text) {
-        assertThatThrownBy(() -> Route.parseCutover(text, BERLIN))
-                .hasMessageContainingAll("'" + text + "'", "2026-03-01");
+    @CsvSource({
+        "'', year first",
+        "01/02/2026, year first",
+        "01022026, year first",
+        "1772323200, year first",
+        "soon, year first",
+        "2026-02-30, no such day",
+        "31 Nov 2026, no such day",
+        "2026-13, no such day",
+        "1 Dez 2026, in English",
+        "2026-03-01T25:00, 24-hour clock",
+        "2026-03-01 6:00 PM, 24-hour clock"
+    })
+    void anUnclearCutoverIsRefused(String text, String advice) {
+        assertThatThrownBy(() -> Route.parseCutover(text, BERLIN)).hasMessageContainingAll("'" + text + "'", advice);
     }
 
     @Test

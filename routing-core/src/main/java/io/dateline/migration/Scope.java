@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,16 +66,13 @@ public record Scope(
     }
 
     /**
-     * Splits a list at commas, semicolons, spaces and line ends, and drops duplicates. An account that holds one of
-     * these goes in double quotes.
+     * Splits a list at commas, semicolons, tabs and line ends, and drops duplicates. Spaces separate accounts that have digits.
+     * An account that holds a separator goes in quotes.
+     *
+     * @throws InvalidRequestException if the list could mean two things, as {@code Acme Ltd} and {@code 1,234} can
      */
     public static List<String> split(String pasted) {
-        return Pattern.compile("\"([^\"]*)\"|[^,;\\s\\h\\uFEFF]+")
-                .matcher(pasted)
-                .results()
-                .map(match -> match.group(1) == null ? match.group() : match.group(1))
-                .distinct()
-                .toList();
+        return AccountList.split(pasted);
     }
 
     public Scope except(Collection<String> accountsLeftOut) {

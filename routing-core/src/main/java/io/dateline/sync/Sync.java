@@ -68,7 +68,7 @@ public interface Sync {
      * need be, and HANDOVER. It stops where a gate holds or it finds that another writer exists, and carries on from there when it is called again.
      *
      * @param percents rising shares of the scope's accounts, such as 1, 10 and 100, each finished before the next
-     *     begins; none for all at once
+     *     begins. The last must be 100. With none, all are moved at once
      */
     Job<MigrateReport> migrate(Scope scope, int... percents);
 

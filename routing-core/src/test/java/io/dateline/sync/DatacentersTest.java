@@ -46,7 +46,9 @@ class DatacentersTest {
             try (Dateline running = Fleet.open(legacy.session(), target.session(), Fleet.PATIENT)) {
                 Migration migration = running.migration("position");
                 Sync sync = running.sync("position").with(Fleet.OPTIONS.withSplits(1));
-                assertThat(sync.migrate(Fleet.EVERYTHING, 50).await().stoppedBecause())
+                assertThat(sync.migrate(Scope.percent(50).from(Fleet.EVERYTHING.from()))
+                                .await()
+                                .stoppedBecause())
                         .isNull();
                 migration.move(Move.to(Phase.SHADOW_READ, Fleet.EVERYTHING), Fleet.WAIT);
                 assertThat(running.health()).allMatch(store -> store.problem() == null && store.limitation() == null);

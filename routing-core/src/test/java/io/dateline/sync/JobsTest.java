@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.Row;
 import io.dateline.Dateline;
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
@@ -20,6 +21,7 @@ import io.dateline.testkit.SharedNodes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -111,6 +113,29 @@ class JobsTest {
         assertThat(sync.backfill(scope).await().resumedUnits())
                 .as("a finished run is not resumed")
                 .isZero();
+    }
+
+    @Test
+    void aComparisonThatIsStartedAgainSeesWhatLegacyGotMeanwhile() {
+        Scope scope = Scope.all().except(List.of("997"));
+        sync.backfill(scope).await();
+        Job<SyncReport> job = sync.with(Fleet.OPTIONS.withRowsPerSecond(1500).withParallelism(1))
+                .verify(scope);
+        await().atMost(Fleet.WAIT)
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> job.status().rows() > ROWS * 5 / 4);
+        job.stop();
+        assertThat(job.await().verdict()).isEqualTo(Verdict.INCOMPLETE);
+
+        Row first = legacy.execute("SELECT account, at FROM position LIMIT 1").one();
+        legacy.execute(
+                "UPDATE position USING TIMESTAMP 2000 SET speed = -1 WHERE account = ? AND at = ?",
+                first.getInt(0),
+                first.getInstant(1));
+        SyncReport again = sync.verify(scope).await();
+
+        assertThat(again.resumedUnits()).isPositive();
+        assertThat(again.counts().found()).isEqualTo(Map.of(Difference.Kind.CHANGED_CELL, 1L));
     }
 
     @Test
@@ -221,6 +246,8 @@ class JobsTest {
         assertThatThrownBy(() -> sync.reverse(Scope.all()))
                 .hasMessageContainingAll("have been in TARGET", "are in [DUAL_WRITE]");
         assertThatThrownBy(() -> sync.migrate(Fleet.EVERYTHING, 10, 10)).hasMessageContaining("rising percentages");
+        assertThatThrownBy(() -> sync.migrate(Fleet.EVERYTHING, 1, 10))
+                .hasMessageContaining("90% of the accounts unmoved");
 
         assertThatThrownBy(() -> Fleet.OPTIONS.withRowsPerSecond(-1)).hasMessageContaining("rows-per-second");
         assertThatThrownBy(() -> dateline.sync("nothing")).isInstanceOf(InvalidRequestException.class);

@@ -151,7 +151,7 @@ final class Arguments {
     }
 
     private static List<String> split(List<String> lists) {
-        return new ArrayList<>(Scope.split(String.join(",", lists)));
+        return new ArrayList<>(Scope.split(String.join(", ", lists)));
     }
 
     private static int number(String typed) {

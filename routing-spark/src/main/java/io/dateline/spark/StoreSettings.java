@@ -12,7 +12,6 @@ import com.typesafe.config.ConfigValueType;
 import io.dateline.ConfigurationException;
 import io.dateline.Dialect;
 import io.dateline.Store;
-import io.dateline.migration.Scope;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -121,7 +120,8 @@ final class StoreSettings {
         String listed = section.getValue("contact-points").valueType() == ConfigValueType.LIST
                 ? String.join(",", section.getStringList("contact-points"))
                 : section.getString("contact-points");
-        return Scope.split(listed).stream()
+        return Arrays.stream(listed.split("[,;\\s\\h]+"))
+                .filter(point -> !point.isEmpty())
                 .map(point -> point.matches(".*:\\d+") ? point : point + ":9042")
                 .toList();
     }

@@ -171,6 +171,7 @@ class ActuatorTest {
             trip/backfill      | {'accounts': ' '}                                                          | 400 | No account is named
             trip/backfill      | {'parallelism': 0}                                                         | 400 | parallelism must be
             trip/migrate       | {'percent': 100, 'cutover': '2024-01-01', 'batches': '50, 10'}             | 400 | must be rising
+            trip/migrate       | {'percent': 100, 'cutover': '2024-01-01', 'batches': '1,10'}               | 400 | end with 100
             trip,trap/move     | {}                                                                         | 404 | These are: [trip]
         all/follow         | {}                                                                         | 404 | for several tables
         all/move           | {'phase': 'read_target', 'accounts': '1', 'cutover': '2024-01-01'}         | 409 | No clean verification

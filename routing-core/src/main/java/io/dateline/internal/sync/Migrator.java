@@ -54,6 +54,11 @@ final class Migrator {
             }
             previous = percent;
         }
+        if (!percents.isEmpty() && previous < 100) {
+            throw new InvalidRequestException(
+                    "The batches %s would leave %d%% of the accounts unmoved. End them with 100. To move only some accounts, narrow the scope."
+                            .formatted(percents, 100 - previous));
+        }
     }
 
     /** Takes each table's scope, by name. */

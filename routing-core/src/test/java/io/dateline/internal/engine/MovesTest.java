@@ -32,7 +32,6 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("side-by-side")
 class MovesTest extends FleetTest {
     private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);
 
@@ -237,7 +236,6 @@ class MovesTest extends FleetTest {
                 .isInstanceOf(InvalidRequestException.class)
                 .hasMessageContaining(words));
         assertThat(a.actions()).isEmpty();
-        assertThat(Scope.split("1, 2;2\r\n\n 3\t\"New York\",")).containsExactly("1", "2", "3", "New York");
     }
 
     @Test

@@ -36,7 +36,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job belongs to all instances, whichever of them was asked to start it. */
 @Tag("slow")
-@Tag("side-by-side")
 class SharedJobsTest extends FleetTest {
     private static final int ROWS = 400;
     private static final SyncOptions SLOW = SyncOptions.DEFAULT
@@ -136,10 +135,10 @@ class SharedJobsTest extends FleetTest {
 
     @Test
     void askingAgainNeitherLiftsAJobsLimitNorPassesItOffAsAnother() {
-        Job<MigrateReport> started = a.sync().with(SLOW).migrate(ALL, 10);
+        Job<MigrateReport> started = a.sync().with(SLOW).migrate(ALL, 50, 100);
         started.pause();
 
-        assertThat(b.sync().migrate(ALL, 10).id()).isEqualTo(started.id());
+        assertThat(b.sync().migrate(ALL, 50, 100).id()).isEqualTo(started.id());
 
         assertThat(b.migration().audit(100)).noneMatch(entry -> entry.detail().contains("rate limit"));
         assertThatThrownBy(() -> b.sync().migrate(ALL, 10, 100))
@@ -169,7 +168,9 @@ class SharedJobsTest extends FleetTest {
     void aMigrationDoesNotUndoARollbackOfItsEarlierBatch() {
         b.move(Move.to(Phase.SHADOW_READ, ALL));
         b.sync().repair(ALL).await();
-        assertThat(fleet.finish(b.sync().migrate(ALL, 10)).complete()).isTrue();
+        assertThat(fleet.finish(b.sync().migrate(Scope.percent(10).from(ALL.from())))
+                        .complete())
+                .isTrue();
         Job<MigrateReport> job = a.sync().with(SLOW).migrate(ALL, 100);
         soon().until(() -> job.status().rows() > 0);
 

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -55,13 +56,20 @@ public final class Arguments {
             values.put(
                     name,
                     value instanceof List<?> repeated
-                            ? repeated.stream().map(String::valueOf).collect(joining(","))
+                            ? repeated.stream().map(String::valueOf).collect(joining(", "))
                             : Objects.toString(value, "").strip());
         });
     }
 
     static String plain(String name) {
         return name.replaceAll("[-_\\s]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** The items of a list of names or numbers, none of which has a space. */
+    static List<String> words(String list) {
+        return Arrays.stream(list.split("[,;\"\\s\\h]+"))
+                .filter(word -> !word.isEmpty())
+                .toList();
     }
 
     /** Who the audit log names. */
@@ -71,7 +79,7 @@ public final class Arguments {
 
     /** Refuses every parameter but these. Each argument may hold several names, with spaces between. */
     Arguments only(String... names) {
-        List<String> known = Scope.split(String.join(" ", names));
+        List<String> known = words(String.join(" ", names));
         typedNames.forEach((name, typed) -> {
             if (known.stream().noneMatch(each -> plain(each).equals(name))) {
                 throw new InvalidRequestException("This operation has no parameter '%s'. It takes %s."
@@ -104,13 +112,17 @@ public final class Arguments {
         return text(name).map(value -> number(name, value, least, most));
     }
 
-    /** Whole percentages that rise, as in {@code 1, 10%, 100}. */
+    /** Whole percentages that rise to 100, as in {@code 1, 10%, 100}. */
     int[] percents(String name) {
-        int[] percents = Scope.split(text(name).orElse("").replace('%', ' ')).stream()
+        int[] percents = words(text(name).orElse("").replace('%', ' ')).stream()
                 .mapToInt(value -> number(name, value, 1, 100))
                 .toArray();
-        if (IntStream.range(1, percents.length).anyMatch(i -> percents[i] <= percents[i - 1])) {
-            throw malformed(name, required(name), "rising, such as 1, 10, 100");
+        if (IntStream.range(1, percents.length).anyMatch(i -> percents[i] <= percents[i - 1])
+                || (percents.length > 0 && percents[percents.length - 1] < 100)) {
+            throw malformed(
+                    name,
+                    required(name),
+                    "rising, and end with 100 so that no account is left unmoved, as in 1, 10, 100");
         }
         return percents;
     }

@@ -42,7 +42,7 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
         } else if (name.matches("\\w+\\.\\*")) {
             return Optional.of(dateline.group(name));
         }
-        String[] listed = Scope.split(name).stream()
+        String[] listed = Arguments.words(name).stream()
                 .map(table -> ManagedTable.named(dateline, table).name())
                 .toArray(String[]::new);
         return name.contains(",") && listed.length > 0 ? Optional.of(dateline.group(listed)) : Optional.empty();

@@ -187,7 +187,7 @@ public record DatelineProperties(
      * @param legacy Layout that legacy already has.
      * @param target Layout of the target, where it differs from the annotation.
      * @param createTables Whether Dateline creates the target's tables, or prints their DDL.
-     * @param ahead How far ahead tables are created. 30 days by default.
+     * @param ahead How far ahead tables are created, in days, weeks, months or years. 30 days by default.
      * @param retention Age past which the target's period tables are dropped. Nothing is dropped by default.
      * @param acknowledge Materialized views and unrouted code that may go stale past LEGACY, statements that are
      *     refused there, and tables that were dropped or restored on purpose.
@@ -210,7 +210,7 @@ public record DatelineProperties(
             @DefaultValue LayoutSettings legacy,
             @DefaultValue TargetLayoutSettings target,
             @DefaultValue("true") boolean createTables,
-            @DurationUnit(ChronoUnit.DAYS) @Nullable Duration ahead,
+            @Nullable Period ahead,
             @Nullable Period retention,
             @DefaultValue List<String> acknowledge,
             boolean legacyRetired,

@@ -21,6 +21,8 @@ import io.dateline.spring.autoconfigure.DatelineProperties.TableSettings;
 import io.dateline.sync.SyncOptions;
 import java.io.IOException;
 import java.net.URL;
+import java.time.Duration;
+import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -279,7 +281,7 @@ public final class Settings {
         annotated.compressed().forEach(spec::compressed);
         settings.compressed().forEach(column -> text(column).ifPresent(spec::compressed));
         Optional.ofNullable(settings.timeUnit()).ifPresent(spec::timeUnit);
-        Optional.ofNullable(settings.ahead()).ifPresent(spec::ahead);
+        Optional.ofNullable(settings.ahead()).map(Settings::longest).ifPresent(spec::ahead);
         Optional.ofNullable(settings.retention()).ifPresent(spec::retention);
         settings.target().options().forEach(spec::targetOption);
         text(settings.confirm()).ifPresent(spec::confirm);
@@ -292,6 +294,10 @@ public final class Settings {
                 .forEach((account, route) ->
                         spec.route(account, route(prefix + ".accounts[" + account + "]", route, zone)));
         return spec;
+    }
+
+    private static Duration longest(Period period) {
+        return Duration.ofDays(period.getYears() * 366L + period.getMonths() * 31L + period.getDays());
     }
 
     private static boolean differ(@Nullable Object one, @Nullable Object other) {

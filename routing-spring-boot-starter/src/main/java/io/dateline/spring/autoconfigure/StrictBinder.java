@@ -84,7 +84,7 @@ final class StrictBinder {
             }
         }
         ConfigurationPropertySources.from(own).forEach(sources::add);
-        binder = new Binder(sources, new PropertySourcesPlaceholdersResolver(environment));
+        binder = new Binder(sources, new PropertySourcesPlaceholdersResolver(environment), Spellings.conversions());
     }
 
     <T> T bind(String name, Class<T> type) {
@@ -133,6 +133,21 @@ final class StrictBinder {
                 .collect(joining());
     }
 
+    /**
+     * Gives a number back as the text that was typed, since Boot would round 2.5 to a whole number and take 3 for the fourth
+     * phase. Text loses the spaces around it, unless it is a password.
+     */
+    private static Object asTyped(String name, Object value, @Nullable Origin origin) {
+        boolean isPassword = name.toLowerCase(Locale.ROOT).endsWith("password");
+        if (value instanceof Number) {
+            String written = WrittenYaml.value(origin).orElse(value.toString());
+            return isPassword ? written : written.replace("_", "");
+        }
+        return value instanceof CharSequence text && !isPassword
+                ? text.toString().replaceAll("\\h", " ").strip()
+                : value;
+    }
+
     private PropertySource<?> variables(SystemEnvironmentPropertySource source) {
         Map<String, Object> own = new LinkedHashMap<>();
         source.getSource().forEach((name, value) -> {
@@ -141,9 +156,9 @@ final class StrictBinder {
                 bareTables.add(table.group(1).toLowerCase(Locale.ROOT));
             } else if (OWN.matcher(name).matches() && !name.startsWith("dateline.")) {
                 AccountKeys.requireExact(name);
-                own.put(name, value);
+                own.put(name, asTyped(name, value, null));
             } else if (name.startsWith("dateline.")) {
-                own.put(AccountKeys.bracketed(name, null), value);
+                own.put(AccountKeys.bracketed(name, null), asTyped(name, value, null));
             }
         });
         return new SystemEnvironmentPropertySource(source.getName(), own);
@@ -169,7 +184,9 @@ final class StrictBinder {
             }
             if (value != null && !(empty && (bare || SECTION.matcher(name).matches()))) {
                 Origin origin = OriginLookup.getOrigin(source, name);
-                own.put(AccountKeys.bracketed(name, origin), OriginTrackedValue.of(value, origin));
+                own.put(
+                        AccountKeys.bracketed(name, origin),
+                        OriginTrackedValue.of(asTyped(name, value, origin), origin));
             }
         }
         return new OriginTrackedMapPropertySource(source.getName(), own);

@@ -66,7 +66,7 @@ function rowsOf(groups, lookedUp) {
 
 /** A row has buttons only where a pasted list can name exactly its accounts. */
 function actions({accounts, timeline}) {
-  const typed = accounts?.map(account => /^[^\s,;"]+$/.test(account) ? account : `"${account}"`).join(', ');
+  const typed = accounts?.map(account => /^[\w.-]+$/.test(account) ? account : `"${account}"`).join(', ');
   if (!typed || accounts.some(account => account.includes('"'))) return null;
   const furthest = Math.max(...timeline.flatMap(({phase, movingTo}) => [phase, movingTo].map(each => PHASES.indexOf(each))));
   // One step back, but never to rest in HANDOVER, where requests still need the target.

@@ -31,11 +31,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.context.support.GenericApplicationContext;
@@ -209,6 +211,69 @@ class SettingsTest {
         assertThat(settings.shadowReads())
                 .isEqualTo(new ShadowSettings(0.5, 10, Duration.ofSeconds(11), Duration.ofSeconds(12)));
         assertThat(settings.sync()).isEqualTo(new SyncOptions(13, false, 14, 15, 16, Duration.ofSeconds(17)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            tables.fleet_fix.zone                   | utc                  | UTC
+            tables.fleet_fix.zone                   | +10:00               | '"+10:00"'
+            tables.fleet_fix.zone                   | america/new york     | America/New_York
+            tables.fleet_fix.time-unit              | ms                   | milliseconds
+            tables.fleet_fix.split                  | Yearly               | year
+            tables.fleet_fix.target.slot            | daily                | day
+            tables.fleet_fix.buckets                | 010                  | 10
+            tables.fleet_fix.buckets                | 8\u00a0              | 8
+            tables.fleet_fix.time                   | at\u00a0             | at
+            tables.fleet_fix.ahead                  | 3m                   | 93
+            tables.fleet_fix.ahead                  | 2 weeks              | 14d
+            tables.fleet_fix.retention              | 1 year 6 Months      | 1y6m
+            tables.fleet_fix.route.phase            | read target          | READ_TARGET
+            tables.fleet_fix                        | {route.phase: target, confirm: 012345} | {route.phase: target, confirm: "012345"}
+            tables.fleet_fix.route                  | {phase: target, cutover: 20261201} | {phase: target, cutover: 1 Dec 2026}
+            shadow.sample-percent                   | 2.5 %                | 2.5
+            sync.rows-per-second                    | 10,000               | 10000
+            sync.splits                             | 1_024                | 1024
+            sync.follow-interval                    | 5 min                | 300
+            limits.max-decompressed-bytes           | 16 mb                | 16MB
+            """)
+    void aValueAsPeopleTypeItMeansTheSameAsAPlainOne(String property, String typed, String plain) {
+        assertThat(meaning(property, typed))
+                .isEqualTo(meaning(property, plain))
+                .isNotEqualTo(meaning("all-tables", "false"));
+    }
+
+    private static List<Object> meaning(String property, String value) {
+        Settings settings = settings("dateline." + property + ": " + value);
+        return List.of(spec(settings), settings.shadowReads(), settings.sync(), settings.limits());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            tables.fleet_fix.buckets      | 2.5
+            tables.fleet_fix.route.phase  | 3
+            tables.fleet_fix.split        | 1
+            tables.fleet_fix.retention    | 30 minutes
+            tables.fleet_fix.ahead        | 1.5
+            sync.rows-per-second          | 10.000
+            sync.parallelism              | 1,5
+            shadow.sample-percent         | 0,5
+            control.grace                 | 1 month
+            """)
+    void aValueThatCouldBeMisreadIsRefused(String property, String typed) {
+        assertThatThrownBy(() -> meaning(property, typed))
+                .isInstanceOfSatisfying(
+                        BindException.class,
+                        refusal -> assertThat(refusal.getProperty().getValue()).hasToString(typed));
+    }
+
+    @Test
+    void aPasswordStaysAsWritten() {
+        assertThat(Stream.of("0123", "1_000", "' a '")
+                        .map(password -> settings(
+                                        "dateline.target: {contact-points: a.invalid, password: " + password + "}")
+                                .targetConnection()))
+                .extracting("password")
+                .containsExactly("0123", "1_000", " a ");
     }
 
     @Test
