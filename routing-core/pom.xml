@@ -14,8 +14,9 @@
   <description>Routes reads and writes over stores, period tables and buckets. Plain Java, no Spring.</description>
 
   <properties>
-    <!-- One test JVM would leave a core idle while it waits for the nodes. -->
-    <forkCount>2</forkCount>
+    <module.name>io.dateline</module.name>
+    <!-- A test spends much of its time waiting for the nodes or for a grace period, so fewer JVMs would leave a core idle. -->
+    <forkCount>3</forkCount>
   </properties>
 
   <dependencyManagement>
@@ -127,40 +128,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <!-- Two runs, because within one JUnit would start the other tests while those tagged side-by-side still ran. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-test</id>
-            <configuration>
-              <groups>(${groups}) &amp; !side-by-side</groups>
-            </configuration>
-          </execution>
-          <execution>
-            <id>side-by-side</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <groups>(${groups}) &amp; side-by-side</groups>
-              <forkCount>1</forkCount>
-              <properties>
-                <configurationParameters>
-                  junit.jupiter.execution.parallel.enabled = true
-                  junit.jupiter.execution.parallel.mode.classes.default = concurrent
-                  junit.jupiter.execution.parallel.config.strategy = fixed
-                  junit.jupiter.execution.parallel.config.fixed.parallelism = 3
-                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
-                </configurationParameters>
-              </properties>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -34,7 +34,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real Cassandra behind each store's documented refusals, which also puts an empty page before every page. */
-@Tag("side-by-side")
 @Tag("slow")
 class DialectTest {
 

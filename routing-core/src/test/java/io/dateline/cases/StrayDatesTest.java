@@ -50,7 +50,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rows whose period has no table, compared with a plain table that takes the same writes. It is 2024-02-10. */
 @Tag("slow")
-@Tag("side-by-side")
 class StrayDatesTest {
     private static final Condition ACCOUNTS = Condition.in("account", List.of(1, 2, 3));
 

@@ -25,7 +25,6 @@ import org.junit.jupiter.api.Test;
 
 /** The table options of new target tables. */
 @Tag("slow")
-@Tag("side-by-side")
 class TableOptionsTest {
     private static final String TUNED =
             " WITH compaction = {'class': 'LeveledCompactionStrategy', 'sstable_size_in_mb': 80}"

@@ -41,7 +41,6 @@ import org.junit.jupiter.api.Test;
 
 /** How physical tables are created, adopted and changed. It is 2024-02-10. */
 @Tag("slow")
-@Tag("side-by-side")
 class TablesTest {
     private final Readings t = new Readings();
 

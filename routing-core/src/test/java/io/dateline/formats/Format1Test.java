@@ -49,7 +49,6 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -62,7 +61,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * one parked. Accounts 4 to 6 are in DUAL_WRITE and half copied, and 7 is in LEGACY.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@Tag("side-by-side")
 class Format1Test {
     private static final Instant JANUARY = Instant.parse("2024-01-01T00:00:00Z");
     private static final Instant JUNE = Instant.parse("2024-06-15T00:00:00Z");

@@ -51,7 +51,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  * one may hold moves up, but each must always read what the plain twin table holds.
  */
 @Tag("slow")
-@Tag("side-by-side")
 class RollingUpgradeTest {
     private static final Instant JANUARY = Instant.parse("2024-01-01T00:00:00Z");
     private static final Instant TODAY = Instant.parse("2024-02-10T00:00:00Z");

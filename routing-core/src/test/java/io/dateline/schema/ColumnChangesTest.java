@@ -46,7 +46,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Columns, UDT fields and the default TTL change in legacy while a table is being migrated. */
-@Tag("side-by-side")
 @Tag("slow")
 class ColumnChangesTest {
     private final Deployment d = new Deployment();

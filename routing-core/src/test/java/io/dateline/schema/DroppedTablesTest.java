@@ -30,7 +30,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Whole tables go, in either store, and legacy's period tables change one by one. */
-@Tag("side-by-side")
 @Tag("slow")
 class DroppedTablesTest {
     private static final Scope ALL = Scope.all().from(CUTOVER);

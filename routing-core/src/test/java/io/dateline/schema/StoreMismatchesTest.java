@@ -43,7 +43,6 @@ import org.junit.jupiter.api.Test;
 
 /** Where a store, or its operator, allows less than Cassandra does by default. */
 @Tag("slow")
-@Tag("side-by-side")
 class StoreMismatchesTest {
     private static final Route IN_TARGET = Route.of(Phase.TARGET, CUTOVER);
     private static final List<Integer> TWELVE = IntStream.range(0, 12).boxed().toList();

@@ -47,7 +47,6 @@ import org.junit.jupiter.api.Test;
 
 /** Indexes and views, against a plain twin of each table. */
 @Tag("slow")
-@Tag("side-by-side")
 class IndexesTest {
     private static final Instant JANUARY = Instant.parse("2024-01-01T00:00:00Z");
     private static final Instant FEBRUARY = Instant.parse("2024-02-01T00:00:00Z");

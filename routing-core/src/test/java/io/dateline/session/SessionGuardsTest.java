@@ -25,11 +25,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Outages, values of the wrong type, and statements that would take effect in one store alone. */
-@Tag("side-by-side")
 class SessionGuardsTest {
     private static final Scope WHOLE = Scope.all().from(Route.BEGINNING);
 

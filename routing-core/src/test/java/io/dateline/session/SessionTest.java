@@ -40,11 +40,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the differential test cannot draw: settings, moves in the middle of a read, and what each store is sent. */
-@Tag("side-by-side")
 class SessionTest {
     private static Stores stores;
 

@@ -32,7 +32,6 @@ import org.junit.jupiter.api.Test;
 
 /** Types, keys, stores and changes of schema that the random CQL of the differential test does not have. */
 @Tag("slow")
-@Tag("side-by-side")
 class SessionTwinsTest {
     @Test
     void valuesOfEveryTypeAreTakenAndRefusedAsByAPlainTable() {

@@ -28,11 +28,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What cannot be routed runs as before in LEGACY, holds the move, and is refused afterwards. */
-@Tag("side-by-side")
 class UnroutableTest {
     private static Stores stores;
 

@@ -60,7 +60,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What follows a migration: retiring legacy, migrating again, and handing the table back. */
 @Tag("slow")
-@Tag("side-by-side")
 class GenerationsTest {
     private static final int ROWS = 100;
     private static final Instant STRAY = Instant.parse("2099-01-01T00:00:00Z");

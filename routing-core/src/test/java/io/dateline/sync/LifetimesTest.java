@@ -15,7 +15,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Keys and elements expire in the copy when they do in legacy, with no statement from the operator. */
 @Tag("slow")
-@Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class LifetimesTest {
     private static final int YEARS = 300_000_000;

@@ -32,7 +32,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What sending a statement again cannot put right is mended from the row's source. */
 @Tag("slow")
-@Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class MendingTest {
     private static final String TABLE =

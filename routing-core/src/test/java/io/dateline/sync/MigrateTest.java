@@ -32,12 +32,10 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Whole journeys. */
-@Tag("side-by-side")
 class MigrateTest {
     private static final int ROWS = 300;
 

@@ -24,7 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** How much a job reads, and that reading less hides nothing. */
 @Tag("slow")
-@Tag("side-by-side")
 class ScannedRowsTest {
     private static final int ROWS = 4_000;
     private static final int ROWS_EACH = ROWS / Fleet.ACCOUNTS;

@@ -27,7 +27,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lifetime that a store cannot tell holds the gate until the operator states it. */
 @Tag("slow")
-@Tag("side-by-side")
 @Execution(ExecutionMode.CONCURRENT)
 class StatedLifetimesTest {
 

@@ -42,7 +42,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Preflight's trial of statements on the target. */
 @Tag("slow")
-@Tag("side-by-side")
 class TargetTrialTest {
 
     private static final String EVERY_TYPE = """

@@ -36,7 +36,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What happens to the stores after a verification must neither pass a gate nor be carried to the other store. */
 @Tag("slow")
-@Tag("side-by-side")
 class FreshEvidenceTest extends FleetTest {
     private static final int ROWS = 20;
     private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);

@@ -28,11 +28,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What shuts a gate, or keeps it shut, although the rows were verified or forced. */
-@Tag("side-by-side")
 class GatesTest extends FleetTest {
     private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);
 

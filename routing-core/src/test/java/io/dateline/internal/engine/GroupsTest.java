@@ -28,13 +28,11 @@ import io.dateline.sync.SyncReport;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two tables of one account, of which the second has no time. */
-@Tag("side-by-side")
 class GroupsTest extends FleetTest {
     private static final Move TO_READ_TARGET = Move.to(Phase.READ_TARGET, ALL);
 

@@ -6,10 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dateline.Phase;
 import io.dateline.oracle.Stores;
 import java.util.function.IntSupplier;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("side-by-side")
 class IdleTrafficTest {
     /** A change to any keyspace of the shared nodes makes an instance list its own, with this many requests to each store. */
     private static final int LISTING = 6;

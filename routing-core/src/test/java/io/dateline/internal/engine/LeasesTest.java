@@ -19,13 +19,11 @@ import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Instances that die, stall or lose a store, with nobody to evict them. */
-@Tag("side-by-side")
 class LeasesTest extends FleetTest {
     private static final LeaseTerms SHORT = new LeaseTerms(2000, 300, 600);
 

@@ -10,14 +10,17 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("slow")
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
 class SimulationTest {
     /** Raise it with {@code -Dsimulation.seeds} for a longer search. */
     private static final int SEEDS = Integer.getInteger("simulation.seeds", 2);

@@ -38,7 +38,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an instance does between a change in a store and the poll at which it would notice. */
-@Tag("side-by-side")
 class UnnoticedChangesTest extends FleetTest {
     private final ManualTasks tasks = new ManualTasks();
 
