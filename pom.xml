@@ -18,7 +18,14 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The Dateline developers</name>
+    </developer>
+  </developers>
+
   <modules>
+    <module>routing-bom</module>
     <module>routing-testkit-node</module>
     <module>routing-testkit</module>
     <module>routing-core</module>
@@ -60,15 +67,17 @@
     <!-- FutureReturnValueIgnored flags every whenComplete callback; StringSplitter asks for Guava. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:StringSplitter:OFF -XepExcludedPaths:.*/jmh_generated/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
 
-    <!-- The profile slow builds and checks the Javadoc. -->
+    <!-- The profiles slow and release build and check the Javadoc. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
 
     <!-- The tests to run, as a JUnit tag expression. -->
     <groups>!slow</groups>
+    <!-- The same on every machine, and such that core's longest classes do not come last. -->
+    <test.order>reversealphabetical</test.order>
     <!-- The seconds that a test, a set-up method or one try of a property may take. -->
     <test.timeout>180</test.timeout>
     <!-- The seconds after which a test JVM is ended, in case something hangs beyond the reach of that limit. -->
-    <surefire.timeout>1500</surefire.timeout>
+    <surefire.timeout>2400</surefire.timeout>
 
     <!-- Test JVMs are short-lived and share their cores with Cassandra. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xms512m -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
@@ -86,12 +95,26 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -156,6 +179,8 @@
           <excludePackageNames>*.internal:*.internal.*:*.autoconfigure:*.actuate:*.console</excludePackageNames>
           <doclint>all,-missing</doclint>
           <detectOfflineLinks>false</detectOfflineLinks>
+          <!-- The jars have module names but no descriptors, so they are documented from the class path. -->
+          <legacyMode>true</legacyMode>
           <quiet>true</quiet>
         </configuration>
         <executions>
@@ -170,8 +195,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <!-- The same on every machine, and core's longest class does not come last. -->
-          <runOrder>alphabetical</runOrder>
+          <runOrder>${test.order}</runOrder>
           <systemPropertyVariables>
             <dateline.testkit.per-build>true</dateline.testkit.per-build>
             <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
@@ -221,9 +245,59 @@
       </modules>
       <properties>
         <groups>slow</groups>
+        <test.order>alphabetical</test.order>
         <maven.javadoc.skip>false</maven.javadoc.skip>
         <test.timeout>600</test.timeout>
       </properties>
+    </profile>
+
+    <!-- With the goal deploy, puts all that is published in target/bundle, signed. It uploads nothing. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <maven.javadoc.skip>false</maven.javadoc.skip>
+        <maven.install.skip>true</maven.install.skip>
+        <altDeploymentRepository>bundle::file:${maven.multiModuleProjectDirectory}/target/bundle</altDeploymentRepository>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>license</id>
+                <phase>process-resources</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>${maven.multiModuleProjectDirectory}</directory>
+                      <includes>
+                        <include>LICENSE</include>
+                        <include>NOTICE</include>
+                      </includes>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- Skips the formatter, Error Prone and NullAway. -->

@@ -14,6 +14,7 @@
   <description>Benchmarks and the fault drill. Not published.</description>
 
   <properties>
+    <module.name>io.dateline.benchmarks</module.name>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>

@@ -13,6 +13,10 @@
   <name>Dateline rollups</name>
   <description>Counts events by hour and day in a routed table. Plain Java, no Spring.</description>
 
+  <properties>
+    <module.name>io.dateline.rollup</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.dateline</groupId>

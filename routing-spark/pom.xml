@@ -13,6 +13,10 @@
   <name>Dateline on Spark</name>
   <description>Backfill, verify and repair as a spark-submit job, and a connection factory that routes other jobs.</description>
 
+  <properties>
+    <module.name>io.dateline.spark</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.dateline</groupId>

@@ -14,6 +14,7 @@
   <description>Routes a Spring application's Cassandra session and repositories through Dateline.</description>
 
   <properties>
+    <module.name>io.dateline.spring</module.name>
     <!-- One test JVM would leave a core idle while it waits for the nodes. -->
     <forkCount>2</forkCount>
   </properties>

@@ -14,6 +14,7 @@
   <description>Apache Cassandra and its launcher, carried as resources so that they stay off the class path.</description>
 
   <properties>
+    <module.name>io.dateline.testkit.node</module.name>
     <bundle>${project.build.outputDirectory}/META-INF/dateline-testkit</bundle>
   </properties>
 
@@ -84,4 +85,31 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <!-- Lists the bundled jars with their licences, as NOTICE promises. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -14,6 +14,7 @@
   <description>Real Cassandra nodes in child JVMs, a fault proxy, and stand-ins for ScyllaDB and Amazon Keyspaces.</description>
 
   <properties>
+    <module.name>io.dateline.testkit</module.name>
     <!-- One test JVM would leave a core idle while it waits for the nodes. -->
     <forkCount>2</forkCount>
   </properties>

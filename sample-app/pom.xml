@@ -11,9 +11,12 @@
 
   <artifactId>sample-app</artifactId>
   <name>Dateline sample application</name>
-  <description>A fleet tracker whose positions are routed by Dateline.</description>
+  <description>A fleet tracker whose positions are routed by Dateline. Not published.</description>
 
   <properties>
+    <module.name>io.dateline.sample</module.name>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
