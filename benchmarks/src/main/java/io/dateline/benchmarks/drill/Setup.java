@@ -5,11 +5,11 @@ enum Setup {
     /** On the testkit's shared nodes, which are never restarted. Part of the build. */
     SHORT(12, 8, 2, 2, 360),
     /** One node for each store. */
-    SINGLE(48, 1, 19, 5, 840),
+    SINGLE(48, 1, 19, 5, 1500),
     /** Legacy is one node of Cassandra 3.11. */
-    CASSANDRA3(48, 1, 19, 5, 840),
+    CASSANDRA3(48, 1, 19, 5, 1500),
     /** Legacy has two datacenters of one node each, and the application runs in the first. */
-    DATACENTERS(48, 1, 19, 5, 840);
+    DATACENTERS(48, 1, 19, 5, 1500);
 
     final int accounts;
 
