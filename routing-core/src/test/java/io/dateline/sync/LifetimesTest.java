@@ -10,12 +10,9 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Keys and elements expire in the copy when they do in legacy, with no statement from the operator. */
 @Tag("slow")
-@Execution(ExecutionMode.CONCURRENT)
 class LifetimesTest {
     private static final int YEARS = 300_000_000;
 

@@ -12,6 +12,7 @@ import io.dateline.Mutation;
 import io.dateline.Phase;
 import io.dateline.Query;
 import io.dateline.StoreException;
+import io.dateline.migration.AuditEntry;
 import io.dateline.migration.JournalDepth;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
@@ -20,19 +21,18 @@ import io.dateline.testkit.FaultProxy;
 import io.dateline.testkit.SharedNodes;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What sending a statement again cannot put right is mended from the row's source. */
 @Tag("slow")
-@Execution(ExecutionMode.CONCURRENT)
 class MendingTest {
     private static final String TABLE =
             "CREATE TABLE t (k int, c int, n int, stops list<int>, s int STATIC, PRIMARY KEY (k, c))";
@@ -112,6 +112,39 @@ class MendingTest {
             await().atMost(Fleet.WAIT).until(() -> t.migration().mirrorCounts().pending() == 0);
             awaitMended(t);
             assertThat(t.rowsIn(t.target, "stops", 0)).contains("{\"stops\": [1, 2]}");
+        }
+    }
+
+    @Test
+    void aRepairDoesNotDoubleWhatTheTargetAppendedJustBeforeLegacyTookOver() {
+        try (Moving t = new Moving(
+                CassandraVersion.V5_0, TABLE, "INSERT INTO t (k, c, stops) VALUES (1, 1, [1]) USING TIMESTAMP 1000")) {
+            Sync sync = t.open();
+            t.migrateWithoutRepair(sync);
+            t.move(Phase.TARGET);
+            t.migration().move(Move.rollback(Phase.READ_TARGET, Scope.all()), Fleet.WAIT);
+            assertThat(sync.reverse(Scope.all()).await().verdict()).isEqualTo(Verdict.CLEAN);
+            long switched = t.migration().audit(10).stream()
+                    .filter(entry -> entry.action() == AuditEntry.Action.VERIFIED)
+                    .findFirst()
+                    .orElseThrow()
+                    .at()
+                    .toEpochMilli();
+            String update = "UPDATE t USING TIMESTAMP " + switched * 1000 + " SET stops = %s WHERE k = 1 AND c = 1";
+            t.run(t.target, update.formatted("stops + [2]"));
+            t.run(t.legacy, update.formatted("[1, 2, 3]"));
+
+            Job<SyncReport> repair = sync.repair(Scope.all());
+            Set<String> seen = new HashSet<>();
+            await().atMost(Fleet.WAIT).pollInterval(Duration.ofMillis(10)).until(() -> {
+                boolean ended = repair.result().isDone();
+                seen.addAll(t.rowsIn(t.target, "stops", 0));
+                return ended;
+            });
+
+            assertThat(seen)
+                    .contains("{\"stops\": [1, 2, 3]}")
+                    .isSubsetOf("{\"stops\": [1, 2]}", "{\"stops\": [1, 2, 3]}");
         }
     }
 

@@ -19,15 +19,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lifetime that a store cannot tell holds the gate until the operator states it. */
 @Tag("slow")
-@Execution(ExecutionMode.CONCURRENT)
 class StatedLifetimesTest {
 
     @Test

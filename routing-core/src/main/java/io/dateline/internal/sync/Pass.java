@@ -71,6 +71,9 @@ final class Pass {
         catalogs.defaultTtlChangedAt()
                 .ifPresent(seen -> context.throttle()
                         .sleep(gates.settings().poll().multipliedBy(3).minusNanos(System.nanoTime() - seen)));
+        if (kind.task() != Task.VERIFY) {
+            context.throttle().sleep(gates.untilListsCanBeRewritten());
+        }
         this.runner = UnitRunner.of(
                 new CqlStores(catalogs),
                 gates,

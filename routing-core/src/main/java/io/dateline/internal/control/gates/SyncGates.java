@@ -38,6 +38,12 @@ public interface SyncGates {
 
     MigrationSettings settings();
 
+    /**
+     * How long to wait before a list is written with the safe time. The store that last decided edits may still have an element
+     * that is newer than that time. Such a write would not replace the element, and the list would have it twice.
+     */
+    Duration untilListsCanBeRewritten();
+
     /** From an instance's death until steps forward pass it. */
     Duration timeToPassAnInstance();
 

@@ -57,6 +57,27 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
     }
 
     @Override
+    public Duration untilListsCanBeRewritten() {
+        if (shared.table().unfrozenLists().isEmpty()) {
+            return Duration.ZERO;
+        }
+        RouteRecord state = shared.records().read();
+        long switched = state.map()
+                .spans()
+                .mapToLong(span -> span.stage().switchedAt())
+                .max()
+                .orElse(0);
+        if (switched == 0) {
+            return Duration.ZERO;
+        }
+        Duration allowedSkew = settings().grace().minus(settings().writeDeadline());
+        long now = shared.now();
+        long ends = state.head().settledAt(switched).orElse(now)
+                + settings().grace().plus(allowedSkew).toMillis();
+        return Duration.ofMillis(Math.max(0, ends - now));
+    }
+
+    @Override
     public Duration timeToPassAnInstance() {
         return shared.membership().terms().timeToPass();
     }

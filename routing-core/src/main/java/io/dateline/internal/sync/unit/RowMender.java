@@ -6,6 +6,7 @@ import io.dateline.Phase;
 import io.dateline.Schema;
 import io.dateline.internal.catalog.Catalogs;
 import io.dateline.internal.concurrent.Deadline;
+import io.dateline.internal.concurrent.Futures;
 import io.dateline.internal.control.gates.SyncGates;
 import io.dateline.internal.mirror.Mark;
 import io.dateline.internal.mirror.Mender;
@@ -48,6 +49,7 @@ public record RowMender(Catalogs catalogs, SyncGates gates) implements Mender {
     @Override
     public Remainder mend(List<Mark> marks) {
         Routes routes = gates.readRoutesForMending();
+        Futures.pause(gates.untilListsCanBeRewritten());
         UnitRunner runner = runner(routes);
         Remainder left = new Remainder(new HashSet<>(), new HashMap<>());
         Map<RowKey, List<Mark>> rows = new LinkedHashMap<>();
