@@ -22,7 +22,7 @@ final class Operator {
     private static final Batch EVERYTHING = new Batch(100, 0);
 
     /** For how long a step may go on failing after its last fault. */
-    private static final Duration PATIENCE = Duration.ofSeconds(300);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private final Setup setup;
     private final int faultsPerStep;
