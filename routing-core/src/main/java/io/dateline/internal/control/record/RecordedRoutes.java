@@ -8,14 +8,10 @@ import com.datastax.oss.driver.api.core.metadata.Metadata;
 import com.datastax.oss.driver.internal.core.context.InternalDriverContext;
 import io.dateline.Store;
 import io.dateline.internal.catalog.Generation;
-import io.dateline.internal.concurrent.Futures;
-import io.dateline.internal.concurrent.Workers;
 import io.dateline.internal.model.Role;
 import io.dateline.internal.store.Connector;
-import java.time.Clock;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,8 +22,6 @@ import java.util.stream.Stream;
 
 /** Looks at the records of tables that are not open. It registers no instance and creates nothing. */
 public final class RecordedRoutes {
-    private static final int TABLES_AT_ONCE = 16;
-
     private RecordedRoutes() {}
 
     /** Those of the tables that must not be used without Dateline, each with the reason as a clause. Blocks. */
@@ -36,11 +30,7 @@ public final class RecordedRoutes {
         SortedMap<String, String> reasons = new TreeMap<>();
         if (hasRouteTable(session, keyspace)) {
             ControlTables control = controlOf(session, keyspace);
-            Futures.sideBySide(
-                            List.copyOf(tables),
-                            new Workers(Clock.systemUTC()).blocking(TABLES_AT_ONCE),
-                            name -> Map.entry(name, reasonFor(control, name)))
-                    .forEach(table -> table.getValue().ifPresent(reason -> reasons.put(table.getKey(), reason)));
+            tables.forEach(name -> reasonFor(control, name).ifPresent(reason -> reasons.put(name, reason)));
         }
         return reasons;
     }
