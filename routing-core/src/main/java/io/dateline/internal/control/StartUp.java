@@ -105,12 +105,7 @@ final class StartUp {
     }
 
     private boolean isServedEverywhere() {
-        RouteRecord state = shared.records().read();
-        long awaited = state.map()
-                .spans()
-                .mapToLong(span -> span.stage().awaitedVersion())
-                .max()
-                .orElse(0);
+        long awaited = shared.records().read().map().latest(Stage::awaitedVersion);
         return shared.members().listAll().stream()
                 .allMatch(member -> member.progress().version() >= awaited);
     }

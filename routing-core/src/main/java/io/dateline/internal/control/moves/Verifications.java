@@ -62,11 +62,7 @@ public record Verifications(SharedState shared, TableAgent agent) implements Syn
             return Duration.ZERO;
         }
         RouteRecord state = shared.records().read();
-        long switched = state.map()
-                .spans()
-                .mapToLong(span -> span.stage().switchedAt())
-                .max()
-                .orElse(0);
+        long switched = state.map().latest(Stage::switchedAt);
         if (switched == 0) {
             return Duration.ZERO;
         }

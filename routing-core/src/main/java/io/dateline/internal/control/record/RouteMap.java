@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +108,11 @@ public final class RouteMap {
 
     public List<Stage> stages(String account, TimeRange times) {
         return of(account).during(times).map(Track.Span::stage).toList();
+    }
+
+    /** The greatest of a version that each stage has; 0 if there is none. */
+    public long latest(ToLongFunction<Stage> version) {
+        return spans().map(Track.Span::stage).mapToLong(version).max().orElse(0);
     }
 
     public boolean any(Predicate<Stage> test) {
