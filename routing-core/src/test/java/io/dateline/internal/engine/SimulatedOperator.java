@@ -21,15 +21,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Takes both tables of a {@link Simulation} to READ_TARGET and back, then to TARGET and back, and so on, as a group and never by force. */
+/** Takes both tables of a {@link Simulation} to its goal and back, and so on, as a group and never by force. */
 final class SimulatedOperator {
     private final Simulation simulation;
+    private final Phase goal;
     private boolean forward = true;
-    private Phase goal = Phase.READ_TARGET;
+
     private boolean startedAJob;
 
-    SimulatedOperator(Simulation simulation) {
+    SimulatedOperator(Simulation simulation, Phase goal) {
         this.simulation = simulation;
+        this.goal = goal;
     }
 
     /** Repairs and verifies by hand, which is quick. */
@@ -40,14 +42,13 @@ final class SimulatedOperator {
                 : ALL;
         Set<Phase> phases = phases(machine);
         if (forward && phases.equals(Set.of(Phase.READ_TARGET)) && goal == Phase.READ_TARGET) {
-            goal = Phase.TARGET;
+
             machine.group().move(Move.rollback(Phase.LEGACY, Scope.all()));
             simulation.hurryPastAPause(machine);
             return;
         }
         if (phases.equals(Set.of(forward ? Phase.TARGET : Phase.LEGACY)) || simulation.random.nextInt(60) == 0) {
             forward = !forward;
-            goal = Phase.READ_TARGET;
         }
         machine.group().move(forward ? Move.to(Phase.SHADOW_READ, scope) : Move.rollback(Phase.READ_TARGET, scope));
         Move onward = forward ? Move.to(goal, scope) : Move.rollback(Phase.LEGACY, scope);

@@ -35,7 +35,8 @@ class SimulationTest {
     void noAcknowledgedWriteIsLostOrResurrected() {
         // What a seed reaches depends on the machine's speed, so the search goes on until it has been everywhere.
         for (int seed = 0; seed < SEEDS || (phasesRead.size() < Phase.values().length && seed < SEEDS + 10); seed++) {
-            simulate(FIRST_SEED + seed, STEPS, Simulation.Safeguard.NONE, SimulatedOperator::moveByHand);
+            Phase goal = seed % 2 == 0 || !phasesRead.contains(Phase.TARGET) ? Phase.TARGET : Phase.READ_TARGET;
+            simulate(FIRST_SEED + seed, STEPS, goal, Simulation.Safeguard.NONE, SimulatedOperator::moveByHand);
         }
         assertThat(phasesRead).containsExactly(Phase.values());
         assertThat(audit).anyMatch(entry -> entry.detail().contains("its lease has run out"));
@@ -44,7 +45,12 @@ class SimulationTest {
     @Test
     void norWhileJobsChangeHands() {
         for (int seed = 0; seed < SEEDS / 2 || (!phasesRead.contains(Phase.READ_TARGET) && seed < SEEDS + 10); seed++) {
-            simulate(FIRST_SEED + seed, 3 * STEPS, Simulation.Safeguard.NONE, SimulatedOperator::moveByJobs);
+            simulate(
+                    FIRST_SEED + seed,
+                    3 * STEPS,
+                    Phase.READ_TARGET,
+                    Simulation.Safeguard.NONE,
+                    SimulatedOperator::moveByJobs);
         }
         assertThat(phasesRead).contains(Phase.READ_TARGET);
         assertThat(audit).extracting(AuditEntry::action).contains(AuditEntry.Action.JOB_TAKEN_OVER);
@@ -54,15 +60,20 @@ class SimulationTest {
     @EnumSource(names = {"SETTLING", "LEASE_WAIT"})
     void withoutASafeguardOneIs(Simulation.Safeguard missing) {
         assertThatThrownBy(() -> IntStream.rangeClosed(1, 30)
-                        .forEach(seed -> simulate(seed, STEPS, missing, SimulatedOperator::moveByHand)))
+                        .forEach(seed ->
+                                simulate(seed, STEPS, Phase.READ_TARGET, missing, SimulatedOperator::moveByHand)))
                 .hasCauseInstanceOf(Simulation.Violation.class);
     }
 
     private void simulate(
-            int seed, int steps, Simulation.Safeguard missing, BiConsumer<SimulatedOperator, Simulation.Machine> turn) {
+            int seed,
+            int steps,
+            Phase goal,
+            Simulation.Safeguard missing,
+            BiConsumer<SimulatedOperator, Simulation.Machine> turn) {
         try (Stores stores = new Stores();
                 Simulation simulation = new Simulation(stores, seed, missing)) {
-            SimulatedOperator operator = new SimulatedOperator(simulation);
+            SimulatedOperator operator = new SimulatedOperator(simulation, goal);
             phasesRead.addAll(simulation.run(steps, machine -> turn.accept(operator, machine)));
             audit.addAll(simulation.audit());
         } catch (Simulation.Violation violation) {
