@@ -53,7 +53,26 @@ public final class Schemas {
     static Optional<Schema> ofNewest(TableConfig spec, Map<TimeRange, TableMetadata> legacy) {
         return legacy.entrySet().stream()
                 .max(Comparator.comparingLong(table -> table.getKey().from()))
-                .map(table -> logical(of(table.getValue()), spec.compressed(), Set.of()));
+                .map(table -> logical(checked(spec, table.getValue()), spec.compressed(), Set.of()));
+    }
+
+    /** A column with the name of a layout's is hidden from the application and never copied, so it must be just that. */
+    private static Schema checked(TableConfig spec, TableMetadata table) {
+        Schema schema = of(table);
+        boolean bucketed = spec.legacy().buckets() > 1 || label(table).isPresent();
+        List<Schema.Column> described = Ddl.withLayoutColumns(
+                        new Schema(List.of(), 0), spec.legacy().slot(), bucketed)
+                .columns();
+        for (Schema.Column column : schema.columns()) {
+            if (PhysicalTable.isLayoutColumn(column.name()) && !described.contains(column)) {
+                throw new ConfigurationException(
+                        spec.name(),
+                        ("legacy table %s has a column %s, and Dateline keeps that name for its layouts. If the table has such a layout, "
+                                        + "describe it with 'legacy.buckets' and 'legacy.slot'. If the column is your own, give it another name, or leave the table unrouted, as 'dateline.except-tables' does.")
+                                .formatted(table.getName().asInternal(), column.name()));
+            }
+        }
+        return schema;
     }
 
     /** The columns of a table that has no legacy table to take them from. Blocks. */

@@ -60,6 +60,20 @@ public record TargetPreview(
         new KeyspacesTypes(store)
                 .obstacle(table.schema(), target.missingTypes(keyspace))
                 .ifPresent(obstacle -> misfits.add("Table %s: %s".formatted(table.name(), obstacle)));
+        target.reorderedKeyType(keyspace)
+                .ifPresent(obstacle -> misfits.add("Table %s: %s".formatted(table.name(), obstacle)));
+        // Cassandra takes longer names from 4.0 on.
+        if (existing.isEmpty()
+                && !names.arePortable()
+                && !store.schema().release().isCassandra("4.0.0")) {
+            misfits.add(
+                    "Table %s: the target may refuse the name %s, which is longer than 48 characters. Set 'target.pattern' to one like %s."
+                            .formatted(
+                                    table.name(),
+                                    names.sample(),
+                                    TableNames.fittingPattern(
+                                            table.name(), table.spec().target().split())));
+        }
         try {
             differences.addAll(target.options().notCarried());
         } catch (ConfigurationException e) {

@@ -1,5 +1,6 @@
 package io.dateline.internal.catalog;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.metadata.schema.TableMetadata;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
@@ -171,13 +172,35 @@ final class TargetSchema {
         return changes;
     }
 
+    /** Why the target's UDT cannot be part of the key, if it cannot. Only other columns' values can be rearranged. */
+    Optional<String> reorderedKeyType(KeyspaceMetadata keyspace) {
+        Schema key = new Schema(table.schema().columns().subList(0, table.keySize()), 0);
+        for (UserDefinedType type : Ddl.userTypes(key)) {
+            List<CqlIdentifier> wanted = type.getFieldNames();
+            List<CqlIdentifier> held = keyspace.getUserDefinedType(type.getName())
+                    .map(UserDefinedType::getFieldNames)
+                    .orElse(wanted);
+            int shared = Math.min(wanted.size(), held.size());
+            if (!wanted.subList(0, shared).equals(held.subList(0, shared))) {
+                return Optional.of(
+                        ("its key has the type %s, whose fields are %s in legacy and %s in the target, so rows would be placed and sorted differently. "
+                                        + "Set 'dateline.target.keyspace-name' to a keyspace without that type, or drop the type from the target if nothing uses it.")
+                                .formatted(type.getName(), wanted, held));
+            }
+        }
+        return Optional.empty();
+    }
+
     /** Adds missing UDTs and fields, and gives the resulting schema. */
     KeyspaceMetadata provideTypes() {
         KeyspaceMetadata keyspace = store.schema().refresh();
         List<String> changes = missingTypes(keyspace);
-        new KeyspacesTypes(store).obstacle(table.schema(), changes).ifPresent(obstacle -> {
-            throw new ConfigurationException(table.name(), obstacle);
-        });
+        new KeyspacesTypes(store)
+                .obstacle(table.schema(), changes)
+                .or(() -> reorderedKeyType(keyspace))
+                .ifPresent(obstacle -> {
+                    throw new ConfigurationException(table.name(), obstacle);
+                });
         // Another instance may have begun to create one.
         Ddl.userTypes(table.schema()).stream()
                 .filter(type -> keyspace.getUserDefinedType(type.getName()).isPresent())

@@ -116,7 +116,7 @@ public final class Ddl {
         return "ALTER TYPE " + qualified(keyspace, type.getName().asInternal()) + " ADD " + field(type, field);
     }
 
-    static Schema withLayoutColumns(Schema schema, Layout.Slot slot, boolean bucketed) {
+    public static Schema withLayoutColumns(Schema schema, Layout.Slot slot, boolean bucketed) {
         List<Schema.Column> columns = new ArrayList<>(schema.columns());
         if (slot != Layout.Slot.NONE) {
             columns.add(new Schema.Column(PhysicalTable.SLOT, DataTypes.TIMESTAMP, Schema.Kind.PARTITION_KEY));

@@ -53,8 +53,13 @@ public final class TableNames {
             this.overflow = layout.split() == Split.NONE ? null : overflowName(table, pattern);
         } catch (IllegalArgumentException e) {
             throw new ConfigurationException(
-                    "Table %s: the pattern %s %s. For split %s, write one like %s."
-                            .formatted(table, pattern, e.getMessage(), layout.split(), usualPattern(layout.split())),
+                    "Table %s: the pattern %s %s. For split %s, set the layout's 'pattern' to one like %s."
+                            .formatted(
+                                    table,
+                                    pattern,
+                                    e.getMessage(),
+                                    layout.split(),
+                                    fittingPattern(table, layout.split())),
                     e);
         }
     }
@@ -78,6 +83,18 @@ public final class TableNames {
                 .anyMatch(name -> name.endsWith("*")
                         ? table.regionMatches(true, 0, name, 0, name.length() - 1)
                         : table.equalsIgnoreCase(name));
+    }
+
+    /** The usual pattern, with no more of the table's name than leaves room for the rest. */
+    public static String fittingPattern(String table, Split split) {
+        String usual = usualPattern(split);
+        int room = PORTABLE_LENGTH - usual.replaceAll("\\{table}|[{}]", "").length();
+        return table.length() <= room ? usual : usual.replace("{table}", table.substring(0, room));
+    }
+
+    /** Whether every store takes these names. */
+    public boolean arePortable() {
+        return sample().length() <= PORTABLE_LENGTH;
     }
 
     public Periods periods() {
