@@ -1,5 +1,9 @@
 package io.dateline.migration;
 
+import static java.util.stream.Collectors.joining;
+
+import io.dateline.internal.model.Lists;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -7,4 +11,25 @@ import java.util.List;
  *
  * @param next the step of the tables that are furthest behind
  */
-public record GroupStatus(List<MigrationStatus> tables, NextStep next) {}
+public record GroupStatus(List<MigrationStatus> tables, NextStep next) {
+
+    /** Works out the next step of these tables. */
+    public static GroupStatus of(List<MigrationStatus> tables) {
+        NextStep.Action first = tables.stream()
+                .map(table -> table.next().action())
+                .min(Comparator.naturalOrder())
+                .orElse(NextStep.Action.NONE);
+        String advice = Lists.groups(
+                        tables.stream()
+                                .filter(table -> table.next().action() == first)
+                                .toList(),
+                        table -> table.next().advice())
+                .entrySet()
+                .stream()
+                .map(same ->
+                        same.getValue().stream().map(MigrationStatus::table).collect(joining(", ")) + ": "
+                                + same.getKey())
+                .collect(joining(" "));
+        return new GroupStatus(tables, new NextStep(first, advice));
+    }
+}

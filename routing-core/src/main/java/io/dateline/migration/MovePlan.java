@@ -1,6 +1,7 @@
 package io.dateline.migration;
 
 import io.dateline.Phase;
+import io.dateline.internal.model.Lists;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param paths each way that some rows go, as all the phases from their present one on; empty if none has to move
  * @param hold the gate that refuses the move; null if none does
  * @param skipped the gates that only force gets it past
+ * @param warnings what may not be as the operator meant, such as a named account that has no rows
  */
 public record MovePlan(
-        String summary, List<List<Phase>> paths, @Nullable Hold hold, List<Hold> skipped) {}
+        String summary, List<List<Phase>> paths, @Nullable Hold hold, List<Hold> skipped, List<String> warnings) {
+
+    /** The same, with these warnings too. */
+    public MovePlan withWarnings(List<String> more) {
+        return new MovePlan(summary, paths, hold, skipped, Lists.concat(warnings, more));
+    }
+}

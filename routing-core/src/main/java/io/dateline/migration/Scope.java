@@ -91,21 +91,30 @@ public record Scope(
     /** Describes the scope in a line, however many accounts it lists. */
     @Override
     public String toString() {
+        return describe(10);
+    }
+
+    /** Describes the scope as the audit log does, with up to 1,000 accounts of each list. */
+    public String inFull() {
+        return describe(1000);
+    }
+
+    private String describe(int most) {
         List<String> parts = new ArrayList<>();
         if (percent > 0) {
             parts.add(percent == 100 ? "all accounts" : percent + "% of accounts");
         }
         if (!accounts.isEmpty()) {
-            parts.add(list(accounts));
+            parts.add(list(accounts, most));
         }
         return String.join(" and ", parts)
-                + (except.isEmpty() ? "" : " except " + list(except))
+                + (except.isEmpty() ? "" : " except " + list(except, most))
                 + (from == null ? "" : " from " + (from.equals(Route.BEGINNING) ? "the beginning" : from))
                 + (to == null ? "" : " until " + to);
     }
 
-    private static String list(List<String> accounts) {
-        int shown = Math.min(accounts.size(), 10);
+    private static String list(List<String> accounts, int most) {
+        int shown = Math.min(accounts.size(), most);
         return (accounts.size() == 1 ? "account " : "accounts ")
                 + String.join(", ", accounts.subList(0, shown))
                 + (accounts.size() > shown ? " and " + (accounts.size() - shown) + " more" : "");

@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param activity what it is doing or waiting for, or why it failed
  * @param rows scanned since it started
  * @param rowsPerSecond over the last several seconds
+ * @param rateLimit the most rows that it may scan each second; 0 for no limit
+ * @param step null if it has not begun one, has ended, or is {@code follow}
  * @param unitsDone of the pass under way, with those that the ledger had
- * @param timeLeft of that pass; null until a unit has ended
+ * @param timeLeft an estimate for the whole job, from the scans that it has timed; null until it has one
+ * @param percentDone by that estimate
  * @param slowed whether it is giving way to the application
  * @param counts over all the units that have ended
  * @param lag for {@code follow}, the age of the oldest write that may not have been carried; null until a pass is clean
@@ -29,13 +32,23 @@ public record JobStatus(
         Instant startedAt,
         long rows,
         long rowsPerSecond,
+        long rateLimit,
+        @Nullable Step step,
         int unitsDone,
         int units,
         @Nullable Duration timeLeft,
+        @Nullable Integer percentDone,
         boolean slowed,
         Counts counts,
         @Nullable Duration lag,
         List<String> instances) {
+
+    /**
+     * Where a job is. Batches, and the steps of each, count from 1.
+     *
+     * @param name as in {@code Copy position}
+     */
+    public record Step(int batch, int batches, int number, int steps, String name) {}
 
     public enum Kind {
         PREFLIGHT,

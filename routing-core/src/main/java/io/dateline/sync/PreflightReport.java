@@ -1,5 +1,6 @@
 package io.dateline.sync;
 
+import io.dateline.internal.model.Lists;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param widest the largest partitions as the target would have them without buckets, largest first
  * @param suggestedBuckets the fewest that keep the widest within 100,000 rows and 100 MB
  * @param trial the kinds of statement that were tried on the target; {@code problems} has those that it refused
+ * @param warnings what may not be as the operator meant, such as a named account that has no rows
  */
 public record PreflightReport(
         List<String> problems,
@@ -36,11 +38,13 @@ public record PreflightReport(
         long beforeCutover,
         List<Partition> widest,
         int suggestedBuckets,
-        Trial trial) {
+        Trial trial,
+        List<String> warnings) {
 
-    /** A report that an earlier release stored has no trial. */
+    /** A report that an earlier release stored has no trial and no warnings. */
     public PreflightReport {
         trial = Objects.requireNonNullElse(trial, new Trial(List.of(), List.of()));
+        warnings = Objects.requireNonNullElse(warnings, List.of());
     }
 
     /**
@@ -60,4 +64,24 @@ public record PreflightReport(
      * @param from the start of that period or slot; null if the target is not split
      */
     public record Partition(String key, @Nullable Instant from, long rows, long bytes) {}
+
+    /** The same, with these warnings too. */
+    public PreflightReport withWarnings(List<String> more) {
+        return new PreflightReport(
+                problems,
+                schemaDifferences,
+                tablesToCreate,
+                rows,
+                bytes,
+                oldestRow,
+                newestRow,
+                tooLarge,
+                outsideTables,
+                blocked,
+                beforeCutover,
+                widest,
+                suggestedBuckets,
+                trial,
+                Lists.concat(warnings, more));
+    }
 }

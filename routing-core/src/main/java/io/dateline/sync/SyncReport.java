@@ -1,6 +1,8 @@
 package io.dateline.sync;
 
+import io.dateline.internal.model.Lists;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The outcome of a pass over a table, with the units that an earlier, interrupted run had finished.
@@ -10,6 +12,7 @@ import java.util.List;
  *     verification did not count for the gate
  * @param resumedUnits units taken from the ledger, and not run again
  * @param gateOpened whether this is a verification that the routes recorded
+ * @param warnings what may not be as the operator meant, such as a named account that has no rows
  */
 public record SyncReport(
         Verdict verdict,
@@ -18,10 +21,19 @@ public record SyncReport(
         List<String> problems,
         int units,
         int resumedUnits,
-        boolean gateOpened) {
+        boolean gateOpened,
+        List<String> warnings) {
 
     public SyncReport {
         differences = List.copyOf(differences);
         problems = List.copyOf(problems);
+        // A report that an earlier release stored has none.
+        warnings = Objects.requireNonNullElse(warnings, List.of());
+    }
+
+    /** The same, with these warnings too. */
+    public SyncReport withWarnings(List<String> more) {
+        return new SyncReport(
+                verdict, counts, differences, problems, units, resumedUnits, gateOpened, Lists.concat(warnings, more));
     }
 }

@@ -87,6 +87,8 @@ class JobsTest {
         assertThat((double) running.rows()).isLessThan(500 * (System.nanoTime() - start) / 1e9 + 100);
         assertThat(running.rowsPerSecond()).isPositive();
         assertThat(running.timeLeft()).isPositive();
+        assertThat(running.step()).isEqualTo(new JobStatus.Step(1, 1, 1, 1, "Copy position"));
+        assertThat(running.rateLimit()).isEqualTo(500);
         assertThat(sync.job(job.id())).contains(job);
         assertThat(migration.status().copyJobs()).singleElement().asString().startsWith("backfill");
         assertThatThrownBy(() -> sync.backfill(scope)).hasMessageContaining(job.id());

@@ -40,6 +40,7 @@ final class Reports {
             lines.add("Found: " + counts.found());
         }
         report.problems().forEach(problem -> lines.add("Problem: " + problem));
+        report.warnings().forEach(warning -> lines.add("Warning: " + warning));
         return lines.add(String.format(
                         Locale.ROOT,
                         "verdict=%s gate-opened=%b units=%d resumed=%d scanned=%d copied=%d inserted=%d updated=%d deleted=%d unresolved=%d",

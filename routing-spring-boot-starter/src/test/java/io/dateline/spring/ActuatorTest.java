@@ -222,6 +222,7 @@ class ActuatorTest {
         assertThat(explain("select * from trip where account = 21 'secret'").body())
                 .contains("a constant")
                 .doesNotContain("secret");
+        explain("select * from elsewhere.trip where account = 21").isRefusal(400, "not in the keyspace elsewhere");
         explain("delete from trip where account = 21").isRefusal(400, "only a SELECT");
 
         proxy.cut();

@@ -35,6 +35,7 @@ import io.dateline.internal.route.RouteSource;
 import io.dateline.internal.write.Mirror;
 import io.dateline.migration.Migration;
 import io.dateline.migration.MirrorCounts;
+import io.dateline.migration.Scope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -152,9 +153,10 @@ public final class TableControl implements AutoCloseable {
         return new Mover(shared, agent, spotCheck);
     }
 
-    /** Also takes what gives the ids of the table's running jobs. */
-    public Migration migration(SpotCheck spotCheck, Supplier<List<String>> jobs) {
-        return new TableMigration(shared, agent, mover(spotCheck), this::mirrorCounts, shadowReads, jobs);
+    /** Also takes what gives a dry run's warnings, and the ids of the table's running jobs. */
+    public Migration migration(
+            SpotCheck spotCheck, Function<Scope, List<String>> warnings, Supplier<List<String>> jobs) {
+        return new TableMigration(shared, agent, mover(spotCheck), warnings, this::mirrorCounts, shadowReads, jobs);
     }
 
     public SchemaRepairs schemaRepairs() {

@@ -13,6 +13,7 @@ import io.dateline.internal.session.Analyzer;
 import io.dateline.internal.session.SessionTable;
 import io.dateline.internal.shadow.ShadowReads;
 import io.dateline.internal.shadow.ShadowStatistics;
+import io.dateline.internal.sync.AccountSearch;
 import io.dateline.internal.sync.JobSettings;
 import io.dateline.internal.sync.Sampler;
 import io.dateline.internal.sync.SchemaRepair;
@@ -22,6 +23,7 @@ import io.dateline.internal.sync.unit.RowMender;
 import io.dateline.internal.write.LeasedWriter;
 import io.dateline.internal.write.Writer;
 import io.dateline.migration.Migration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -85,7 +87,10 @@ record ServedTable(
                 table -> new Writer(leased.apply(table), readRoutes, reader, options.limits()),
                 shadow,
                 sync,
-                control.migration(new Sampler(catalogs, control.syncGates()), () -> stores.running(name)),
+                control.migration(
+                        new Sampler(catalogs, control.syncGates()),
+                        scope -> AccountSearch.inDryRun(List.of(catalogs), scope),
+                        () -> stores.running(name)),
                 new SessionTable(
                         analyzer,
                         readRoutes,

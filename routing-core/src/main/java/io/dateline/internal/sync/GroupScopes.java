@@ -23,6 +23,6 @@ final class GroupScopes {
     static Optional<Move> of(Table table, Move move) {
         return of(table, move.scope())
                 .filter(scope -> table.time() != null || move.kind() != Move.Kind.CUTOVER)
-                .map(scope -> new Move(move.kind(), scope, move.phase(), move.force(), move.by()));
+                .map(scope -> new Move(move.kind(), scope, move.phase(), move.force(), move.partial(), move.by()));
     }
 }

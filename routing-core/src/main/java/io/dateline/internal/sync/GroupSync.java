@@ -13,7 +13,6 @@ import io.dateline.migration.GroupStatus;
 import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
 import io.dateline.migration.MovePlan;
-import io.dateline.migration.NextStep;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
@@ -26,7 +25,6 @@ import io.dateline.sync.SyncReport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,28 +70,20 @@ public record GroupSync(
 
     @Override
     public GroupStatus status() {
-        List<MigrationStatus> tables = statuses.get();
-        NextStep.Action first = tables.stream()
-                .map(table -> table.next().action())
-                .min(Comparator.naturalOrder())
-                .orElse(NextStep.Action.NONE);
-        String advice = Lists.groups(
-                        tables.stream()
-                                .filter(table -> table.next().action() == first)
-                                .toList(),
-                        table -> table.next().advice())
-                .entrySet()
-                .stream()
-                .map(same ->
-                        same.getValue().stream().map(MigrationStatus::table).collect(joining(", ")) + ": "
-                                + same.getKey())
-                .collect(joining(" "));
-        return new GroupStatus(tables, new NextStep(first, advice));
+        return GroupStatus.of(statuses.get());
     }
 
     @Override
     public Map<String, MovePlan> plan(Move move) {
-        return moveOf(move).plan();
+        Map<String, MovePlan> plans = new LinkedHashMap<>(moveOf(move).plan());
+        List<String> warnings = AccountSearch.inDryRun(
+                members.get().stream()
+                        .filter(table -> plans.containsKey(table.name()))
+                        .map(SyncTable::catalogs)
+                        .toList(),
+                move.scope());
+        plans.replaceAll((table, plan) -> plan.withWarnings(warnings));
+        return plans;
     }
 
     @Override

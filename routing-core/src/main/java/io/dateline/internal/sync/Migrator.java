@@ -8,6 +8,7 @@ import io.dateline.internal.control.moves.GroupMove;
 import io.dateline.internal.control.moves.Mover;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.sync.job.JobContext;
+import io.dateline.internal.sync.job.Progress;
 import io.dateline.internal.sync.unit.JobHaltedException;
 import io.dateline.migration.AuditEntry;
 import io.dateline.migration.Hold;
@@ -34,6 +35,7 @@ final class Migrator {
 
     private final JobBody job;
     private final JobContext context;
+    private final Progress progress;
     private final List<MigrateReport.Pass> done = new ArrayList<>();
 
     /** For each table, the number of the last audit entry from before the job's work. */
@@ -42,6 +44,7 @@ final class Migrator {
     Migrator(JobBody job) {
         this.job = job;
         this.context = job.context();
+        this.progress = context.progress();
     }
 
     static void checkPercents(List<Integer> percents) {
@@ -64,28 +67,42 @@ final class Migrator {
     /** Takes each table's scope, by name. */
     MigrateReport migrate(Map<String, Scope> scopes, List<Integer> percents) {
         try {
+            List<Batch> batches = new ArrayList<>();
             for (int percent : percents.isEmpty() ? List.of(100) : percents) {
-                List<TableBatch> batch = batch(scopes, percent);
-                move(batch, Phase.DUAL_WRITE);
-                batch.forEach(TableBatch::backfill);
+                List<TableBatch> tables = share(scopes, percent);
+                if (!tables.isEmpty()) {
+                    batches.add(new Batch(batches.size() + 1, percent, tables));
+                }
+            }
+            progress.plan(
+                    batches.stream().flatMap(batch -> batch.steps().stream()).toList());
+            for (Batch batch : batches) {
+                progress.begin(batch.mirroring());
+                move(batch.tables(), Phase.DUAL_WRITE);
+                for (TableBatch table : batch.tables()) {
+                    progress.begin(batch.copying(table));
+                    table.backfill();
+                }
                 throughGate(batch, Phase.READ_TARGET);
             }
-            return new MigrateReport(true, List.copyOf(done), null, null);
+            return new MigrateReport(true, List.copyOf(done), null, null, List.of());
         } catch (MoveHeldException e) {
             return new MigrateReport(
-                    false, List.copyOf(done), e.getMessage(), e.hold().gate());
+                    false, List.copyOf(done), e.getMessage(), e.hold().gate(), List.of());
         } catch (JobHaltedException | StoreException e) {
-            return new MigrateReport(false, List.copyOf(done), e.getMessage(), null);
+            return new MigrateReport(false, List.copyOf(done), e.getMessage(), null, List.of());
         }
     }
 
     /** For rows of which legacy has few or none, so that the repair does for a backfill. Throws where a gate holds. */
     void migrateEmpty(Map<String, Scope> scopes, Phase goal) {
-        throughGate(batch(scopes, 100), goal);
+        Batch batch = new Batch(1, 100, share(scopes, 100));
+        progress.plan(batch.stepsThroughGate());
+        throughGate(batch, goal);
     }
 
     /** A share of each scope's accounts, leaving out the tables of which that is none. */
-    private List<TableBatch> batch(Map<String, Scope> scopes, int percent) {
+    private List<TableBatch> share(Map<String, Scope> scopes, int percent) {
         List<TableBatch> batch = new ArrayList<>();
         for (SyncTable table : job.tables()) {
             Scope scope = scopes.get(table.name());
@@ -108,23 +125,26 @@ final class Migrator {
     }
 
     /** An instance that dies voids every verification, however often that happens, so it does not use up an attempt. */
-    private void throughGate(List<TableBatch> batch, Phase goal) {
-        move(batch, Phase.SHADOW_READ);
-        List<Long> lost = lastLosses(batch);
+    private void throughGate(Batch batch, Phase goal) {
+        List<TableBatch> tables = batch.tables();
+        progress.begin(batch.shadowing());
+        move(tables, Phase.SHADOW_READ);
+        List<Long> lost = lastLosses(tables);
         for (int failures = 1; ; failures++) {
             DatelineException failure = new JobHaltedException(PassGuard.CHANGED);
-            if (batch.stream().allMatch(table -> table.isProven() || table.prove())) {
+            if (tables.stream().allMatch(table -> prove(batch, table))) {
                 try {
-                    move(batch, goal);
+                    progress.begin(batch.switching());
+                    move(tables, goal);
                     return;
                 } catch (MoveHeldException e) {
-                    if (batch.stream().allMatch(TableBatch::isProven)) {
+                    if (tables.stream().allMatch(TableBatch::isProven)) {
                         throw e;
                     }
                     failure = e;
                 }
             }
-            List<Long> nowLost = lastLosses(batch);
+            List<Long> nowLost = lastLosses(tables);
             if (!nowLost.equals(lost)) {
                 lost = nowLost;
                 failures = 0;
@@ -134,6 +154,11 @@ final class Migrator {
         }
     }
 
+    private boolean prove(Batch batch, TableBatch table) {
+        progress.begin(batch.verifying(table));
+        return table.isProven() || table.prove();
+    }
+
     /** Makes a move and waits for it. The wait begins afresh for each new reason to settle, such as another dead instance. A build is waited out. */
     private void move(List<TableBatch> batch, Phase phase) {
         Map<Mover, Move> moves = new LinkedHashMap<>();
@@ -141,10 +166,10 @@ final class Migrator {
                 table.source().mover(),
                 Move.to(phase, table.scope()).by(job.request().by())));
         Set<Hold> awaited = new HashSet<>();
-        while (!batch.isEmpty()) {
+        while (true) {
             context.throttle().sleep(Duration.ZERO);
             batch.forEach(table -> stopIfRolledBack(table.source()));
-            context.progress().describe("Moving " + batch.get(0).scope() + " to " + phase);
+            progress.describe("Moving " + batch.get(0).scope() + " to " + phase);
             try {
                 context.stoppably(() -> new GroupMove(moves).run(batch.get(0).patience()));
                 return;

@@ -94,6 +94,7 @@ final class PassRunner {
         if (repair.verdict() != Verdict.CLEAN && repair.verdict() != Verdict.COPIED) {
             return repair;
         }
+        context.progress().beginNext();
         SyncReport verify = verify(rows);
         boolean spared = repair.verdict() == Verdict.COPIED && verify.verdict() == Verdict.DIFFERENT;
         return new SyncReport(
@@ -103,7 +104,8 @@ final class PassRunner {
                 spared ? Lists.concat(verify.problems(), List.of(SPARED)) : verify.problems(),
                 repair.units() + verify.units(),
                 repair.resumedUnits() + verify.resumedUnits(),
-                verify.gateOpened());
+                verify.gateOpened(),
+                List.of());
     }
 
     /** Compares even if the gate is not ready, and then says why the result does not count for it. */
@@ -252,7 +254,7 @@ final class PassRunner {
     }
 
     private static SyncReport halted(String reason) {
-        return new SyncReport(Verdict.INCOMPLETE, Counts.NONE, List.of(), List.of(reason), 0, 0, false);
+        return new SyncReport(Verdict.INCOMPLETE, Counts.NONE, List.of(), List.of(reason), 0, 0, false, List.of());
     }
 
     private static SyncReport amended(SyncReport report, @Nullable String problem, boolean gateOpened) {
@@ -263,6 +265,7 @@ final class PassRunner {
                 problem == null ? report.problems() : Lists.concat(report.problems(), List.of(problem)),
                 report.units(),
                 report.resumedUnits(),
-                gateOpened);
+                gateOpened,
+                report.warnings());
     }
 }

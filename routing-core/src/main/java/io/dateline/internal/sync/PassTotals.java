@@ -102,7 +102,7 @@ public final class PassTotals {
             boolean onlyUnsettled = counts.found().keySet().equals(Set.of(Difference.Kind.UNSETTLED));
             verdict = onlyUnsettled ? Verdict.INCOMPLETE : Verdict.DIFFERENT;
         }
-        return new SyncReport(verdict, counts, differences, problems, units, resumed, false);
+        return new SyncReport(verdict, counts, differences, problems, units, resumed, false, List.of());
     }
 
     /** A difference as a message quotes it. Its detail, if it has one, often says what to do. */

@@ -158,10 +158,18 @@ public final class Arguments {
     /** The whole request, as a move of this kind. */
     Move move(Move.Kind kind, Set<ZoneId> zones) {
         boolean ofCutover = kind == Move.Kind.CUTOVER;
-        only(ofCutover ? "cutover accounts percent except" : "phase " + SCOPE, "force dryRun");
+        only(
+                ofCutover ? "cutover accounts percent except" : "phase " + SCOPE,
+                "force dryRun",
+                kind == Move.Kind.ROLLBACK ? "partial" : "");
         String destination = required(ofCutover ? "cutover" : "phase");
         return new Move(
-                kind, scope(zones, false), ofCutover ? null : Phase.parse(destination), flag("force"), operator);
+                kind,
+                scope(zones, false),
+                ofCutover ? null : Phase.parse(destination),
+                flag("force"),
+                flag("partial"),
+                operator);
     }
 
     /** The usual options, with those that the request gives. */

@@ -18,11 +18,19 @@ import io.dateline.spring.internal.SimpleCql;
 final class CqlQueries {
     private CqlQueries() {}
 
-    static Query of(RoutedTable table, String text) {
+    static Query of(ManagedTable managed, String text) {
+        RoutedTable table = managed.rows();
         String name = table.spec().name();
         if (!(new CqlText(text).parse() instanceof Cql.Select select)
                 || !select.table().name().equals(name)) {
             throw new InvalidRequestException(name, "only a SELECT from this table can be explained.");
+        }
+        String keyspace = select.table().keyspace();
+        if (keyspace != null && !keyspace.equals(managed.keyspace())) {
+            throw new InvalidRequestException(
+                    name,
+                    "it is not in the keyspace %s. Leave the keyspace out, or choose that keyspace's table."
+                            .formatted(keyspace));
         }
         Query query = SimpleCql.arrangement(select)
                 .select(SimpleCql.fields(select).toArray(Field[]::new))

@@ -1,7 +1,8 @@
 package io.dateline.spring.actuate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.Dateline;
-import io.dateline.StoreException;
 import io.dateline.TableGroup;
 import io.dateline.internal.concurrent.Futures;
 import io.dateline.migration.GroupStatus;
@@ -40,16 +41,25 @@ public final class DatelineEndpoint {
     /** A table whose record cannot be read is listed with the reason, so that the stores' health still shows. */
     @ReadOperation
     public Map<String, ?> overview() {
-        List<Map<String, ?>> tables =
-                Futures.sideBySide(ManagedTable.all(dateline), readers, DatelineEndpoint::describeOrExplain);
-        return Map.of("writable", writable, "stores", dateline.health(), "tables", tables);
+        List<TableView> tables = Futures.sideBySide(ManagedTable.all(dateline), readers, TableView::orError);
+        return Map.of(
+                "writable", writable, "stores", dateline.health(), "tables", tables, "groups", GroupView.of(tables));
     }
 
     @ReadOperation
     public Map<String, ?> status(@Selector String tableName) {
         TableGroup group = GroupOperations.named(dateline, tableName).orElse(null);
         if (group == null) {
-            return describe(ManagedTable.named(dateline, tableName));
+            TableView table = TableView.of(ManagedTable.named(dateline, tableName));
+            return Map.of(
+                    "table",
+                    table.table(),
+                    "zone",
+                    table.zone(),
+                    "status",
+                    requireNonNull(table.status()),
+                    "jobs",
+                    table.jobs());
         }
         GroupStatus status = group.status();
         return Map.of(
@@ -88,7 +98,7 @@ public final class DatelineEndpoint {
                         "plan",
                         table.rows()
                                 .explain(CqlQueries.of(
-                                        table.rows(), arguments.only("cql").required("cql"))));
+                                        table, arguments.only("cql").required("cql"))));
             case "audit" -> Map.of("audit", migration.audit(limit(arguments)));
             case "parked" -> Map.of("parked", migration.parked(limit(arguments)));
             case "unroutable" ->
@@ -138,6 +148,7 @@ public final class DatelineEndpoint {
             case "follow" -> jobs.start(Sync::follow);
             case "checkretirement" -> jobs.startOnAllRows(Sync::checkRetirement);
             case "retire" -> jobs.startOnAllRows(Sync::retire);
+            case "routes" -> routes.show();
             case "handback" -> routes.handBack();
             case "pause" -> table.jobs(arguments).steer(Job::pause);
             case "resume" -> table.jobs(arguments).steer(Job::resume);
@@ -150,22 +161,6 @@ public final class DatelineEndpoint {
                                         + "retire, hand-back, pause, resume, stop or limit-rate.")
                                 .formatted(operationName));
         };
-    }
-
-    private static Map<String, ?> describeOrExplain(ManagedTable table) {
-        try {
-            return describe(table);
-        } catch (StoreException e) {
-            return Map.of("table", table.name(), "error", String.valueOf(e.getMessage()));
-        }
-    }
-
-    private static Map<String, ?> describe(ManagedTable table) {
-        return Map.of(
-                "table", table.name(),
-                "zone", table.zone().getId(),
-                "status", table.migration().status(),
-                "jobs", table.sync().jobs().stream().map(Job::status).toList());
     }
 
     private static int limit(Arguments arguments) {

@@ -1,5 +1,6 @@
 package io.dateline.spring.actuate;
 
+import com.datastax.oss.driver.api.core.CqlIdentifier;
 import io.dateline.Dateline;
 import io.dateline.RoutedTable;
 import io.dateline.internal.model.RowShape;
@@ -7,6 +8,7 @@ import io.dateline.migration.Migration;
 import io.dateline.sync.Sync;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 
 /** An open table, with what steers its migration. */
 record ManagedTable(Dateline dateline, RoutedTable rows) {
@@ -28,6 +30,13 @@ record ManagedTable(Dateline dateline, RoutedTable rows) {
 
     String name() {
         return rows.spec().qualifiedName();
+    }
+
+    /** Empty if neither the table nor the session names one. */
+    String keyspace() {
+        return Optional.ofNullable(rows.spec().keyspace())
+                .or(() -> dateline.session().getKeyspace().map(CqlIdentifier::asInternal))
+                .orElse("");
     }
 
     ZoneId zone() {

@@ -47,6 +47,6 @@ record RouteOperations(ManagedTable table, Arguments arguments) {
         if (!dryRun) {
             table.migration().evict(id, arguments.operator());
         }
-        return Map.of("dryRun", dryRun, "plan", new MovePlan(summary, List.of(), null, List.of()));
+        return Map.of("dryRun", dryRun, "plan", new MovePlan(summary, List.of(), null, List.of(), List.of()));
     }
 }

@@ -57,11 +57,14 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
 
     /** Restates the dry run of a move to READ_TARGET as that of a migration. */
     static MovePlan asMigration(MovePlan move, Scope scope, int[] batches) {
-        String summary = "Copy and verify %s, and move them to READ_TARGET%s."
-                .formatted(
-                        scope, batches.length == 0 ? "" : ", in batches of " + Arrays.toString(batches) + " percent");
+        String summary = move.hold() == null && move.paths().isEmpty()
+                ? "There is nothing to migrate, since the target already serves %s, or is about to.".formatted(scope)
+                : "Copy and verify %s, and move them to READ_TARGET%s."
+                        .formatted(
+                                scope,
+                                batches.length == 0 ? "" : ", in batches of " + Arrays.toString(batches) + " percent");
         Hold hold = move.hold() != null && STOP_MIGRATE.contains(move.hold().gate()) ? move.hold() : null;
-        return new MovePlan(summary, move.paths(), hold, List.of());
+        return new MovePlan(summary, move.paths(), hold, List.of(), move.warnings());
     }
 
     private Sync sync() {

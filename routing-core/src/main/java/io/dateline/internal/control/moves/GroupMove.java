@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.dateline.Phase;
 import io.dateline.internal.concurrent.Deadline;
 import io.dateline.internal.control.record.RecordHead;
+import io.dateline.internal.model.Lists;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
@@ -69,7 +70,12 @@ public record GroupMove(Map<Mover, Move> moves) {
     /** Names every table that is held, so that one answer says all that there is to do. */
     private static void refuseIfHeld(Map<String, MovePlan> plans) {
         Map<String, Hold> held = new LinkedHashMap<>();
-        plans.forEach((table, plan) -> Optional.ofNullable(plan.hold()).ifPresent(hold -> held.put(table, hold)));
+        plans.forEach((table, plan) -> Optional.ofNullable(plan.hold())
+                .ifPresent(hold -> held.put(
+                        table,
+                        new Hold(
+                                hold.gate(),
+                                String.join(" ", Lists.concat(List.of(hold.reason()), plan.warnings()))))));
         held.entrySet().stream().findFirst().ifPresent(first -> {
             String others = held.entrySet().stream()
                     .skip(1)

@@ -129,7 +129,7 @@ public final class Mover {
                     .noting(
                             Objects.toString(move.by(), agent.id()),
                             move.force() ? AuditEntry.Action.FORCED_MOVE : AuditEntry.Action.MOVE,
-                            move + skipped);
+                            move.inFull() + skipped);
         });
     }
 

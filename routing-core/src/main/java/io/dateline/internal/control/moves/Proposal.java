@@ -20,6 +20,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator's move would make of the routes. */
@@ -28,6 +30,7 @@ final class Proposal {
     private final Move move;
     private final ResolvedScope rows;
     private final @Nullable String group;
+    private final RouteMap before;
     private final RouteMap map;
     private final Set<Stage> changed = new LinkedHashSet<>();
     private @Nullable Stage conflict;
@@ -44,6 +47,7 @@ final class Proposal {
         this.table = table;
         this.move = move;
         this.rows = rows;
+        this.before = before;
         if (move.kind() != Move.Kind.ROLLBACK && !rows.routedOnly()) {
             Timeline.of(table, new Route(Phase.DUAL_WRITE, move.scope().from()));
         }
@@ -102,7 +106,44 @@ final class Proposal {
                 summary + (overshot ? " Rows that are past that phase stay there; only a rollback goes back." : ""),
                 changed.stream().map(Stage::path).distinct().toList(),
                 hold,
-                skipped);
+                skipped,
+                aheadOfLegacy(hold).stream().toList());
+    }
+
+    /** Names the accounts that a rollback leaves, or is held for, because legacy lacks their latest writes. */
+    private Optional<String> aheadOfLegacy(@Nullable Hold hold) {
+        Phase phase = move.phase();
+        if (phase == null || move.kind() != Move.Kind.ROLLBACK || (hold == null && !move.partial())) {
+            return Optional.empty();
+        }
+        Predicate<Track> ahead =
+                track -> track.during(rows.times()).anyMatch(span -> needsReverse(span.stage(), phase));
+        List<RouteMap.Group> groups = before.groups().stream()
+                .filter(same -> ahead.test(same.track()))
+                .toList();
+        int cohorts = (int) groups.stream()
+                .flatMap(same -> same.cohorts().stream())
+                .filter(cohort -> cohort < rows.cohorts())
+                .count();
+        List<String> accounts = Stream.concat(
+                        groups.stream().flatMap(same -> same.accounts().stream()), rows.accounts().stream())
+                .filter(account -> rows.hasAccount(account) && ahead.test(before.of(account)))
+                .distinct()
+                .sorted()
+                .toList();
+        if (cohorts == 0 && accounts.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                ("Only the target has the latest writes of %s%s. To take those rows back, roll them back to READ_TARGET "
+                                + "and run a reverse sync, which needs both stores.")
+                        .formatted(
+                                new Scope(cohorts, accounts, List.of(), null, null).inFull(),
+                                move.partial() ? ", which this rollback leaves alone" : ""));
+    }
+
+    private static boolean needsReverse(Stage stage, Phase goal) {
+        return stage.wasTarget() && !goal.isAtLeast(Phase.READ_TARGET);
     }
 
     private Track aim(Track track) {
@@ -141,7 +182,8 @@ final class Proposal {
 
     /** A rollback overrides a move forward, since it is most needed when one has gone wrong. */
     private Stage back(Stage stage, Phase phase) {
-        return stage.goal().compareTo(phase) > 0 ? heading(stage, phase) : stage;
+        boolean left = move.partial() && needsReverse(stage, phase);
+        return stage.goal().compareTo(phase) > 0 && !left ? heading(stage, phase) : stage;
     }
 
     private Stage towards(Stage stage, Phase goal) {

@@ -25,24 +25,28 @@ import io.dateline.migration.MirrorCounts;
 import io.dateline.migration.Move;
 import io.dateline.migration.MovePlan;
 import io.dateline.migration.ParkedWrite;
+import io.dateline.migration.Scope;
 import io.dateline.migration.ShadowReport;
 import io.dateline.migration.UnroutableStatement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /**
  * What an operator can ask of a table's routes.
  *
+ * @param warnings gives those of a dry run's scope
  * @param jobs gives the ids of the table's running jobs, without a request
  */
 public record TableMigration(
         SharedState shared,
         TableAgent agent,
         Mover mover,
+        Function<Scope, List<String>> warnings,
         Supplier<MirrorCounts> mirror,
         Supplier<ShadowFigures> shadow,
         Supplier<List<String>> jobs)
@@ -57,7 +61,7 @@ public record TableMigration(
 
     @Override
     public MovePlan plan(Move move) {
-        return mover.rehearse(move, false);
+        return mover.rehearse(move, false).withWarnings(warnings.apply(move.scope()));
     }
 
     @Override

@@ -30,7 +30,7 @@ public record Track(List<Span> spans) {
     }
 
     /** The spans that overlap a range, cut to it. */
-    Stream<Span> during(TimeRange times) {
+    public Stream<Span> during(TimeRange times) {
         return MAPS.during(spans, times).stream();
     }
 

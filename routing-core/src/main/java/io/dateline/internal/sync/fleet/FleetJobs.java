@@ -224,7 +224,8 @@ public final class FleetJobs implements AutoCloseable {
                     of,
                     request.by(),
                     AuditEntry.Action.JOB_STARTED,
-                    table -> "Job %s, for %s".formatted(entry.id(), request.scope()));
+                    table -> "Job %s, for %s"
+                            .formatted(entry.id(), request.scope().inFull()));
             jobs.add(job);
             take(after);
         } else {

@@ -51,9 +51,10 @@ final class JobReports {
     static String summary(Object report, String table) {
         Object own = report instanceof Map<?, ?> byTable ? byTable.get(table) : report;
         if (own instanceof SyncReport sync) {
-            return sync.verdict() + (sync.gateOpened() ? ", which opens the gate" : "") + "; " + summary(sync.counts());
+            return sync.verdict() + (sync.gateOpened() ? ", which opens the gate" : "") + "; " + summary(sync.counts())
+                    + summary(sync.warnings());
         } else if (own instanceof MigrateReport migration) {
-            return migration.complete() ? "complete" : String.valueOf(migration.stoppedBecause());
+            return (migration.complete() ? "complete" : migration.stoppedBecause()) + summary(migration.warnings());
         } else if (own instanceof FollowReport follow) {
             return follow.passes() + " passes; " + summary(follow.counts());
         } else if (own instanceof PreflightReport preflight) {
@@ -62,6 +63,10 @@ final class JobReports {
         }
         RetirementReport retirement = (RetirementReport) requireNonNull(own);
         return retirement.retired() ? "retired" : retirement.problems().size() + " problems";
+    }
+
+    private static String summary(List<String> warnings) {
+        return warnings.isEmpty() ? "" : "; " + String.join(" ", warnings);
     }
 
     private static String summary(Counts counts) {

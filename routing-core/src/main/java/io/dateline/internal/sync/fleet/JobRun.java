@@ -121,6 +121,7 @@ final class JobRun {
                         label,
                         state,
                         context.throttle().share() < 1,
+                        context.throttle().rate(),
                         instances);
     }
 

@@ -1,11 +1,13 @@
 package io.dateline.internal.sync.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.sync.Counts;
 import io.dateline.sync.JobStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What a job has done so far, for its status. Thread-safe. */
@@ -22,6 +24,9 @@ public final class Progress {
     private int unitsResumed;
     private long passStart;
     private @Nullable Long pausedAt;
+    private long pausedFor;
+    private final long start = clock();
+    private @Nullable StepTracker steps;
     private @Nullable Instant carriedUpTo;
 
     private record Sample(long nanos, long rows) {}
@@ -30,8 +35,24 @@ public final class Progress {
         activity = doing;
     }
 
+    /** Takes the steps that the job has before it, and begins the first. */
+    public synchronized void plan(List<Step> planned) {
+        steps = planned.isEmpty() ? null : new StepTracker(planned, clock());
+    }
+
+    public synchronized void begin(Step step) {
+        requireNonNull(steps).begin(step, clock());
+    }
+
+    public synchronized void beginNext() {
+        requireNonNull(steps).beginNext(clock());
+    }
+
     public synchronized void add(Counts more) {
         counts = counts.plus(more);
+        if (steps != null) {
+            steps.add(more);
+        }
     }
 
     public synchronized Counts counts() {
@@ -51,6 +72,9 @@ public final class Progress {
         unitsDone = resumed;
         unitsResumed = resumed;
         passStart = clock();
+        if (steps != null) {
+            steps.beginPass(passStart);
+        }
     }
 
     synchronized void unitEnded() {
@@ -71,21 +95,24 @@ public final class Progress {
 
     synchronized void setPaused(boolean paused) {
         if (paused) {
-            pausedAt = clock();
-        } else {
-            passStart += System.nanoTime() - clock();
+            pausedAt = System.nanoTime();
+        } else if (pausedAt != null) {
+            pausedFor += System.nanoTime() - pausedAt;
             pausedAt = null;
         }
     }
 
     public synchronized JobStatus status(
-            Instant instant, JobLabel label, JobStatus.State state, boolean slowed, List<String> instances) {
+            Instant instant,
+            JobLabel label,
+            JobStatus.State state,
+            boolean slowed,
+            long rateLimit,
+            List<String> instances) {
         boolean running = state == JobStatus.State.RUNNING;
         long now = sample();
-        int ran = unitsDone - unitsResumed;
-        Duration timeLeft = ran == 0 || !(running || state == JobStatus.State.PAUSED)
-                ? null
-                : Duration.ofMillis(TimeUnit.NANOSECONDS.toMillis(clock() - passStart) * (units - unitsDone) / ran);
+        StepTracker underWay = running || state == JobStatus.State.PAUSED ? steps : null;
+        Duration timeLeft = underWay == null ? null : underWay.timeLeft(clock(), leftOfPass());
         return new JobStatus(
                 label.id(),
                 String.join(", ", label.tables()),
@@ -96,13 +123,30 @@ public final class Progress {
                 label.startedAt(),
                 rows,
                 running ? Math.round((rows - older.rows()) * 1e9 / Math.max(1, now - older.nanos())) : 0,
+                rateLimit,
+                underWay == null ? null : underWay.status(),
                 unitsDone,
                 units,
                 timeLeft,
+                timeLeft == null ? null : percentDone(timeLeft),
                 running && slowed,
                 counts,
                 carriedUpTo == null ? null : Duration.between(carriedUpTo, instant),
                 instances);
+    }
+
+    private OptionalLong leftOfPass() {
+        int ran = unitsDone - unitsResumed;
+        if (unitsDone == units) {
+            return OptionalLong.of(0);
+        }
+        return ran == 0 ? OptionalLong.empty() : OptionalLong.of((clock() - passStart) / ran * (units - unitsDone));
+    }
+
+    /** A job that has not ended is never done. */
+    private int percentDone(Duration timeLeft) {
+        double spent = clock() - start + 1.0;
+        return (int) Math.min(99, 100 * spent / (spent + timeLeft.toNanos()));
     }
 
     private long sample() {
@@ -116,6 +160,6 @@ public final class Progress {
 
     /** Stands still during a pause. */
     private long clock() {
-        return pausedAt == null ? System.nanoTime() : pausedAt;
+        return (pausedAt == null ? System.nanoTime() : pausedAt) - pausedFor;
     }
 }

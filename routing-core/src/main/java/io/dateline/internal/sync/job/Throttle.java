@@ -94,6 +94,11 @@ public final class Throttle implements Pace {
         return options.yielding() ? feedback.share() : 1;
     }
 
+    /** The most rows a second for the whole job; 0 for no limit. */
+    public synchronized long rate() {
+        return jobRate;
+    }
+
     /** Sets the rate of the whole job. */
     public synchronized void setRate(long rows) {
         if (rows != jobRate) {

@@ -105,7 +105,8 @@ public final class Preflight {
                 beforeCutover.sum(),
                 widest.partitions(),
                 widest.suggestedBuckets(),
-                trial.summary());
+                trial.summary(),
+                List.of());
     }
 
     private static void complain(List<String> problems, KeyExamples findings, String format) {

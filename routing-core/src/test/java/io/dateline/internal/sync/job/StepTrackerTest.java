@@ -1,0 +1,55 @@
+package io.dateline.internal.sync.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dateline.sync.Counts;
+import io.dateline.sync.JobStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StepTrackerTest {
+    private static final Duration GRACE = Duration.ofSeconds(30);
+    private static final List<Step> STEPS = List.of(
+            Step.scanning(1, "Copy", "t", 10, Duration.ZERO),
+            Step.scanning(1, "Verify", "t", 10, GRACE),
+            Step.scanning(2, "Copy", "t", 100, Duration.ZERO),
+            Step.scanning(2, "Verify", "t", 100, GRACE),
+            Step.waiting(2, "Switch reads", Duration.ofSeconds(4)));
+
+    private final StepTracker steps = new StepTracker(STEPS, 0);
+
+    @Test
+    void thereIsNoEstimateBeforeAScanHasBeenTimed() {
+        steps.beginPass(0);
+        assertThat(steps.timeLeft(seconds(1), OptionalLong.empty())).isNull();
+    }
+
+    /** A first copy of 8 s has 1 s left. One that read only its own rows is a tenth of a later one. */
+    @ParameterizedTest
+    @CsvSource({"100, 233", "1000, 89"})
+    void theTimeLeftIsOfEveryStep(long scanned, long secondsLeft) {
+        steps.beginPass(0);
+        steps.add(new Counts(scanned, 100, 0, 0, 0, 0, Map.of()));
+        assertThat(steps.timeLeft(seconds(7), OptionalLong.of(seconds(1)))).hasSeconds(secondsLeft);
+    }
+
+    @Test
+    void aWaitCountsDownAndNeverBelowItsScan() {
+        steps.begin(STEPS.get(2), 0);
+        steps.beginPass(0);
+        steps.beginNext(seconds(50));
+
+        assertThat(steps.status()).isEqualTo(new JobStatus.Step(2, 2, 2, 3, "Verify t"));
+        assertThat(steps.timeLeft(seconds(60), OptionalLong.of(0))).hasSeconds(20 + 50 + 4);
+        assertThat(steps.timeLeft(seconds(600), OptionalLong.of(0))).hasSeconds(50 + 4);
+    }
+
+    private static long seconds(long seconds) {
+        return Duration.ofSeconds(seconds).toNanos();
+    }
+}
