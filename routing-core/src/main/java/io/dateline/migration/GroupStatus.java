@@ -26,8 +26,9 @@ public record GroupStatus(List<MigrationStatus> tables, NextStep next) {
                         table -> table.next().advice())
                 .entrySet()
                 .stream()
-                .map(same ->
-                        same.getValue().stream().map(MigrationStatus::table).collect(joining(", ")) + ": "
+                .map(same -> same.getValue().size() == tables.size()
+                        ? same.getKey()
+                        : same.getValue().stream().map(MigrationStatus::table).collect(joining(", ")) + ": "
                                 + same.getKey())
                 .collect(joining(" "));
         return new GroupStatus(tables, new NextStep(first, advice));

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a job is among its steps. Times are nanoseconds on a clock that stands still in a pause. Not thread-safe. */
 final class StepTracker {
+    private static final Duration SLACK = Duration.ofSeconds(2);
+
     private final Forecast forecast = new Forecast();
     private final List<Step> planned;
     private int index;
@@ -63,7 +65,10 @@ final class StepTracker {
             observe(now + leftOfPass.getAsLong());
             return from(index + 1, leftOfPass.getAsLong());
         }
-        return from(index, -Math.min(now - start, planned.get(index).waiting().toNanos()));
+        long waiting = planned.get(index).waiting().toNanos();
+        // A wait that is long overdue is for something that the plan does not know, such as a dead instance.
+        boolean overdue = scanStart == null && now - start > 2 * waiting + SLACK.toNanos();
+        return overdue ? null : from(index, -Math.min(now - start, waiting));
     }
 
     private void observe(long scanEnd) {

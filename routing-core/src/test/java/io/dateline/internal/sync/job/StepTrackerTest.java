@@ -39,14 +39,15 @@ class StepTrackerTest {
     }
 
     @Test
-    void aWaitCountsDownAndNeverBelowItsScan() {
+    void aWaitCountsDownUntilItIsLongOverdue() {
         steps.begin(STEPS.get(2), 0);
         steps.beginPass(0);
         steps.beginNext(seconds(50));
 
         assertThat(steps.status()).isEqualTo(new JobStatus.Step(2, 2, 2, 3, "Verify t"));
         assertThat(steps.timeLeft(seconds(60), OptionalLong.of(0))).hasSeconds(20 + 50 + 4);
-        assertThat(steps.timeLeft(seconds(600), OptionalLong.of(0))).hasSeconds(50 + 4);
+        assertThat(steps.timeLeft(seconds(90), OptionalLong.of(0))).hasSeconds(50 + 4);
+        assertThat(steps.timeLeft(seconds(600), OptionalLong.of(0))).isNull();
     }
 
     private static long seconds(long seconds) {
