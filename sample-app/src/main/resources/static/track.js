@@ -1,5 +1,6 @@
 // Reads one vehicle's track and daily figures over and over, and colours each part by the store that served it.
 const DAY_MILLIS = 86_400_000;
+const PATIENCE_MILLIS = 5000;
 const byId = id => document.getElementById(id);
 const vehicles = byId('vehicle');
 
@@ -8,7 +9,7 @@ const firstChecksums = new Map();
 let round = 0;
 
 async function get(path) {
-  const response = await fetch(path, {headers: {Accept: 'application/json, text/plain'}});
+  const response = await fetch(path, {headers: {Accept: 'application/json, text/plain'}, signal: AbortSignal.timeout(PATIENCE_MILLIS)});
   if (path === 'demo' && response.status === 404) throw new Error('No fleet is simulated. Use the REST API, or set demo.simulate=true.');
   if (!response.ok) throw new Error((await response.json()).detail ?? `Status ${response.status}`);
   return response.text();
@@ -21,7 +22,8 @@ async function refresh() {
     if (mine === round && answers) draw(answers);
     byId('problem').textContent = '';
   } catch (error) {
-    byId('problem').textContent = error.message;
+    byId('problem').textContent = error.name === 'TimeoutError' ? 'The application does not answer.' : error.message;
+    byId('traffic').textContent = 'Not live: what you see is out of date';
   }
   setTimeout(() => mine === round && refresh(), 1500);
 }
@@ -59,8 +61,10 @@ function draw({fleet, account, request, checksum, plan, route, track, days}) {
   const fromTarget = track.filter(position => storeAt(position.recordedAt) === 'target').length;
   if (!firstChecksums.has(request)) firstChecksums.set(request, checksum);
 
-  byId('console').href = `actuator/dateline/console/#accounts=${account}`;
-  byId('traffic').textContent = `Live: ${fleet.traffic.reports} positions written and read back, ${fleet.traffic.failed} failed`;
+  byId('console').href = `actuator/dateline/console/#table=position&accounts=${account}`;
+  byId('traffic').textContent = fleet.traffic.stalled
+    ? 'Stalled: the vehicles’ reports are not being answered'
+    : `Live: ${fleet.traffic.reports} positions written and read back, ${fleet.traffic.failed} failed`;
   byId('summary').textContent = `${track.length - fromTarget} positions from legacy and ${fromTarget} from the target.`;
   byId('checksum').textContent = checksum;
   byId('verdict').textContent = firstChecksums.get(request) === checksum ? '✓ unchanged' : '✗ changed';

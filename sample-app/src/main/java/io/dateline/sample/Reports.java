@@ -60,6 +60,9 @@ public class Reports {
     }
 
     private RoutedTable table() {
-        return dateline.tables().get(0);
+        return dateline.tables().stream()
+                .filter(table -> table.spec().name().equals("position"))
+                .findFirst()
+                .orElseThrow();
     }
 }

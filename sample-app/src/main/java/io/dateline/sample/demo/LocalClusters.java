@@ -31,7 +31,8 @@ final class LocalClusters implements ApplicationListener<ApplicationEnvironmentP
         System.out.println("Starting two Cassandra clusters...");
         List<CassandraNode> nodes = CassandraNode.builder().startSeparate(2);
         MutablePropertySources properties = event.getEnvironment().getPropertySources();
-        properties.addLast(connection(LEGACY, nodes.get(0), new ClassPathResource("position.cql")));
+        properties.addLast(connection(
+                LEGACY, nodes.get(0), new ClassPathResource("position.cql"), new ClassPathResource("demo.cql")));
         properties.addLast(connection(TARGET, nodes.get(1)));
         try {
             properties.addLast(new ResourcePropertySource("classpath:demo.properties"));

@@ -4,6 +4,7 @@ import io.dateline.Dateline;
 import io.dateline.Phase;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
+import io.dateline.sample.Position;
 import io.dateline.sample.PositionRepository;
 import io.dateline.sample.Reports;
 import io.dateline.sample.Span;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
@@ -33,9 +35,17 @@ class Story implements ApplicationRunner {
     private final PositionRepository positions;
     private final Reports reports;
     private final Traffic traffic;
+    private final Logbook logbook;
     private final Environment environment;
 
-    Story(Dateline dateline, PositionRepository positions, Reports reports, Traffic traffic, Environment environment) {
+    Story(
+            Dateline dateline,
+            PositionRepository positions,
+            Reports reports,
+            Traffic traffic,
+            Logbook logbook,
+            Environment environment) {
+        this.logbook = logbook;
         this.dateline = dateline;
         this.positions = positions;
         this.reports = reports;
@@ -48,7 +58,8 @@ class Story implements ApplicationRunner {
         System.out.println("Generating positions since " + START + "...");
         generateHistory();
         traffic.start();
-        System.out.println("Migrating three of the four accounts from " + CUTOVER + " on, under live traffic...");
+        System.out.println(
+                "Migrating the positions of three of the four accounts from " + CUTOVER + " on, under live traffic...");
         migrate();
         welcome();
     }
@@ -56,9 +67,14 @@ class Story implements ApplicationRunner {
     private void generateHistory() {
         Instant now = Instant.now();
         for (Vehicle vehicle : Vehicle.FLEET) {
-            positions.saveAll(Stream.iterate(START, now::isAfter, time -> time.plus(Duration.ofHours(1)))
+            List<Position> history = Stream.iterate(START, now::isAfter, time -> time.plus(Duration.ofHours(1)))
                     .map(vehicle::at)
-                    .toList());
+                    .toList();
+            positions.saveAll(history);
+            history.stream()
+                    .filter(position ->
+                            position.recordedAt().atZone(ZoneOffset.UTC).getHour() == 12)
+                    .forEach(logbook::note);
         }
     }
 
@@ -83,10 +99,10 @@ class Story implements ApplicationRunner {
         System.out.printf(
                 """
 
-                Ready. Open the track, then migrate its account in the console.
+                Ready. Open the track, and then migrate all tables in the console.
 
                   Track     %1$s/
-                  Console   %1$s/actuator/dateline/console/#accounts=dogwood
+                  Console   %1$s/actuator/dateline/console/
 
                 This request crosses the cutover:
 

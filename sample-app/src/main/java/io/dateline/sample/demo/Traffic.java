@@ -3,8 +3,11 @@ package io.dateline.sample.demo;
 import io.dateline.sample.Position;
 import io.dateline.sample.PositionRepository;
 import jakarta.annotation.PreDestroy;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -18,17 +21,26 @@ import org.springframework.stereotype.Component;
 @Component
 @ConditionalOnBooleanProperty("demo.simulate")
 class Traffic {
-    /** Reports that were made, and those of them that failed or were not read back as written. */
-    record Counts(long reports, long failed) {}
+    /**
+     * Reports that have ended, and those of them that failed or were not read back as written.
+     *
+     * @param stalled whether one has been under way for several seconds
+     */
+    record Counts(long reports, long failed, boolean stalled) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Traffic.class);
 
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
     private final PositionRepository positions;
+    private final Logbook logbook;
+    private final Map<Vehicle, Instant> underWay = new ConcurrentHashMap<>();
     private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
     private final AtomicLong reports = new AtomicLong();
     private final AtomicLong failed = new AtomicLong();
 
-    Traffic(PositionRepository positions) {
+    Traffic(PositionRepository positions, Logbook logbook) {
+        this.logbook = logbook;
         this.positions = positions;
     }
 
@@ -37,7 +49,9 @@ class Traffic {
     }
 
     Counts counts() {
-        return new Counts(reports.get(), failed.get());
+        Instant overdue = Instant.now().minus(PATIENCE);
+        return new Counts(
+                reports.get(), failed.get(), underWay.values().stream().anyMatch(overdue::isAfter));
     }
 
     @PreDestroy
@@ -47,9 +61,10 @@ class Traffic {
     }
 
     private void report(Vehicle vehicle) {
-        reports.incrementAndGet();
+        underWay.put(vehicle, Instant.now());
         try {
             Position written = positions.insert(vehicle.at(Instant.now().truncatedTo(ChronoUnit.MILLIS)));
+            logbook.note(written);
             Position read = positions
                     .findFirstByAccountAndVehicleOrderByRecordedAtDesc(vehicle.account(), vehicle.name())
                     .orElseThrow();
@@ -60,6 +75,9 @@ class Traffic {
         } catch (RuntimeException e) {
             failed.incrementAndGet();
             LOG.warn("A report of {} failed: {}", vehicle, e.toString());
+        } finally {
+            underWay.remove(vehicle);
+            reports.incrementAndGet();
         }
     }
 }
