@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,10 +21,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.MutableCapabilities;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.net.PortProber;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
@@ -34,6 +37,17 @@ final class Browser implements AutoCloseable {
 
     /** Where there is no browser, this skips the test, or fails it if the variable {@code CI} is true. */
     Browser() throws IOException {
+        this(Map.of());
+    }
+
+    /** A screen that is 390 pixels wide. */
+    static Browser onAPhone() throws IOException {
+        return new Browser(Map.of(
+                "mobileEmulation",
+                Map.of("deviceMetrics", Map.of("width", 390, "height", 1500, "pixelRatio", 1, "touch", false))));
+    }
+
+    private Browser(Map<String, ?> device) throws IOException {
         Optional<String> browser = onPath("chromium", "chromium-browser", "google-chrome");
         Optional<String> server = onPath("chromedriver");
         if (browser.isEmpty() || server.isEmpty()) {
@@ -58,7 +72,9 @@ final class Browser implements AutoCloseable {
             flags.add("--no-sandbox");
         }
         MutableCapabilities options = new MutableCapabilities();
-        options.setCapability("goog:chromeOptions", Map.of("binary", browser.get(), "args", flags));
+        Map<String, Object> chrome = new HashMap<>(device);
+        chrome.putAll(Map.of("binary", browser.get(), "args", flags));
+        options.setCapability("goog:chromeOptions", chrome);
 
         int port = PortProber.findFreePort();
         chromedriver = new ProcessBuilder(server.get(), "--port=" + port, "--silent").start();
@@ -79,6 +95,44 @@ final class Browser implements AutoCloseable {
     void signIn() {
         type("#username", Fleet.USER);
         type("#password", Fleet.PASSWORD + "\n");
+    }
+
+    /** Ends the session, as its expiry would. */
+    void forgetCookies() {
+        driver.manage().deleteAllCookies();
+    }
+
+    /** Sends keys to whatever has the focus. */
+    void press(CharSequence... keys) {
+        new Actions(driver).sendKeys(keys).perform();
+    }
+
+    /** Presses Tab until a control that can be used has the focus. */
+    void tabTo(String selector) {
+        await().pollInSameThread()
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofSeconds(60))
+                .until(() -> {
+                    press(Keys.TAB);
+                    return driver.executeScript("return document.activeElement.matches(arguments[0])", selector)
+                            .equals(true);
+                });
+    }
+
+    /** Opens the dialog with a button, and confirms it as it stands. */
+    void confirm(String opener) {
+        click(opener);
+        click("#confirm");
+        seesNo("dialog[open]");
+    }
+
+    /** The start of each element that reaches past the screen's edge, or whose text is cut off. */
+    Object overflowing() {
+        return driver.executeScript("""
+        return [...document.querySelectorAll('body *')]
+          .filter(each => each.checkVisibility() && !each.matches('input, textarea, select'))
+          .filter(each => each.getBoundingClientRect().right > 390 || (each.clientWidth && each.scrollWidth > each.clientWidth + 1))
+          .map(each => each.outerHTML.slice(0, 80))""");
     }
 
     void click(String selector) {

@@ -1,6 +1,7 @@
 package io.dateline.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.dateline.Phase;
@@ -19,6 +20,8 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,7 +32,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.openqa.selenium.Keys;
 import org.springframework.context.annotation.Bean;
+import org.springframework.data.cassandra.core.mapping.BasicMapId;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 
@@ -41,8 +46,11 @@ class ConsoleTest {
     static final CassandraExtension cassandra = new CassandraExtension();
 
     private static final String CONSOLE = "/actuator/dateline/console";
+    private static final String TABLE = "/#table=position";
     private static final LocalDate FIRST = firstOfThisMonth();
     private static final Instant CUTOVER = FIRST.atStartOfDay(ZoneOffset.UTC).toInstant();
+    private static final String MANY_ACCOUNTS =
+            IntStream.range(0, 700).mapToObj(i -> "customer-" + i).collect(Collectors.joining(";"));
     private static final Duration PATIENCE = Duration.ofSeconds(40);
 
     private static Browser browser;
@@ -66,15 +74,16 @@ class ConsoleTest {
                 Fleet.WRITABLE,
                 "server.servlet.context-path=/fleet",
                 "dateline.shadow.recheck=200ms",
+                "dateline.limits.max-decompressed-bytes=2KB",
                 "dateline.target.contact-points=" + target.hostAndPort());
         browser.open(fleet.address("/fleet" + CONSOLE));
         browser.signIn();
-        browser.sees("#tables", "position");
+        browser.sees(".tables", "position");
     }
 
     @BeforeEach
     void openTheConsole() {
-        browser.open(fleet.address("/fleet" + CONSOLE));
+        browser.open(fleet.address("/fleet" + CONSOLE + TABLE));
     }
 
     @AfterAll
@@ -88,9 +97,9 @@ class ConsoleTest {
 
     @Test
     void aMoveShowsItsDryRunAndWaitsToBeConfirmed() throws IOException {
-        browser.type("#look-up input", "elm\n");
+        browser.type("#look-up textarea", "elm\n");
         browser.sees(".route[data-accounts=elm]", "LEGACY");
-        browser.click(".heading [data-change=move]");
+        openMove();
         browser.type("[name=cutover]", "01/02/2026");
         browser.type("#change [name=accounts]", "ash;\n elm, ash");
         browser.sees("#dry-run", "Refused", "Write the year first");
@@ -100,15 +109,21 @@ class ConsoleTest {
         browser.find("[name=phase]").sendKeys("TARGET");
         browser.sees("#dry-run", "Gate: verification", "No clean verification");
         assertThat(browser.find("#confirm").isEnabled()).isFalse();
+        browser.sees("#dry-run .buttons", "Migrate first");
+        browser.click("#options summary");
         browser.click("[name=force]");
         browser.sees("#dry-run", "Skips verification", "Legacy stops taking these writes");
         browser.screenshot("dry-run");
         browser.click("#cancel");
 
-        browser.click(".heading [data-change=move]");
+        openMove();
         browser.type("[name=cutover]", FIRST.toString());
         browser.type("#change [name=accounts]", "ash;\n elm, ash");
-        browser.sees("#dry-run", "Will move accounts ash, elm", "LEGACY → DUAL_WRITE");
+        browser.sees(
+                "#dry-run",
+                "Will move accounts ash, elm",
+                "LEGACY → DUAL_WRITE",
+                "no rows of the accounts 'ash', 'elm'");
         assertThat(phasesOf("ash")).containsExactly(Phase.LEGACY);
         browser.click("#confirm");
 
@@ -124,7 +139,7 @@ class ConsoleTest {
     @Order(1)
     void aStatementThatCannotBeRoutedIsShownUntilItIsDismissed() {
         fleet.context().getBean(CqlSession.class).prepare("TRUNCATE position");
-        browser.sees("#gate", "Statements that cannot be routed", "TRUNCATE position");
+        browser.sees("#next", "Statements that cannot be routed", "TRUNCATE position");
 
         browser.click("[data-order=dismiss-unroutable]");
 
@@ -155,7 +170,7 @@ class ConsoleTest {
         browser.sees("#alerts", "The stores disagreed");
         browser.sees("#routes", account);
         browser.sees("#audit", account);
-        browser.sees("#gate", "Gate: verification", "A sampled read found that the stores differ");
+        browser.sees("#next", "Gate: verification", "A sampled read found that the stores differ");
         fleet.dateline().sync("position").verify(scope(account)).await();
         browser.sees("#jobs", "different", "1 row differs");
         browser.click("#jobs summary");
@@ -169,35 +184,55 @@ class ConsoleTest {
     }
 
     @Test
-    void aJobShowsItsTimeLeftAndCanBePaused() throws IOException {
+    void aJobShowsItsTimeLeftAndIsSteeredByKeyboard() throws IOException {
         IntStream.range(0, 100).forEach(vehicle -> report("pine", "van-" + vehicle, 10));
         move(Move.to(Phase.DUAL_WRITE, scope("pine")));
         Sync sync = fleet.dateline().sync("position");
         Job<?> job = sync.with(sync.options().withSplits(64).withParallelism(1).withRowsPerSecond(40))
                 .backfill(scope("pine"));
 
-        browser.sees("#jobs .job:first-child", "Backfill", "account pine", "%", " left");
+        browser.sees(
+                "#jobs .job:first-child", "Backfill", "account pine", "Copy position", "%", " left", "limited to 40/s");
         browser.screenshot("job");
-        browser.click("[data-order=pause]");
+        browser.tabTo("[data-order=pause]");
+        browser.press(Keys.ENTER);
         browser.sees("#jobs .job:first-child", "paused");
+        browser.sees(":focus", "Resume");
+        assertThat(Integer.parseInt(browser.find("progress").getDomAttribute("value")))
+                .isLessThan(100);
         assertThat(job.status().state()).isEqualTo(JobStatus.State.PAUSED);
-        job.limitRate(0);
-        browser.click("[data-order=resume]");
+        browser.tabTo("[data-change=limit-rate]");
+        browser.press(Keys.ENTER);
+        browser.tabTo("[name=rowsPerSecond]");
+        browser.press("0");
+        browser.tabTo("#confirm");
+        browser.press(Keys.ENTER);
+        browser.sees("#audit", "freed of its rate limit");
+        browser.sees(":focus", "Limit the rate");
+        browser.tabTo("[data-order=resume]");
+        browser.press(Keys.ENTER);
         browser.sees("#jobs .job:first-child", "1,000 copied");
+        browser.sees("#audit", "job started", "was paused", "was resumed");
     }
 
     @Test
-    void anAccountIsRolledBackWhileTheTargetIsDown() throws IOException {
+    void whatIsSafeIsRolledBackWhileTheTargetIsDown() throws IOException {
         move(Move.to(Phase.READ_TARGET, scope("fir")).forced());
+        move(Move.to(Phase.TARGET, scope("cedar")).forced());
         browser.sees("#stores", "legacy up", "target up");
         target.cut();
         try {
             browser.sees("#alerts", "The target store is down, and requests that need it fail");
+            assertThat(browser.find("#alerts").getText()).doesNotContain("Exception");
             browser.screenshot("target-down");
             browser.click("#alerts [data-change=rollback]");
-            browser.sees("#dry-run", "READ_TARGET → HANDOVER → SHADOW_READ");
+            browser.sees(
+                    "#dry-run",
+                    "READ_TARGET → HANDOVER → SHADOW_READ",
+                    "account cedar, which this rollback leaves alone");
             browser.click("#confirm");
-            browser.sees("#alerts", "The target store is down. No request needs it.");
+            browser.sees(".route[data-accounts=fir] .SHADOW_READ:not(.moving)", "SHADOW_READ");
+            assertThat(phasesOf("cedar")).endsWith(Phase.TARGET);
             report("fir", "van", 12);
             browser.sees("#journal .figure.warn", "12", "to replay");
             browser.screenshot("rolled-back");
@@ -206,6 +241,7 @@ class ConsoleTest {
         }
         browser.sees("#stores", "target up");
         assertThat(browser.sees("#journal .figure:not(.warn)", "to replay")).startsWith("0");
+        move(Move.rollback(Phase.LEGACY, scope("cedar")).forced());
     }
 
     @Test
@@ -223,7 +259,7 @@ class ConsoleTest {
             try {
                 browser.sees("#alerts", "1 instance is silent");
                 fleet.migration().move(Move.to(Phase.SHADOW_READ, scope("yew")));
-                browser.sees("#gate", "Gate: settling", id);
+                browser.sees("#next", "Gate: settling", id);
                 browser.screenshot("silent-instance");
                 browser.click("[data-change=evict]");
                 browser.sees("#dry-run", id);
@@ -232,7 +268,7 @@ class ConsoleTest {
                 browser.seesNo(".stretch.moving");
                 assertThat(phasesOf("yew")).endsWith(Phase.SHADOW_READ);
 
-                browser.open(other.address(CONSOLE));
+                browser.open(other.address(CONSOLE + TABLE));
                 browser.sees("#alerts", "The legacy store is down", "The routes cannot be read");
                 browser.screenshot("legacy-down");
             } finally {
@@ -255,13 +291,20 @@ class ConsoleTest {
     void isReadOnlyByDefaultAndSaysWhenItHasLostTheApplication() throws IOException {
         try (Fleet other = Fleet.start(
                 cassandra, Fleet.Unguarded.class, "management.server.port=0", "management.server.address=127.0.0.1")) {
-            browser.open(other.managementAddress(CONSOLE + "/#accounts=teak"));
+            browser.open(other.managementAddress(CONSOLE + TABLE + "&accounts=teak"));
             browser.sees("#stores", "read-only");
             browser.click(".route[data-accounts=teak] [data-change=migrate]");
             browser.type("[name=cutover]", FIRST.toString());
             browser.sees("#dry-run", "account teak", "READ_TARGET", "This console is read-only");
             assertThat(browser.find("#confirm").isEnabled()).isFalse();
             browser.click("#cancel");
+            browser.click(".menu summary");
+            browser.click(".menu [data-change=verify]");
+            browser.sees("#dry-run", "This console is read-only");
+            assertThat(browser.find("#confirm").isEnabled()).isFalse();
+            browser.click("#cancel");
+            browser.open(other.managementAddress(CONSOLE + TABLE + "&accounts=" + MANY_ACCOUNTS));
+            browser.sees("#routes", "too long for a read-only console");
         }
         browser.sees("#alerts", "The application did not answer", "What you see is from");
         browser.screenshot("stale");
@@ -270,14 +313,107 @@ class ConsoleTest {
     @Test
     void changesPassCsrfProtectionThatUsesACookie() {
         try (Fleet other = Fleet.start(cassandra, CsrfByCookie.class, Fleet.WRITABLE)) {
-            browser.open(other.address(CONSOLE));
-            browser.click(".heading [data-change=move]");
+            browser.open(other.address(CONSOLE + TABLE));
+            openMove();
             browser.type("[name=cutover]", FIRST.toString());
             browser.type("#change [name=accounts]", "larch");
             browser.sees("#dry-run", "account larch");
             browser.click("#confirm");
             browser.sees(".route[data-accounts=larch]", "DUAL_WRITE");
         }
+    }
+
+    @Test
+    void aDryRunKeepsUpWithTheRoutes() {
+        openMove();
+        browser.type("[name=cutover]", FIRST.toString());
+        browser.type("#change [name=accounts]", "beech");
+        browser.sees("#dry-run", "LEGACY → DUAL_WRITE");
+        move(Move.to(Phase.DUAL_WRITE, scope("beech")));
+        browser.sees("#dry-run", "Nothing need be done");
+    }
+
+    @Test
+    void sevenHundredAccountsAreLookedUp() {
+        browser.open(fleet.address("/fleet" + CONSOLE + TABLE + "&accounts=" + MANY_ACCOUNTS));
+        browser.sees("#routes", "customer-0, customer-1 and 698 more");
+    }
+
+    @Test
+    void parkedWritesAreRetriedAndDiscarded() throws IOException {
+        move(Move.to(Phase.SHADOW_READ, scope("holly")));
+        Position.Telemetry tooLarge = new Position.Telemetry("x".repeat(3000), Map.of());
+        fleet.positions().insert(new Position("holly", "van", CUTOVER, 1, 2, 3, null, tooLarge));
+        browser.sees("#alerts", "The target refused 1 write");
+        browser.click("#journal summary");
+        browser.sees("#journal", "holly");
+        browser.screenshot("parked");
+
+        browser.confirm("#alerts [data-change=retry-parked]");
+        browser.sees("#audit tbody", "parked retried");
+        await().until(() -> fleet.migration().parked(1).size() == 1);
+        browser.click("#alerts [data-change=discard-parked]");
+        browser.click("[name=understood]");
+        browser.click("#confirm");
+        browser.sees("#audit tbody tr", "parked discarded", Fleet.USER);
+        browser.seesNo("[data-change=discard-parked]");
+        fleet.positions()
+                .deleteById(
+                        BasicMapId.id("account", "holly").with("vehicle", "van").with("recordedAt", CUTOVER));
+    }
+
+    @Test
+    void anExpiredSessionLeadsToTheLoginAndBackAndItsFailureCanBeDismissed() {
+        report("rowan", "van", 100);
+        move(Move.to(Phase.DUAL_WRITE, scope("rowan")));
+        Job<?> job = fleet.dateline().sync("position").follow(scope("rowan"));
+        browser.sees("#jobs", "Follow");
+        browser.forgetCookies();
+        browser.click("[data-order=stop]");
+        browser.sees("#alerts", "You are no longer signed in", "Your last request failed");
+        assertThat(job.status().state()).isEqualTo(JobStatus.State.RUNNING);
+        browser.click("#dismiss");
+        browser.seesNo("#dismiss");
+
+        browser.click("#sign-in");
+        browser.signIn();
+        browser.sees("#freshness", "Live");
+        browser.click("[data-order=stop]");
+        job.await();
+    }
+
+    @Test
+    void nothingIsOffTheScreenOfAPhone() throws IOException {
+        String account = "a-customer-with-a-name-that-is-longer-than-the-screen-is-wide";
+        move(Move.to(Phase.SHADOW_READ, scope(account)));
+        fleet.dateline().sync("position").backfill(scope(account)).await();
+        try (Browser phone = Browser.onAPhone()) {
+            phone.open(fleet.address("/fleet" + CONSOLE));
+            phone.signIn();
+            phone.sees(".jobs", account, "with a warning");
+            phone.screenshot("phone-overview");
+            assertThat(phone.overflowing()).isEqualTo(List.of());
+
+            phone.click(".tables a");
+            phone.sees("#routes", account);
+            phone.screenshot("phone-table");
+            assertThat(phone.overflowing()).isEqualTo(List.of());
+
+            phone.click(".route[data-accounts^=a-customer] [data-change=rollback]");
+            phone.click("#options summary");
+            phone.sees("#dry-run", "SHADOW_READ → DUAL_WRITE");
+            phone.screenshot("phone-dialog");
+            assertThat(phone.overflowing()).isEqualTo(List.of());
+        }
+    }
+
+    private static void openMove() {
+        browser.sees("#next", "Next step");
+        if (browser.find(".menu").getDomAttribute("open") == null) {
+            browser.click(".menu summary");
+        }
+        browser.click(".menu [data-change=move]");
+        browser.find("[name=who]").sendKeys("Those");
     }
 
     private static LocalDate firstOfThisMonth() {

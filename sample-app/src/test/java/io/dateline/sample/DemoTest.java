@@ -22,20 +22,32 @@ class DemoTest {
 
     @Test
     @Tag("slow")
-    void theTrackStaysTheSameThroughAMigrationAndARollback() throws IOException {
+    void theTrackStaysTheSameThroughAMigrationThatLosesAnInstanceAndARollback() throws IOException {
+        Fleet.createDemoTables(cassandra.legacy());
         try (Browser browser = new Browser();
-                Fleet fleet = Fleet.start(cassandra, Fleet.Unguarded.class, Fleet.WRITABLE, "demo.simulate=true")) {
-            String track = fleet.address("/");
+                Fleet fleet = Fleet.start(
+                        cassandra,
+                        Fleet.Unguarded.class,
+                        "spring.config.additional-location=classpath:demo.properties");
+                LoadBalancer balancer = new LoadBalancer(fleet)) {
+            String track = balancer.address("/");
             browser.open(track);
             browser.sees("#summary", " and 0 from the target");
             String checksum = browser.find("#checksum").getText();
             String console = browser.find("#console").getDomProperty("href");
 
             browser.open(console);
-            browser.click(".route[data-accounts=dogwood] [data-change=migrate]");
-            browser.click("#confirm");
-            browser.sees("#jobs .job:first-child", "account dogwood", "complete");
+            browser.sees("#instances tr:nth-child(2)", "current");
+            browser.click("#place a");
+            browser.sees(".tables", "activity", "position", "vehicle");
+            browser.confirm("#overview .next [data-change=migrate]");
+            browser.sees("#alerts", "1 instance is silent", "There is nothing to do");
+            browser.screenshot("overview");
+            browser.sees(".jobs .job", "activity, position, vehicle: all accounts", "complete");
+            browser.open(console);
             browser.sees(".route[data-accounts=dogwood]", "LEGACY", "READ_TARGET");
+            browser.sees("#audit", "its lease has run out");
+            browser.screenshot("table");
             browser.open(track);
             browser.sees("#days tr:first-child", "target");
             browser.sees("#days tr:last-child", "legacy");
@@ -52,6 +64,9 @@ class DemoTest {
             browser.sees("#summary", " and 0 from the target");
             assertThat(browser.find("#checksum").getText()).isEqualTo(checksum);
             assertThat(browser.sees("#traffic", ", 0 failed")).doesNotContain("Live: 0 ");
+
+            balancer.hang();
+            browser.sees("#traffic", "Not live");
         }
     }
 

@@ -32,6 +32,10 @@ record Fleet(ConfigurableApplicationContext context) implements AutoCloseable {
         new ResourceKeyspacePopulator(new ClassPathResource("position.cql")).populate(legacy.session());
     }
 
+    static void createDemoTables(TestKeyspace legacy) {
+        new ResourceKeyspacePopulator(new ClassPathResource("demo.cql")).populate(legacy.session());
+    }
+
     /** Takes properties, of which a later one replaces an earlier, and further configuration classes. */
     static Fleet start(CassandraExtension cassandra, Object... settings) {
         Map<String, Object> properties = properties(cassandra);

@@ -158,7 +158,7 @@ public final class DatelineEndpoint {
                 throw new NotFound(
                         ("There is no '%s' to POST. Use move, rollback, cutover, evict, retry-parked, discard-parked, "
                                         + "dismiss-unroutable, migrate, preflight, backfill, verify, repair, reverse, follow, check-retirement, "
-                                        + "retire, hand-back, pause, resume, stop or limit-rate.")
+                                        + "retire, hand-back, pause, resume, stop, limit-rate or routes.")
                                 .formatted(operationName));
         };
     }

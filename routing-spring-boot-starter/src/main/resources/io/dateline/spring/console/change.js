@@ -1,101 +1,197 @@
-// The dialog behind every change. It sends only the request whose dry run it shows.
+// The dialog behind every change. It sends only the request whose dry run it shows, and only while that still holds.
 import {alert} from './alerts.js';
-import {get, post} from './api.js';
-import {byId, h, muted, show} from './dom.js';
-import {words} from './format.js';
-import {isActive} from './jobs.js';
-import {PHASES, phaseChip} from './phases.js';
-import {cutoverOf} from './routes.js';
+import {post, query} from './api.js';
+import {byId, muted, show} from './dom.js';
+import {describePlans} from './dryrun.js';
+import {fill, form, isAccepted, read, scopeValues} from './fields.js';
+import {OPERATIONS} from './operations.js';
 
-const SCOPE = ['accounts', 'percent', 'except', 'cutover', 'until'];
-const CHANGES = {
-  migrate: {verb: 'Migrate', fields: [...SCOPE, 'batches'], forward: true},
-  move: {verb: 'Move', fields: [...SCOPE, 'phase', 'force'], forward: true, phases: PHASES.slice(1), phase: 'DUAL_WRITE'},
-  rollback: {verb: 'Roll back', fields: [...SCOPE, 'phase', 'force'], phases: PHASES.slice(0, -1), phase: 'SHADOW_READ'},
-  evict: {verb: 'Evict', fields: ['instance']},
-};
+/** @import {Plan, Subject} from './types.js' */
+/** @import {RequestError} from './api.js' */
+
+/**
+ * @typedef {object} Change
+ * @property {string} operation
+ * @property {Subject} subject
+ * @property {boolean} writable
+ * @property {(request: Record<string, string>, unseen?: RequestError) => void} done takes an error that the dialog could not show
+ */
+
+/**
+ * A change with the form's values. Each edit makes a new one, so that late answers about the last are dropped.
+ * @typedef {Change & {request: Record<string, string>, shown?: string}} Draft
+ */
+
 const TYPING_MILLIS = 300;
+const REFRESH_MILLIS = 3000;
 
-const dialog = document.querySelector('dialog');
-const form = byId('change');
-const confirm = byId('confirm');
+const dialog = /** @type {HTMLDialogElement} */ (document.querySelector('dialog'));
+const confirm = /** @type {HTMLButtonElement} */ (byId('confirm'));
 
-/** The change that the dialog is open for. Its request is replaced by every edit. */
-let open;
-let typing;
+/** @type {Change} */
+let change;
+/** @type {Draft | undefined} */
+let draft;
+let timer = 0;
 
-/** Takes the pressed button's data: the change, and values for its fields. Calls done with the request once it is made. */
-export function ask({change: operation, ...values}, table, writable, done) {
-  const change = CHANGES[operation];
-  open = {operation, table, writable, done};
-  const initial = {
-    phase: change.phase,
-    cutover: change.forward ? cutoverOf(table.status.routes.flatMap(group => group.timeline), table.zone) : '',
-    ...values,
-  };
-  form.elements.phase.replaceChildren(...(change.phases ?? []).map(phase => h('option', phase)));
-  form.reset();
-  for (const field of form.elements) {
-    field.disabled = field.closest('label').hidden = !change.fields.includes(field.name);
-    if (initial[field.name]) field.value = initial[field.name];
-  }
-  form.querySelectorAll('.zone').forEach(label => label.textContent = `(${table.zone === 'Z' ? 'UTC' : table.zone})`);
-  byId('change-title').textContent = `${change.verb}: ${table.table}`;
-  confirm.textContent = change.verb;
+/**
+ * Opens the dialog or, if it is open, turns it to another operation on the same rows.
+ * @param {Change} asked
+ * @param {Record<string, string | undefined>} values for its fields
+ */
+export function ask(asked, values) {
+  const {verb, purpose} = OPERATIONS[asked.operation];
+  change = asked;
+  fill(asked.operation, asked.subject, {...(dialog.open && scopeValues()), ...values});
+  show('change-title', `${verb}: ${asked.subject.label}`);
+  show('purpose', purpose);
+  confirm.textContent = verb;
   form.inert = false;
-  dialog.showModal();
   edited(0);
+  /** @type {HTMLDetailsElement} */ (byId('options')).open = asked.operation === 'limit-rate';
+  dialog.showModal();
+  byId('change-title')?.focus();
 }
 
+/** @param {number} delay */
 function edited(delay) {
-  const request = Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
-  open.request = request;
+  const {hasDryRun, isDangerous} = OPERATIONS[change.operation];
+  const request = read(change.operation, change.subject);
+  clearTimeout(timer);
+  show('change-error');
   confirm.disabled = true;
-  confirm.classList.toggle('danger', !CHANGES[open.operation].forward || 'force' in request);
-  clearTimeout(typing);
-  if (request.accounts || request.percent || request.instance) {
+  if (typeof request === 'string') {
+    draft = undefined;
+    show('dry-run', muted(request));
+    return;
+  }
+  draft = {...change, request};
+  confirm.classList.toggle('danger', Boolean(isDangerous || request.force));
+  if (hasDryRun) {
     show('dry-run', muted('Checking…'));
-    typing = setTimeout(dryRun, delay, open, request);
+    timer = setTimeout(rehearse, delay, draft);
   } else {
-    show('dry-run', muted('Name accounts or a percentage.'));
+    show('dry-run', readOnlyNotice(draft));
+    confirm.disabled = !change.writable || !isAccepted();
   }
 }
 
-async function dryRun(change, request) {
-  const path = [change.table.table, change.operation];
-  // A long list does not fit in an address, but a read-only endpoint takes no POST.
-  const answer = change.writable ? post(path, {...request, dryRun: true}) : get(path, request);
-  const {plan, error} = await answer.catch(error => ({error}));
-  if (open.request !== request) return;
-  show('dry-run', error ? alert('bad', 'Refused.', error.message) : describe(plan, change));
-  confirm.disabled = !plan || Boolean(plan.hold) || !change.writable;
+/**
+ * Shows the dry run, and keeps it fresh.
+ * @param {Draft} own
+ */
+async function rehearse(own) {
+  const plans = await plansOf(own).catch(/** @param {RequestError} error */ error => error);
+  if (draft !== own || form.inert) return;
+  display(own, plans);
 }
 
-function describe({summary, paths, hold, skipped}, {operation, table, writable}) {
-  return [
-    hold ? alert('bad', `Gate: ${words(hold.gate)}.`, hold.reason) : h('p', summary),
-    paths.map(path => h('p.path', path.map((phase, index) => [index > 0 && ' → ', phaseChip(phase)]))),
-    skipped.map(({gate, reason}) => alert('bad', `Skips ${words(gate)}.`, reason)),
-    paths.some(path => path.at(-1) === 'TARGET')
-      && alert('warn', 'Legacy stops taking these writes.', 'To go back to it, you will need a reverse sync.'),
-    operation === 'rollback' && table.jobs.some(job => job.kind === 'MIGRATE' && isActive(job))
-      && alert('warn', 'A migrate job is under way.', 'Stop it if it covers these rows, or it may take them forward again.'),
-    !writable && alert('warn', 'This console is read-only.', 'Set management.endpoint.dateline.access=unrestricted to allow changes.'),
-  ];
+/**
+ * @param {Draft} own
+ * @param {Record<string, Plan> | Error} plans
+ */
+function display(own, plans) {
+  clearTimeout(timer);
+  timer = setTimeout(rehearse, REFRESH_MILLIS, own);
+  if (plans instanceof Error) {
+    show('dry-run', alert({tone: 'bad', title: 'Refused.', advice: plans.message}));
+    confirm.disabled = true;
+    return;
+  }
+  const all = Object.values(plans);
+  const isIdle = own.operation === 'migrate' && all.every(plan => plan.paths.length === 0);
+  own.shown = gistOf(plans);
+  show('dry-run', describePlans(plans, own.operation, own.subject), readOnlyNotice(own));
+  confirm.disabled = !own.writable || isIdle || all.some(plan => plan.hold);
 }
 
-confirm.addEventListener('click', async () => {
-  const {table, operation, request, done} = open;
+/**
+ * @param {Draft} own
+ * @returns {Promise<Record<string, Plan>>}
+ */
+async function plansOf({operation, subject, request, writable}) {
+  const answer = await query([subject.path, operation], {...request, dryRun: true}, writable);
+  return answer.plans ?? {[subject.path]: answer.plan};
+}
+
+/**
+ * What an operator agrees to. The reasons are left out, since their counts and times keep changing.
+ * @param {Record<string, Plan>} plans
+ */
+const gistOf = plans =>
+  JSON.stringify(
+    Object.entries(plans).map(([table, {paths, hold, skipped}]) => [
+      table,
+      paths,
+      hold?.gate,
+      skipped.map(({gate}) => gate),
+    ]),
+  );
+
+/** @param {Change} own */
+const readOnlyNotice = ({writable}) =>
+  !writable &&
+  alert({
+    tone: 'warn',
+    title: 'This console is read-only.',
+    advice: 'Set management.endpoint.dateline.access=unrestricted to allow changes.',
+  });
+
+/** @param {Draft} own */
+async function submit(own) {
+  const {operation, subject, request, done} = own;
+  const isShown = () => draft === own;
+  clearTimeout(timer);
   confirm.disabled = form.inert = true;
-  const {error} = await post([table.table, operation], request).catch(error => ({error}));
-  const stillShown = dialog.open && open.request === request;
-  done(request, stillShown ? null : error);
-  if (!stillShown) return;
-  form.inert = false;
-  if (!error) dialog.close();
-  else if (error.unanswered) show('dry-run', alert('bad', 'It may or may not have been done.', `${error.message} The audit log will tell.`));
-  else show('dry-run', alert('bad', 'Refused.', error.message));
+  try {
+    const plans = OPERATIONS[operation].hasDryRun ? await plansOf(own) : undefined;
+    if (!isShown()) return;
+    if (plans && gistOf(plans) !== own.shown) {
+      display(own, plans);
+      show(
+        'change-error',
+        alert({
+          tone: 'warn',
+          title: 'Nothing was done.',
+          advice: 'The routes have changed since the dry run. This is the new one.',
+        }),
+      );
+      return;
+    }
+    await post([subject.path, operation], request);
+    if (isShown()) dialog.close();
+    done(request);
+  } catch (thrown) {
+    const error = /** @type {RequestError} */ (thrown);
+    if (!isShown()) return done(request, error);
+    show(
+      'change-error',
+      error.kind === 'unanswered'
+        ? alert({
+            tone: 'bad',
+            title: 'It may or may not have been done.',
+            advice: 'The audit log will tell.',
+            cause: error.message,
+          })
+        : alert({tone: 'bad', title: 'Refused.', advice: error.message}),
+    );
+    confirm.disabled = false;
+  } finally {
+    if (isShown()) {
+      form.inert = false;
+      byId('cancel')?.focus();
+    }
+  }
+}
+
+confirm.addEventListener('click', () => draft && submit(draft));
+byId('cancel')?.addEventListener('click', () => dialog.close());
+dialog.addEventListener('close', () => {
+  if (dialog.open) return;
+  draft = undefined;
+  clearTimeout(timer);
+  // The button that opened the dialog may be gone by now.
+  if (!document.activeElement?.closest('main, #alerts')) document.querySelector('main')?.focus({preventScroll: true});
 });
-byId('cancel').addEventListener('click', () => dialog.close());
 form.addEventListener('input', () => edited(TYPING_MILLIS));
 form.addEventListener('submit', event => event.preventDefault());

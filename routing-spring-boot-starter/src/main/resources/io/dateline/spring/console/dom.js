@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Strings only ever become text nodes and attribute values here, so no name or key is read as markup.
 
 export const byId = id => document.getElementById(id);
@@ -19,11 +20,22 @@ export const chip = (tone, ...content) => h(`span.chip.${tone}`, ...content);
 
 export const grid = (headings, rows) => h('table',
   h('thead', h('tr', headings.map(heading => h('th', heading)))),
-  h('tbody', rows.map(cells => h('tr', cells.map(cell => h('td', cell))))));
+  h('tbody', rows.map(cells => h('tr', cells.map((cell, column) => h('td', {'data-label': headings[column]}, cell))))));
 
 /** Changes only what differs, so that a refresh keeps focus, selection, scrolling and a click under way. */
 export function show(id, ...content) {
-  patch(byId(id), h('div', content));
+  const root = byId(id);
+  const focused = document.activeElement;
+  const hadFocus = root !== focused && root.contains(focused);
+  patch(root, h('div', content));
+  if (hadFocus && !focused.isConnected) successor(focused, root).focus({preventScroll: true});
+}
+
+/** The same control in its new place, or the one that shares its data-focus, or else what held it. */
+function successor(removed, root) {
+  const key = removed.dataset.focus;
+  const found = [...root.querySelectorAll('button, a, summary')].find(each => key ? each.dataset.focus === key : each.isEqualNode(removed));
+  return found ?? Object.assign(root, {tabIndex: -1});
 }
 
 function patch(parent, wanted) {

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Times are in UTC throughout, as they are in the endpoint's own messages.
 
 export const number = value => value.toLocaleString('en');

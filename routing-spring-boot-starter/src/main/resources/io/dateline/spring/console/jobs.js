@@ -1,67 +1,133 @@
-import {chip, grid, h, muted} from './dom.js';
+// A card for each job: its progress and controls while it runs, and then its outcome.
+import {chip, h, muted} from './dom.js';
 import {count, duration, number, recent, words} from './format.js';
+import {isActive} from './joblist.js';
+import {OPERATIONS, opener} from './operations.js';
+import {outcomeOf} from './reports.js';
 
-const ENDED_SHOWN = 2;
+/** @import {Job, Subject} from './types.js' */
+/** @import {Listed} from './joblist.js' */
 
-export const isActive = job => ['RUNNING', 'PAUSED', 'STOPPING'].includes(job.state);
-
-/** Those under way, then the last that ended; newest first. */
-export function shownJobs(all) {
-  const newest = all.toReversed();
-  return [...newest.filter(isActive), ...newest.filter(job => !isActive(job)).slice(0, ENDED_SHOWN)];
+/**
+ * @param {Listed[]} entries
+ * @param {Subject} subject
+ * @param {boolean} writable
+ */
+export function jobCards(entries, subject, writable) {
+  const elsewhere = entries.some(({job}) => isActive(job))
+    ? []
+    : subject.tables.flatMap(table => table.status?.copyJobs ?? []);
+  return [
+    elsewhere.length > 0 && muted(`Another process is copying: ${elsewhere.join(', ')}`),
+    entries.map((entry, index) => (isActive(entry.job) ? active(entry, writable) : ended(entry, subject, index === 0))),
+    entries.length === 0 && muted('No job has run.'),
+  ];
 }
 
-/** Takes the reports of ended jobs by id. */
-export const jobs = (table, reports, writable) => [
-  shownJobs(table.jobs).map(job => isActive(job) ? active(job, writable) : ended(job, reports.get(job.id))),
-  table.jobs.length === 0 && muted('No job has run.'),
-  table.status.copyJobs.length > 0 && muted(`Copying now, in any process: ${table.status.copyJobs.join(', ')}`),
-];
-
-const title = (job, ...rest) => h('div.title', h('strong', words(job.kind)), h('bdi', {title: job.scope}, job.scope), rest);
-
-function active(job, writable) {
-  const order = (operation, label) => h('button', {'data-order': operation, 'data-job': job.id}, label);
-  const inPass = job.unitsDone < job.units;
-  return h('div.job',
-    title(job, chip(job.state === 'RUNNING' ? 'busy' : 'warn', job.slowed ? 'giving way' : words(job.state))),
-    h('progress', inPass || job.state !== 'RUNNING' ? {max: job.units, value: job.unitsDone} : {}),
-    muted([
-      inPass && `${Math.floor(100 * job.unitsDone / job.units)}%`,
-      inPass && job.timeLeft && `${duration(job.timeLeft)} left`,
-      count(job.rows, 'row'),
-      `${number(job.rowsPerSecond)}/s`,
-      job.lag && `lag ${duration(job.lag)}`,
-    ].filter(Boolean).join(' · ')),
-    h('div.title',
-      h('p', job.activity),
-      writable && job.state !== 'STOPPING' && [job.state === 'PAUSED' ? order('resume', 'Resume') : order('pause', 'Pause'), order('stop', 'Stop')]));
+/**
+ * @param {Job} job
+ * @param {Node} state
+ */
+function title(job, state) {
+  const name =
+    OPERATIONS[job.kind === 'RETIREMENT' ? 'check-retirement' : job.kind.toLowerCase()]?.verb ?? words(job.kind);
+  const tables = job.table.split(', ');
+  return h(
+    'div.title',
+    h('strong', name),
+    h(
+      'bdi',
+      {title: job.table},
+      `${tables.length > 3 ? `${tables.length} tables` : job.table}: ${job.scope.replaceAll('T00:00:00Z', '')}`,
+    ),
+    state,
+  );
 }
 
-function ended(job, report) {
-  const pass = report?.verdict ? report : report?.passes?.at?.(-1)?.report ?? report?.lastPass;
-  const reasons = job.state === 'FAILED' ? [job.activity] : report?.stoppedBecause ? [report.stoppedBecause] : pass?.problems ?? [];
+/**
+ * @param {Listed} entry
+ * @param {boolean} writable
+ */
+function active({job, tables}, writable) {
+  const [path] = tables;
+  const isRunning = job.state === 'RUNNING';
+  /** @type {(operation: string, label: string, focus: string) => Node} */
+  const order = (operation, label, focus) =>
+    h(
+      'button',
+      {'data-order': operation, 'data-path': path, 'data-job': job.id, 'data-focus': `${focus} ${job.id}`},
+      label,
+    );
+  return h(
+    'div.job',
+    title(job, chip(isRunning ? 'busy' : 'warn', words(job.state))),
+    job.step && h('p.step', stepOf(job.step)),
+    h('progress', {
+      'aria-label': 'Progress of the whole job',
+      max: 100,
+      value: job.percentDone ?? (isRunning ? null : 0),
+    }),
+    muted(
+      joined(
+        job.timeLeft
+          ? `${job.percentDone}%, about ${duration(job.timeLeft)} left`
+          : job.step && 'No estimate of the time left just now',
+        `${count(job.rows, 'row')} scanned`,
+        isRunning && `${number(job.rowsPerSecond)}/s`,
+        job.rateLimit > 0 && `limited to ${number(job.rateLimit)}/s`,
+        job.lag && `lag ${duration(job.lag)}`,
+      ),
+    ),
+    isRunning && muted(job.activity),
+    job.slowed &&
+      h(
+        'p',
+        chip('warn', 'giving way'),
+        " The application's requests have become slower, so the job rests between pages. It speeds up again when they recover.",
+      ),
+    writable &&
+      job.state !== 'STOPPING' &&
+      h(
+        'div.buttons',
+        isRunning ? order('pause', 'Pause', 'pause') : order('resume', 'Resume', 'pause'),
+        order('stop', 'Stop', 'stop'),
+        opener('limit-rate', path, {values: {job: job.id}}),
+      ),
+  );
+}
+
+/** @param {NonNullable<Job['step']>} step */
+function stepOf({batch, batches, number, steps, name}) {
+  const place = [batches > 1 && `batch ${batch} of ${batches}`, steps > 1 && `step ${number} of ${steps}`]
+    .filter(Boolean)
+    .join(', ');
+  return place ? `${place}: ${name}` : name;
+}
+
+/**
+ * @param {Listed} entry
+ * @param {Subject} subject
+ * @param {boolean} isLatest only the latest job's outcome still says what to do
+ */
+function ended({job, report, tables}, subject, isLatest) {
+  const {tone, label, body, remedies} = outcomeOf(job, report, tables.size === 1 ? [...tables][0] : subject.path);
   const {copied, inserted, updated, deleted} = job.counts;
-  const differences = pass?.differences ?? [];
-  return h('div.job',
-    title(job, outcome(job, report)),
-    muted([
-      `began ${recent(job.startedAt)}`,
-      `${number(job.rows)} scanned`,
-      copied > 0 && `${number(copied)} copied`,
-      inserted + updated + deleted > 0 && `${number(inserted + updated + deleted)} repaired`,
-    ].filter(Boolean).join(' · ')),
-    reasons.map(reason => h('p.problem', reason)),
-    differences.length > 0 && h('details',
-      h('summary', `${count(pass.counts.unresolved, 'row differs', 'rows differ')}`),
-      h('div.scrolls', grid(['Copy has', 'Key', 'Columns'], differences.map(({kind, key, columns, detail}) =>
-        [words(kind), h('code', key), [columns.join(', '), detail && ` ${detail}`]])))));
+  return h(
+    'div.job',
+    title(job, chip(tone, label)),
+    muted(
+      joined(
+        `began ${recent(job.startedAt)}`,
+        `${number(job.rows)} scanned`,
+        copied > 0 && `${number(copied)} copied`,
+        inserted + updated + deleted > 0 &&
+          `${number(inserted)} inserted, ${number(updated)} updated, ${number(deleted)} deleted`,
+      ),
+    ),
+    body,
+    isLatest && remedies.length > 0 && h('div.buttons', remedies),
+  );
 }
 
-/** A job that merely ended is never shown as a success: only its report can say that. */
-function outcome({state}, report) {
-  if (state !== 'FINISHED') return chip(state === 'FAILED' ? 'bad' : 'warn', words(state));
-  if (report?.verdict) return chip(['CLEAN', 'COPIED'].includes(report.verdict) ? 'good' : 'bad', words(report.verdict));
-  if (report && 'complete' in report) return report.complete ? chip('good', 'complete') : chip('bad', 'stopped short');
-  return chip('idle', 'ended');
-}
+/** @param {(string | false | undefined)[]} parts */
+const joined = (...parts) => parts.filter(Boolean).join(' · ');

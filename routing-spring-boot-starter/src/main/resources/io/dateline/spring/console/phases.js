@@ -1,3 +1,4 @@
+// @ts-nocheck
 import {h} from './dom.js';
 
 /** In the order of a migration, each with what it means for requests. */

@@ -1,8 +1,11 @@
+// @ts-nocheck
 // The journal, the statements that cannot be routed, the instances and the audit log.
 import {chip, grid, h, muted} from './dom.js';
 import {moment, number, recent, words} from './format.js';
 
-const AUDIT_TONES = {FORCED_MOVE: 'bad', FALL: 'bad', MOVE_ENDED: 'warn', VOIDED: 'warn', EVICTION: 'warn', PARKED_DISCARDED: 'warn', VERIFIED: 'good', MOVE: 'busy'};
+const AUDIT_TONES = {FORCED_MOVE: 'bad', FALL: 'bad', MOVE_ENDED: 'warn', VOIDED: 'warn', EVICTION: 'warn', PARKED_DISCARDED: 'warn', VERIFIED: 'good', MOVE: 'busy', RETIRED: 'good'};
+
+const LONGEST_DETAIL = 300;
 
 const figure = (value, label, tone) => h(`div.figure${value && tone ? `.${tone}` : ''}`, h('b', number(value)), label);
 
@@ -40,11 +43,11 @@ export function instances({instances, version}) {
   if (!instances.length) return muted('None is registered.');
   const state = instance => {
     if (instance.silent) return chip('bad', 'silent');
-    if (instance.targetProblem) return [chip('warn', 'no target'), h('small.clipped', {title: instance.targetProblem}, instance.targetProblem)];
+    if (instance.targetProblem) return [chip('warn', 'no target'), h('details', h('summary', 'Technical detail'), h('small', instance.targetProblem))];
     return instance.version < version ? chip('busy', 'catching up') : chip('good', 'current');
   };
   return grid(['Instance', 'Routes', 'Last heard', 'State', ''], instances.toSorted((a, b) => b.silent - a.silent).map(instance => [
-    [h('code', instance.id), instance.self && h('small.word', ' this one')],
+    h('code', instance.id),
     `v${instance.version}`,
     h('time', recent(instance.lastSeen)),
     state(instance),
@@ -55,5 +58,6 @@ export function instances({instances, version}) {
 export function audit(entries) {
   if (!entries.length) return muted('Nothing has been changed.');
   return grid(['Time', 'Routes', 'Action', 'By', 'Detail'], entries.map(({at, version, action, by, detail}) =>
-    [h('time', moment(at)), `v${version}`, chip(AUDIT_TONES[action] ?? 'idle', words(action)), h('bdi.word', by), detail]));
+    [h('time', moment(at)), `v${version}`, chip(AUDIT_TONES[action] ?? 'idle', words(action)), h('bdi.word', by),
+      detail.length > LONGEST_DETAIL ? h('details', h('summary', `${detail.slice(0, 100)}…`), detail) : detail]));
 }

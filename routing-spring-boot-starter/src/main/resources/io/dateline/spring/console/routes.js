@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The picture of accounts by time. Each boundary has a column line of its own, so that no range is too short to see.
 import {h, muted} from './dom.js';
 import {count, number, rowTime} from './format.js';
@@ -16,8 +17,9 @@ export function routes(groups, lookedUp) {
   const line = time => edges.indexOf(time) + 3;
   const end = edges.length + 3;
   const bar = (stretch, row) => h(`div.stretch.${stretch.phase}${stretch.movingTo ? '.moving' : ''}`,
-    {style: `grid-area: ${row} / ${stretch.from ? line(Date.parse(stretch.from)) : 2} / auto / ${stretch.to ? line(Date.parse(stretch.to)) : end}`, title: describe(stretch)},
-    stretch.phase, stretch.movingTo && ` → ${stretch.movingTo}`, stretch.verified && h('small', ' ✓ verified'));
+    {style: `grid-area: ${row} / ${stretch.from ? line(Date.parse(stretch.from)) : 2} / auto / ${stretch.to ? line(Date.parse(stretch.to)) : end}`, title: `${stretch.phase} ${dates(stretch)}`},
+    stretch.phase, stretch.movingTo && ` → ${stretch.movingTo}`, stretch.verified && h('small', ' ✓ verified'),
+    (stretch.from || stretch.to) && h('small.when', ` ${dates(stretch)}`));
 
   return [
     h('div.picture', {style: `--columns: ${edges.length + 1}`},
@@ -43,16 +45,22 @@ export function cutoverOf(stretches, zone) {
 
 function rowsOf(groups, lookedUp) {
   const single = (account, timeline) => ({label: account, detail: account, accounts: [account], timeline});
-  const asked = Object.entries(lookedUp).map(([account, timeline]) => single(account, timeline));
-  const named = groups.flatMap(({accounts, accountCount, timeline}) => accountCount <= MOST_NAMES
-    ? accounts.filter(account => !Object.hasOwn(lookedUp, account)).map(account => single(account, timeline))
+  const rows = (skipped, {accounts, accountCount = accounts.length, timeline}) => accountCount <= MOST_NAMES
+    ? accounts.filter(account => !Object.hasOwn(skipped, account)).map(account => single(account, timeline))
     : [{
       label: accounts.slice(0, 2).join(', '),
       note: ` and ${number(accountCount - 2)} more`,
       detail: accounts.join(', '),
       accounts: accounts.length === accountCount ? accounts : null,
       timeline,
-    }]);
+    }];
+  // A long look-up has a row for each route, and a short one for each account.
+  const names = Object.keys(lookedUp);
+  const asked = names.length <= MOST_ROWS / 2
+    ? names.map(account => single(account, lookedUp[account]))
+    : [...Map.groupBy(names, account => JSON.stringify(lookedUp[account])).values()]
+      .flatMap(accounts => rows({}, {accounts, timeline: lookedUp[accounts[0]]}));
+  const named = groups.flatMap(group => rows(lookedUp, group));
   const others = groups.some(group => group.accountCount) || asked.length ? 'other accounts' : 'accounts';
   const cohorts = groups.filter(group => group.cohorts.length).map(({cohorts, timeline}) => ({
     label: cohorts.length === 100 ? `All ${others}` : `${cohorts.length}% of ${others}`,
@@ -74,9 +82,9 @@ function actions({accounts, timeline}) {
   const begun = timeline.find(stretch => stretch.phase !== 'LEGACY');
   const unfinished = timeline.some(({phase}) => phase !== 'LEGACY' && !phase.endsWith('TARGET'));
   return [
-    (!begun || unfinished) && h('button', {'data-change': 'migrate', 'data-accounts': typed, 'data-cutover': begun && ''}, 'Migrate'),
-    back && h('button.danger', {'data-change': 'rollback', 'data-accounts': typed, 'data-phase': back}, 'Roll back'),
+    (!begun || unfinished) && h('button', {'data-change': 'migrate', 'data-accounts': typed, 'data-cutover': begun && ''}, 'Migrate…'),
+    back && h('button.danger', {'data-change': 'rollback', 'data-accounts': typed, 'data-phase': back}, 'Roll back…'),
   ];
 }
 
-const describe = ({phase, from, to}) => `${phase} from ${from ? rowTime(from) : 'the beginning'}${to ? ` until ${rowTime(to)}` : ' on'}`;
+const dates = ({from, to}) => [from && `from ${rowTime(from)}`, to && `until ${rowTime(to)}`].filter(Boolean).join(' ');

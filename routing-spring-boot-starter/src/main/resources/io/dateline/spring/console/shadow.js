@@ -1,3 +1,4 @@
+// @ts-nocheck
 import {grid, h, muted} from './dom.js';
 import {count, millis, number, recent, words} from './format.js';
 
@@ -14,7 +15,7 @@ export function shadow({reads, legacy, target, lastFailure}) {
     legacy.queries > 0 && grid(['Latency', 'Legacy', 'Target'], PERCENTILES.map(percentile =>
       [percentile, cell('legacy', legacy, target, percentile), cell('target', target, legacy, percentile)])),
     muted(outcomes.map(outcome => `${number(reads[outcome])} ${words(outcome)}`).join(' · ')),
-    lastFailure && h('p.problem.clipped', {title: lastFailure}, `Last failure: ${lastFailure}`),
+    lastFailure && h('details', h('summary', 'The last failure'), h('small', lastFailure)),
   ];
 }
 
