@@ -26,6 +26,7 @@ import io.dateline.migration.Hold;
 import io.dateline.migration.Move;
 import io.dateline.migration.MoveHeldException;
 import io.dateline.migration.Scope;
+import io.dateline.sync.SyncOptions;
 import io.dateline.sync.Verdict;
 import io.dateline.testkit.CassandraNode;
 import io.dateline.testkit.SharedNodes;
@@ -254,6 +255,21 @@ class IndexesTest {
                                 .get(0)
                                 .list(Query.where(Condition.of("email", Condition.Operator.STARTS_WITH, "bob"))))
                         .hasSize(12);
+            }
+            try (Twins twins = new Twins(node, node, session -> session)) {
+                twins.aside(
+                        TABLE,
+                        index.replace(
+                                "NonTokenizingAnalyzer', 'case_sensitive': 'false'",
+                                "StandardAnalyzer', 'analyzed': 'true'"));
+                twins.open(spec(Layout.PLAIN));
+                assertThat(twins.dateline
+                                .sync("t")
+                                .with(SyncOptions.DEFAULT.withSplits(1))
+                                .preflight(Scope.all())
+                                .await()
+                                .problems())
+                        .isEmpty();
             }
             try (Twins twins = new Twins(node, session -> session)) {
                 twins.aside(TABLE, index);

@@ -13,6 +13,8 @@ import io.dateline.TableSpec;
 import io.dateline.migration.Move;
 import io.dateline.migration.Scope;
 import io.dateline.testkit.CassandraExtension;
+import io.dateline.testkit.SharedNodes;
+import io.dateline.testkit.TestKeyspace;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -87,5 +89,23 @@ class AwkwardNamesTest {
                 .anyMatch(problem -> problem.contains(cause) && problem.contains("dateline.target.keyspace-name"));
         assertThatThrownBy(() -> dateline.migration("pin").move(Move.to(Phase.DUAL_WRITE, Scope.all())))
                 .hasMessageContaining(cause);
+    }
+
+    @Test
+    void aKeyspaceWithMoreReplicasThanNodesIsNamedAsTheCause() {
+        try (TestKeyspace legacy = SharedNodes.legacy().newKeyspace()) {
+            legacy.session().execute("CREATE TABLE t (k int PRIMARY KEY)");
+            legacy.session()
+                    .execute("ALTER KEYSPACE %s WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3}"
+                            .formatted(legacy.name()));
+            try (Dateline other = Dateline.builder()
+                    .legacy(Store.of(legacy.session()))
+                    .target(Store.of(cassandra.target().session()))
+                    .migration(Fleet.QUICK)
+                    .build()) {
+                assertThatThrownBy(() -> other.open(TableSpec.builder("t").build()))
+                        .hasMessageContaining("replication factor asks for more nodes than the cluster's 1");
+            }
+        }
     }
 }

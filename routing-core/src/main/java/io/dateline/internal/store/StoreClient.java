@@ -14,6 +14,7 @@ import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.driver.api.core.servererrors.UnavailableException;
 import com.datastax.oss.driver.api.core.uuid.Uuids;
 import com.datastax.oss.driver.internal.core.cql.Conversions;
 import com.datastax.oss.driver.internal.core.time.ServerSideTimestampGenerator;
@@ -343,12 +344,19 @@ public final class StoreClient {
                                 : failedFuture(error));
     }
 
-    StoreException failure(String table, Throwable cause) {
-        String remedy = Replicas.shortage(cause)
-                        .filter(few -> few.getConsistencyLevel().equals(ConsistencyLevel.ALL))
-                        .isPresent()
+    private String remedyFor(UnavailableException shortage) {
+        int nodes = session().getMetadata().getNodes().size();
+        if (shortage.getRequired() > nodes) {
+            return ". The keyspace's replication factor asks for more nodes than the cluster's %d. Lower it, or add nodes."
+                    .formatted(nodes);
+        }
+        return shortage.getConsistencyLevel().equals(ConsistencyLevel.ALL)
                 ? ". This needs every replica, in every datacenter. Bring back the nodes that are down."
                 : "";
+    }
+
+    StoreException failure(String table, Throwable cause) {
+        String remedy = Replicas.shortage(cause).map(this::remedyFor).orElse("");
         return new StoreException(
                 "The %s store failed on %s.%s: %s%s".formatted(role, keyspace, table, cause, remedy),
                 cause,

@@ -21,15 +21,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The routes that this instance serves by, and the count of writes still under way by earlier ones. */
 public final class LiveRoutes implements RouteSource {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveRoutes.class);
+
     private final String table;
     private final Duration writeDeadline;
     private final Function<Set<Phase>, CompletableFuture<Void>> instanceLease;
     private final Deque<Epoch> draining = new ArrayDeque<>();
     private volatile Epoch current = new Epoch(0, RouteMap.LEGACY, Routes.LEGACY);
     private volatile long settledVersion;
+    private Set<Phase> logged = Set.of();
 
     /** The time for which one version is served. It is itself the lease of every write that began in it. */
     private final class Epoch implements Lease {
@@ -110,6 +115,11 @@ public final class LiveRoutes implements RouteSource {
 
     synchronized void serve(long version, RouteMap map) {
         replace(new Epoch(version, map, map.routes(Stage::phase)));
+        Set<Phase> phases = current.routes.phases();
+        if (!phases.equals(logged)) {
+            logged = phases;
+            LOG.info("Table {} is routed, and has rows in {}", table, phases);
+        }
     }
 
     /** Takes the latest version that every instance is known to serve by. */

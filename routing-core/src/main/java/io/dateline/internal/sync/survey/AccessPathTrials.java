@@ -117,7 +117,9 @@ final class AccessPathTrials {
                 switch (index.part()) {
                     case SIMPLE, FULL ->
                         index.isSasi() && CqlValues.isText(type)
-                                ? Condition.of(name, Condition.Operator.LIKE, "made%")
+                                // An index that splits texts into words, and finds their middles, takes no prefix.
+                                ? Condition.of(
+                                        name, Condition.Operator.LIKE, index.findsSuffixes() ? "%made%" : "made%")
                                 : Condition.eq(name, whole);
                     case KEYS -> Condition.of(name, Condition.Operator.CONTAINS_KEY, parts.get(0));
                     case VALUES -> Condition.of(name, Condition.Operator.CONTAINS, parts.get(parts.size() - 1));
