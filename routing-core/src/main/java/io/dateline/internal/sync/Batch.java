@@ -33,7 +33,7 @@ record Batch(int number, int percent, List<TableBatch> tables) {
     }
 
     Step copying(TableBatch table) {
-        return Step.scanning(number, "Copy", table.source().name(), percent, Duration.ZERO);
+        return Step.scanning(number, "Copy", table.source().name(), percent, 1, Duration.ZERO);
     }
 
     Step shadowing() {
@@ -43,7 +43,7 @@ record Batch(int number, int percent, List<TableBatch> tables) {
     /** The tables' grace periods run side by side, so only the first is waited for. */
     Step verifying(TableBatch table) {
         Duration grace = tables.indexOf(table) == 0 ? settings().grace() : Duration.ZERO;
-        return Step.scanning(number, "Verify", table.source().name(), percent, grace);
+        return Step.scanning(number, "Verify", table.source().name(), percent, 2, grace);
     }
 
     Step switching() {

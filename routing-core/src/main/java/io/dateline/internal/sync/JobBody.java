@@ -131,7 +131,7 @@ public record JobBody(String id, JobRequest request, List<SyncTable> tables, Job
     /** Takes the verbs of one table's steps, of which the work itself begins all but the first. */
     private Object each(List<String> verbs, BiFunction<SyncTable, ResolvedScope, Object> work) {
         Function<SyncTable, Stream<Step>> steps =
-                table -> verbs.stream().map(verb -> Step.scanning(1, verb, table.name(), 100, Duration.ZERO));
+                table -> verbs.stream().map(verb -> Step.scanning(1, verb, table.name(), 100, 1, Duration.ZERO));
         context.progress().plan(tables.stream().flatMap(steps).toList());
         Map<String, Object> reports = new LinkedHashMap<>();
         for (SyncTable table : tables) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class StepTracker {
     private static final Duration SLACK = Duration.ofSeconds(2);
 
-    private final Forecast forecast = new Forecast();
+    private final Forecast forecast;
     private final List<Step> planned;
     private int index;
     private long start;
@@ -20,6 +20,7 @@ final class StepTracker {
 
     StepTracker(List<Step> planned, long now) {
         this.planned = planned;
+        this.forecast = new Forecast(planned);
         this.start = now;
     }
 

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,10 +16,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StepTrackerTest {
     private static final Duration GRACE = Duration.ofSeconds(30);
     private static final List<Step> STEPS = List.of(
-            Step.scanning(1, "Copy", "t", 10, Duration.ZERO),
-            Step.scanning(1, "Verify", "t", 10, GRACE),
-            Step.scanning(2, "Copy", "t", 100, Duration.ZERO),
-            Step.scanning(2, "Verify", "t", 100, GRACE),
+            Step.scanning(1, "Copy", "t", 10, 1, Duration.ZERO),
+            Step.scanning(1, "Verify", "t", 10, 2, GRACE),
+            Step.scanning(2, "Copy", "t", 100, 1, Duration.ZERO),
+            Step.scanning(2, "Verify", "t", 100, 2, GRACE),
             Step.waiting(2, "Switch reads", Duration.ofSeconds(4)));
 
     private final StepTracker steps = new StepTracker(STEPS, 0);
@@ -31,7 +32,7 @@ class StepTrackerTest {
 
     /** A first copy of 8 s has 1 s left. One that read only its own rows is a tenth of a later one. */
     @ParameterizedTest
-    @CsvSource({"100, 233", "1000, 89"})
+    @CsvSource({"100, 321", "1000, 105"})
     void theTimeLeftIsOfEveryStep(long scanned, long secondsLeft) {
         steps.beginPass(0);
         steps.add(new Counts(scanned, 100, 0, 0, 0, 0, Map.of()));
@@ -45,9 +46,24 @@ class StepTrackerTest {
         steps.beginNext(seconds(50));
 
         assertThat(steps.status()).isEqualTo(new JobStatus.Step(2, 2, 2, 3, "Verify t"));
-        assertThat(steps.timeLeft(seconds(60), OptionalLong.of(0))).hasSeconds(20 + 50 + 4);
-        assertThat(steps.timeLeft(seconds(90), OptionalLong.of(0))).hasSeconds(50 + 4);
+        assertThat(steps.timeLeft(seconds(60), OptionalLong.of(0))).hasSeconds(20 + 100 + 4);
+        assertThat(steps.timeLeft(seconds(90), OptionalLong.of(0))).hasSeconds(100 + 4);
         assertThat(steps.timeLeft(seconds(600), OptionalLong.of(0))).isNull();
+    }
+
+    @Test
+    void oneSmallTableSaysNothingOfSeveralOthers() {
+        StepTracker group = new StepTracker(
+                Stream.of("a", "b", "c")
+                        .map(table -> Step.scanning(1, "Copy", table, 100, 1, Duration.ZERO))
+                        .toList(),
+                0);
+        group.beginPass(0);
+        assertThat(group.timeLeft(seconds(1), OptionalLong.of(seconds(1)))).isNull();
+
+        group.beginNext(seconds(2));
+        group.beginPass(seconds(2));
+        assertThat(group.timeLeft(seconds(10), OptionalLong.of(seconds(90)))).hasSeconds(90 + (2 + 98) / 2);
     }
 
     private static long seconds(long seconds) {
