@@ -24,10 +24,13 @@ final class AccountList {
     /** Separators that a number never has within it. */
     private static final Pattern CLEAR_SEPARATORS = Pattern.compile("\\h*(?:[;\\t\\v]|,(?!\\d))[;\\h\\v]*");
 
+    /** What a file or a web page adds that nobody sees: a byte order mark, a zero-width space or a word joiner. */
+    private static final Pattern INVISIBLE = Pattern.compile("[\\uFEFF\\u200B\\u2060]");
+
     private AccountList() {}
 
     static List<String> split(String pasted) {
-        String text = pasted.replace("\uFEFF", "").strip();
+        String text = INVISIBLE.matcher(pasted).replaceAll("").strip();
         refuseGroupedDigits(text);
         Set<String> accounts = new LinkedHashSet<>();
         for (Matcher item = ITEM.matcher(text); item.find(); ) {

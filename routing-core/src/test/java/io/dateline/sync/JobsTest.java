@@ -118,6 +118,16 @@ class JobsTest {
     }
 
     @Test
+    void aMigrationThatARollbackEndsDoesNotAdviseUndoingIt() {
+        Job<MigrateReport> job =
+                sync.with(Fleet.OPTIONS.withRowsPerSecond(20)).migrate(Fleet.EVERYTHING.except(List.of("996")));
+        await().atMost(Fleet.WAIT).until(() -> job.status().rows() > 0);
+        migration.move(Move.rollback(Phase.LEGACY, Scope.accounts("5")).by("ann"), Fleet.WAIT);
+
+        assertThat(job.await().stoppedBecause()).contains("rolled back since the job began, by ann");
+    }
+
+    @Test
     void aComparisonThatIsStartedAgainSeesWhatLegacyGotMeanwhile() {
         Scope scope = Scope.all().except(List.of("997"));
         sync.backfill(scope).await();
@@ -155,7 +165,7 @@ class JobsTest {
         assertThat(job.await().problems()).singleElement().asString().contains("routes of these rows changed");
         assertThatThrownBy(() -> sync.backfill(scope))
                 .isInstanceOf(InvalidRequestException.class)
-                .hasMessageContaining("are in [LEGACY]");
+                .hasMessageContaining("are in LEGACY");
         dualWrite();
         assertThat(sync.backfill(scope).await().resumedUnits()).isZero();
     }
@@ -246,7 +256,7 @@ class JobsTest {
 
         assertThatThrownBy(() -> sync.backfill(Scope.accounts("x"))).hasMessageContaining("'x' is not an account");
         assertThatThrownBy(() -> sync.reverse(Scope.all()))
-                .hasMessageContainingAll("have been in TARGET", "are in [DUAL_WRITE]");
+                .hasMessageContainingAll("have been in TARGET", "are in DUAL_WRITE");
         assertThatThrownBy(() -> sync.migrate(Fleet.EVERYTHING, 10, 10)).hasMessageContaining("rising percentages");
         assertThatThrownBy(() -> sync.migrate(Fleet.EVERYTHING, 1, 10))
                 .hasMessageContaining("90% of the accounts unmoved");

@@ -54,7 +54,7 @@ class MigrateTest {
             assertThatThrownBy(() -> dateline.sync("position").migrate(Scope.all()))
                     .hasMessageContaining("needs a cutover");
             assertThatThrownBy(() -> dateline.sync("position").backfill(Scope.all()))
-                    .hasMessageContaining("are in [LEGACY]");
+                    .hasMessageContaining("are in LEGACY");
 
             // region migrate
             Sync sync = dateline.sync("position").with(SyncOptions.DEFAULT.withSplits(16));

@@ -58,7 +58,7 @@ class NamedAccountsTest {
                 .singleElement()
                 .asString()
                 .contains("the account 'Alder'");
-        assertThat(warningsOf("van", Scope.accounts("dogwood, alder"))).isEmpty();
+        assertThat(warningsOf("van", Scope.accounts("dogwood\u200B, alder"))).isEmpty();
         assertThat(warningsOf("position", Scope.accounts("007, 7000").from(Route.BEGINNING)))
                 .singleElement()
                 .asString()
@@ -96,6 +96,14 @@ class NamedAccountsTest {
         assertThat(plan.warnings()).singleElement().asString().contains("account 2, which this rollback leaves alone");
         assertThat(Fleet.phases(migration, 1)).containsExactly(Phase.SHADOW_READ);
         assertThat(Fleet.phases(migration, 2)).containsExactly(Phase.TARGET);
+        assertThat(dateline.sync("position")
+                        .with(Fleet.OPTIONS)
+                        .backfill(Scope.all())
+                        .await()
+                        .warnings())
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("are in LEGACY"),
+                        second -> assertThat(second).contains("are in TARGET"));
     }
 
     @Test
@@ -111,6 +119,23 @@ class NamedAccountsTest {
                 .extracting(AuditEntry::detail)
                 .asString()
                 .contains(String.join(", ", accounts));
+    }
+
+    @Test
+    void aPartialRollbackNamesTheExceptionsOfWhatItLeaves() {
+        cassandra.legacy().session().execute("CREATE TABLE yard (owner text PRIMARY KEY)");
+        dateline.open(TableSpec.builder("yard").account("owner").build());
+        Migration migration = dateline.migration("yard");
+        migration.move(Move.to(Phase.READ_TARGET, Scope.all()).forced(), Fleet.WAIT);
+        migration.move(
+                Move.to(Phase.TARGET, Scope.all().except(List.of("birch"))).forced(), Fleet.WAIT);
+        Move back = Move.rollback(Phase.SHADOW_READ, Scope.all()).partially();
+
+        assertThat(migration.move(back, Fleet.WAIT).warnings())
+                .singleElement()
+                .asString()
+                .contains("writes of all accounts except account birch,");
+        assertThat(migration.plan(back).summary()).isEqualTo("No row can be rolled back safely.");
     }
 
     private static List<String> warningsOf(String table, Scope scope) {

@@ -58,6 +58,14 @@ class ConsoleMigrationTest {
             browser.sees(LATEST_JOB, "1 rows dated before the cutover");
             browser.screenshot("retirement-refused");
 
+            browser.click(".menu summary");
+            browser.click(".menu [data-change=cutover]");
+            browser.type("[name=cutover]", "2099-01-01");
+            browser.click("#dry-run [data-change=rollback]");
+            browser.sees("#dry-run", "roll all accounts until 2099-01-01T00:00:00Z back to READ_TARGET");
+            assertThat(browser.find("[name=until]").isDisplayed()).isTrue();
+            browser.click("#cancel");
+
             other.context()
                     .getBean(CqlSession.class)
                     .execute("INSERT INTO vehicle (account, name) VALUES ('ash', 'bus')");
@@ -73,7 +81,7 @@ class ConsoleMigrationTest {
             browser.click("[name=understood]");
             browser.click("#confirm");
             browser.sees(LATEST_JOB + " .title .chip.good", "retired");
-            browser.confirm(".next [data-change=hand-back][data-path=vehicle]");
+            browser.confirm(".next [data-change=hand-back]");
             browser.sees(".next", "Next step: Nothing", "handed back");
             browser.screenshot("retired");
 

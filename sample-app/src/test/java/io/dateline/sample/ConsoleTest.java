@@ -198,7 +198,7 @@ class ConsoleTest {
         browser.press(Keys.ENTER);
         browser.sees("#jobs .job:first-child", "paused");
         browser.sees(":focus", "Resume");
-        assertThat(Integer.parseInt(browser.find("progress").getDomAttribute("value")))
+        assertThat(Double.parseDouble(browser.find("progress").getDomAttribute("value")))
                 .isLessThan(100);
         assertThat(job.status().state()).isEqualTo(JobStatus.State.PAUSED);
         browser.tabTo("[data-change=limit-rate]");

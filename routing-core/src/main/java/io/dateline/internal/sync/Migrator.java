@@ -76,21 +76,29 @@ final class Migrator {
             }
             progress.plan(
                     batches.stream().flatMap(batch -> batch.steps().stream()).toList());
-            for (Batch batch : batches) {
-                progress.begin(batch.mirroring());
-                move(batch.tables(), Phase.DUAL_WRITE);
-                for (TableBatch table : batch.tables()) {
-                    progress.begin(batch.copying(table));
-                    table.backfill();
-                }
-                throughGate(batch, Phase.READ_TARGET);
-            }
+            batches.forEach(this::migrate);
             return new MigrateReport(true, List.copyOf(done), null, null, List.of());
         } catch (MoveHeldException e) {
             return new MigrateReport(
                     false, List.copyOf(done), e.getMessage(), e.hold().gate(), List.of());
         } catch (JobHaltedException | StoreException e) {
             return new MigrateReport(false, List.copyOf(done), e.getMessage(), null, List.of());
+        }
+    }
+
+    private void migrate(Batch batch) {
+        progress.begin(batch.mirroring());
+        move(batch.tables(), Phase.DUAL_WRITE);
+        try {
+            for (TableBatch table : batch.tables()) {
+                progress.begin(batch.copying(table));
+                table.backfill();
+            }
+            throughGate(batch, Phase.READ_TARGET);
+        } catch (JobHaltedException e) {
+            // A pass that a rollback has ended advises running the job again, which would undo that rollback.
+            batch.tables().forEach(table -> stopIfRolledBack(table.source()));
+            throw e;
         }
     }
 

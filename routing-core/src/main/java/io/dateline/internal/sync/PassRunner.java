@@ -105,7 +105,7 @@ final class PassRunner {
                 repair.units() + verify.units(),
                 repair.resumedUnits() + verify.resumedUnits(),
                 verify.gateOpened(),
-                List.of());
+                verify.warnings());
     }
 
     /** Compares even if the gate is not ready, and then says why the result does not count for it. */
@@ -208,7 +208,16 @@ final class PassRunner {
         PassTotals totals = pass.run();
         latestSchema = pass.schema();
         latestMissed = totals.latestMissed();
-        return totals.report();
+        return totals.report().withWarnings(leftOut(settled));
+    }
+
+    /** A verdict on a scope must not seem to cover the rows that only one store has. */
+    private static List<String> leftOut(SyncGates.Settled settled) {
+        return RouteFilter.inOneStore(settled.routes(), settled.rows()).stream()
+                .map(
+                        "Some of these rows are in %s, where only one store takes their writes, so the job left them out."
+                                ::formatted)
+                .toList();
     }
 
     SyncGates.Settled awaitSettled(ResolvedScope rows) {

@@ -49,6 +49,18 @@ public final class RouteFilter {
                 .collect(Collectors.toCollection(() -> EnumSet.noneOf(Phase.class)));
     }
 
+    /** LEGACY if any of the accounts is there throughout or the scope's dates reach it, and TARGET if any row is there. */
+    static Set<Phase> inOneStore(Routes routes, ResolvedScope rows) {
+        Set<Phase> phases = phases(routes, rows);
+        phases.retainAll(Set.of(Phase.LEGACY, Phase.TARGET));
+        if (select(routes, rows, UnaryOperator.identity(), new Timeline(List.of()))
+                .distinct()
+                .contains(Timeline.LEGACY)) {
+            phases.add(Phase.LEGACY);
+        }
+        return phases;
+    }
+
     private static Routes select(Routes routes, ResolvedScope rows, UnaryOperator<Timeline> inside, Timeline outside) {
         List<Timeline> cohorts = IntStream.range(0, Routes.COHORTS)
                 .mapToObj(cohort ->

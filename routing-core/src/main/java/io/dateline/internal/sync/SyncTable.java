@@ -18,6 +18,7 @@ import io.dateline.sync.JobStatus;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,7 +118,12 @@ public record SyncTable(TableControl control, SyncWorker.@Nullable Dispatcher di
                     name(),
                     "this job works on rows in %s, and those of %s are in %s. %s"
                             .formatted(
-                                    described, rows.scope(), phases.isEmpty() ? Set.of(Phase.LEGACY) : phases, remedy));
+                                    described,
+                                    rows.scope(),
+                                    phases.isEmpty()
+                                            ? Phase.LEGACY
+                                            : phases.stream().map(Phase::name).collect(Collectors.joining(" and ")),
+                                    remedy));
         }
     }
 }

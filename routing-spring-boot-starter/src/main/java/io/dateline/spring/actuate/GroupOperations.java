@@ -1,12 +1,16 @@
 package io.dateline.spring.actuate;
 
 import io.dateline.Dateline;
+import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.RoutedTable;
 import io.dateline.TableGroup;
 import io.dateline.TableSpec;
+import io.dateline.migration.GroupStatus;
+import io.dateline.migration.MigrationStatus;
 import io.dateline.migration.Move;
 import io.dateline.migration.MovePlan;
+import io.dateline.migration.NextStep;
 import io.dateline.migration.Scope;
 import io.dateline.sync.Job;
 import java.time.ZoneId;
@@ -25,7 +29,7 @@ import java.util.stream.Collectors;
  *
  * @param zones in which the tables' dates are read
  */
-record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments) {
+record GroupOperations(Dateline dateline, TableGroup group, Set<ZoneId> zones, Arguments arguments) {
 
     /**
      * The tables that a path names by {@code all}, by {@code keyspace.*} or by a list; empty if it names one table. A table
@@ -58,7 +62,7 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
                 .map(TableSpec::zone)
                 .collect(Collectors.toSet());
         return new GroupOperations(
-                group.by(arguments.operator()), zones.isEmpty() ? Set.of(ZoneOffset.UTC) : zones, arguments);
+                dateline, group.by(arguments.operator()), zones.isEmpty() ? Set.of(ZoneOffset.UTC) : zones, arguments);
     }
 
     Map<String, ?> view(String operation) {
@@ -89,6 +93,7 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
             case "reverse" -> start(TableGroup::reverse);
             case "checkretirement" -> startOnAllRows(TableGroup::checkRetirement);
             case "retire" -> startOnAllRows(TableGroup::retire);
+            case "handback" -> handBack();
             case "pause" -> jobs().steer(Job::pause);
             case "resume" -> jobs().steer(Job::resume);
             case "stop" -> jobs().steer(Job::stop);
@@ -96,7 +101,7 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
             default ->
                 throw new NotFound(
                         ("There is no '%s' to POST for several tables. Use move, rollback, cutover, migrate, preflight, "
-                                        + "backfill, verify, repair, reverse, check-retirement, retire, pause, resume, stop or limit-rate.")
+                                        + "backfill, verify, repair, reverse, check-retirement, retire, hand-back, pause, resume, stop or limit-rate.")
                                 .formatted(operation));
         };
     }
@@ -112,11 +117,34 @@ record GroupOperations(TableGroup group, Set<ZoneId> zones, Arguments arguments)
         int[] batches = arguments.percents("batches");
         TableGroup tables = withOptions();
         if (!dryRun) {
-            return JobView.started(tables.migrate(scope, batches));
+            List<String> warnings = SyncOperations.namesAccounts(scope)
+                    ? tables.plan(Move.to(Phase.DUAL_WRITE, scope))
+                            .values()
+                            .iterator()
+                            .next()
+                            .warnings()
+                    : List.of();
+            return JobView.started(tables.migrate(scope, batches), warnings);
         }
         Map<String, MovePlan> plans = new LinkedHashMap<>(tables.plan(Move.to(Phase.READ_TARGET, scope)));
         plans.replaceAll((table, move) -> SyncOperations.asMigration(move, scope, batches));
         return Map.of("dryRun", true, "plans", plans);
+    }
+
+    /** Leaves out the tables that are not ready for it, and names those that were. */
+    private Map<String, ?> handBack() {
+        String operator = arguments.only().operator();
+        GroupStatus status = group.status();
+        List<String> ready = status.tables().stream()
+                .filter(table -> table.next().action() == NextStep.Action.HAND_BACK)
+                .map(MigrationStatus::table)
+                .toList();
+        if (ready.isEmpty()) {
+            throw new InvalidRequestException("None of the tables is retired, plain and yet to be handed back. "
+                    + status.next().advice());
+        }
+        ready.forEach(table -> dateline.migration(table).handBack(operator));
+        return Map.of("handedBack", ready, "next", group.status().next());
     }
 
     private Map<String, ?> start(BiFunction<TableGroup, Scope, Job<?>> kind) {

@@ -5,6 +5,7 @@ import io.dateline.sync.Job;
 import io.dateline.sync.JobStatus;
 import io.dateline.sync.RetirementReport;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,11 @@ record JobView(JobStatus status, @Nullable Object report) {
     /** The answer to a request that has started a job. */
     static Map<String, ?> started(Job<?> job) {
         return Map.of("job", of(job));
+    }
+
+    /** The answer to a request that has started a migration. Its warnings cannot wait for the report. */
+    static Map<String, ?> started(Job<?> job, List<String> warnings) {
+        return Map.of("job", of(job), "warnings", warnings);
     }
 
     /** One report that is no longer kept must not hide the other jobs of a list. */

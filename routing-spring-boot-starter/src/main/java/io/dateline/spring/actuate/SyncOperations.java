@@ -46,13 +46,21 @@ record SyncOperations(ManagedTable table, Arguments arguments) {
         Scope scope = arguments.scope(Set.of(table.zone()), false);
         int[] batches = arguments.percents("batches");
         Sync sync = sync();
-        return dryRun
-                ? Map.of(
-                        "dryRun",
-                        true,
-                        "plan",
-                        asMigration(table.migration().plan(Move.to(Phase.READ_TARGET, scope)), scope, batches))
-                : JobView.started(sync.migrate(scope, batches));
+        if (dryRun) {
+            return Map.of(
+                    "dryRun",
+                    true,
+                    "plan",
+                    asMigration(table.migration().plan(Move.to(Phase.READ_TARGET, scope)), scope, batches));
+        }
+        List<String> warnings = namesAccounts(scope)
+                ? table.migration().plan(Move.to(Phase.DUAL_WRITE, scope)).warnings()
+                : List.of();
+        return JobView.started(sync.migrate(scope, batches), warnings);
+    }
+
+    static boolean namesAccounts(Scope scope) {
+        return !scope.accounts().isEmpty() || !scope.except().isEmpty();
     }
 
     /** Restates the dry run of a move to READ_TARGET as that of a migration. */

@@ -48,7 +48,7 @@ export function ask(asked, values) {
   confirm.textContent = verb;
   form.inert = false;
   edited(0);
-  /** @type {HTMLDetailsElement} */ (byId('options')).open = asked.operation === 'limit-rate';
+
   dialog.showModal();
   byId('change-title')?.focus();
 }
@@ -101,7 +101,7 @@ function display(own, plans) {
   const all = Object.values(plans);
   const isIdle = own.operation === 'migrate' && all.every(plan => plan.paths.length === 0);
   own.shown = gistOf(plans);
-  show('dry-run', describePlans(plans, own.operation, own.subject), readOnlyNotice(own));
+  show('dry-run', describePlans(plans, own.operation, own.subject, own.request), readOnlyNotice(own));
   confirm.disabled = !own.writable || isIdle || all.some(plan => plan.hold);
 }
 

@@ -14,8 +14,9 @@ const GATES_OF_EVIDENCE = ['VERIFICATION', 'GRACE', 'SETTLING'];
  * @param {Record<string, Plan>} plans by table
  * @param {string} operation
  * @param {Subject} subject
+ * @param {Record<string, string>} request
  */
-export function describePlans(plans, operation, subject) {
+export function describePlans(plans, operation, subject, request) {
   const all = Object.values(plans);
   const paths = distinct(all.flatMap(plan => plan.paths));
   const held = all.filter(plan => plan.hold);
@@ -47,7 +48,7 @@ export function describePlans(plans, operation, subject) {
         title: 'Legacy stops taking these writes.',
         advice: 'To go back to it, you will need a reverse sync.',
       }),
-    held.length > 0 && h('div.buttons', remedies(plans, operation, subject.path)),
+    held.length > 0 && h('div.buttons', remedies(plans, operation, subject.path, request)),
   ];
 }
 
@@ -56,15 +57,16 @@ export function describePlans(plans, operation, subject) {
  * @param {Record<string, Plan>} plans
  * @param {string} operation
  * @param {string} path
+ * @param {Record<string, string>} request
  */
-function remedies(plans, operation, path) {
+function remedies(plans, operation, path, request) {
   const parked = Object.keys(plans).filter(table => plans[table].hold?.gate === 'PARKED');
   const paths = Object.values(plans)
     .filter(({hold}) => hold && GATES_OF_EVIDENCE.includes(hold.gate))
     .flatMap(plan => plan.paths);
   return [
     parked.map(table => opener('retry-parked', table, {label: `Retry the parked writes of ${table}`})),
-    paths.length > 0 && towardsEvidence(paths, operation, path),
+    paths.length > 0 && towardsEvidence(paths, operation, path, request),
   ];
 }
 
@@ -72,14 +74,21 @@ function remedies(plans, operation, path) {
  * @param {Phase[][]} paths
  * @param {string} operation
  * @param {string} path
+ * @param {Record<string, string>} request
  */
-function towardsEvidence(paths, operation, path) {
+function towardsEvidence(paths, operation, path, request) {
   const isPrimary = true;
   const starts = paths.map(([start]) => start);
   if (operation === 'rollback' || paths.some(phases => phases.at(-1) === 'LEGACY')) {
+    // A later cutover takes back the rows before its date, and not those from it on.
+    const values = operation === 'cutover' ? {cutover: '', until: request.cutover} : {};
     return starts.includes('TARGET')
-      ? opener('rollback', path, {isPrimary, label: 'Roll back to READ_TARGET first', values: {phase: 'READ_TARGET'}})
-      : opener('reverse', path, {isPrimary, label: 'Run the reverse sync first'});
+      ? opener('rollback', path, {
+          isPrimary,
+          label: 'Roll back to READ_TARGET first',
+          values: {...values, phase: 'READ_TARGET'},
+        })
+      : opener('reverse', path, {isPrimary, label: 'Run the reverse sync first', values});
   }
   return starts.includes('LEGACY') || starts.includes('DUAL_WRITE')
     ? opener('migrate', path, {isPrimary, label: 'Migrate first'})

@@ -16,7 +16,8 @@ const fields = /** @type {HTMLInputElement[]} */ ([...form.elements]);
 const field = name => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 
 /** The rows that the form names, to carry over to another operation. */
-export const scopeValues = () => Object.fromEntries(SCOPE.map(name => [name, field(name).value]));
+export const scopeValues = () =>
+  Object.fromEntries(SCOPE.filter(name => !field(name).disabled).map(name => [name, field(name).value]));
 
 /**
  * @param {string} operation
@@ -38,7 +39,9 @@ export function fill(operation, subject, values) {
   }
   for (const label of form.querySelectorAll('.zone')) label.textContent = `(${zones})`;
   /** @type {HTMLElement} */ (byId('consequence')).textContent = `I understand. ${consequence}`;
-  /** @type {HTMLDetailsElement} */ (byId('options')).open = false;
+  // What narrows the rows must never be out of sight.
+  /** @type {HTMLDetailsElement} */ (byId('options')).open =
+    Boolean(initial.except || initial.until) || operation === 'limit-rate';
 }
 
 /**

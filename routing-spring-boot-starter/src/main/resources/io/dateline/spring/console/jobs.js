@@ -65,7 +65,7 @@ function active({job, tables}, writable) {
     h('progress', {
       'aria-label': 'Progress of the whole job',
       max: 100,
-      value: job.percentDone ?? (isRunning ? null : 0),
+      value: job.percentDone ?? percentOfSteps(job),
     }),
     muted(
       joined(
@@ -94,6 +94,12 @@ function active({job, tables}, writable) {
         opener('limit-rate', path, {values: {job: job.id}}),
       ),
   );
+}
+
+/** @param {Job} job */
+function percentOfSteps({step, state}) {
+  if (step) return (100 * (step.batch - 1 + (step.number - 1) / step.steps)) / step.batches;
+  return state === 'RUNNING' ? null : 0;
 }
 
 /** @param {NonNullable<Job['step']>} step */

@@ -4,7 +4,7 @@ import {words} from './format.js';
 import {menu, opener} from './operations.js';
 import {stretchesOf} from './subjects.js';
 
-/** @import {Overview, Subject} from './types.js' */
+/** @import {Overview, Phase, Subject} from './types.js' */
 /** @import {Listed} from './joblist.js' */
 
 /** @type {Record<string, string>} */
@@ -34,12 +34,7 @@ export function nextStep(subject, jobs, stores) {
   if (down) return [h('p', h('strong', 'Next step:'), ` see the alert about the ${down.store} store.`), menu(subject)];
   const movable = tables.filter(table => !table.status?.fixed);
   const phases = stretchesOf(movable).map(stretch => stretch.movingTo ?? stretch.phase);
-  // From TARGET the only safe way back is through READ_TARGET.
-  const back = phases.includes('TARGET')
-    ? 'READ_TARGET'
-    : phases.includes('READ_TARGET') || phases.includes('HANDOVER')
-      ? 'SHADOW_READ'
-      : 'LEGACY';
+
   const hasBegun = phases.some(phase => phase !== 'LEGACY');
   return [
     h(
@@ -57,7 +52,7 @@ export function nextStep(subject, jobs, stores) {
       h(
         'div.buttons',
         buttonsFor(next.action, subject, hasBegun),
-        hasBegun && opener('rollback', path, {values: {phase: back}}),
+        hasBegun && opener('rollback', path, {values: wayBack(phases)}),
       ),
     ),
     holds(subject, hasRunningJob || isPaused),
@@ -66,11 +61,22 @@ export function nextStep(subject, jobs, stores) {
 }
 
 /**
+ * The nearest safe rollback. Rows in TARGET are taken only if no others are read from the target.
+ * @param {Phase[]} phases
+ */
+function wayBack(phases) {
+  const hasTarget = phases.includes('TARGET');
+  if (phases.includes('READ_TARGET') || phases.includes('HANDOVER'))
+    return {phase: 'SHADOW_READ', partial: hasTarget ? 'true' : undefined};
+  return {phase: hasTarget ? 'READ_TARGET' : 'LEGACY'};
+}
+
+/**
  * @param {string} action
  * @param {Subject} subject
  * @param {boolean} hasBegun
  */
-function buttonsFor(action, {path, tables}, hasBegun) {
+function buttonsFor(action, {path}, hasBegun) {
   const isPrimary = true;
   switch (action) {
     case 'MIGRATE':
@@ -84,9 +90,7 @@ function buttonsFor(action, {path, tables}, hasBegun) {
     case 'RETIRE':
       return [opener('check-retirement', path, {isPrimary}), opener('retire', path)];
     case 'HAND_BACK':
-      return tables
-        .filter(table => table.status?.next.action === action)
-        .map(({table}) => opener('hand-back', table, {label: `Hand back ${table}`}));
+      return opener('hand-back', path, {isPrimary});
     default:
       return null;
   }

@@ -95,9 +95,8 @@ export const OPERATIONS = {
   },
   'hand-back': {
     verb: 'Hand back',
-    purpose: 'Lets a retired table be used without Dateline.',
+    purpose: 'Lets the retired tables that are plain be used without Dateline.',
     fields: [],
-    takesOneTable: true,
   },
   evict: {
     verb: 'Evict',

@@ -22,7 +22,7 @@ export function outcomeOf(job, report, path) {
   /** @type {[string, any][]} */
   const reports = isByTable ? Object.entries(report) : [[job.table, report]];
   const outcomes = reports
-    .map(([table, own]) => ({table, ...ofOne(job.kind, own, path)}))
+    .map(([table, own]) => ({table, ...ofOne(job, own, path)}))
     .sort((a, b) => WORST_FIRST.indexOf(a.tone) - WORST_FIRST.indexOf(b.tone));
   const [worst] = outcomes;
   const warnings = [...new Set(reports.flatMap(([, own]) => own.warnings ?? []))];
@@ -48,13 +48,13 @@ export function outcomeOf(job, report, path) {
 }
 
 /**
- * @param {string} kind
+ * @param {Job} job
  * @param {any} report
  * @param {string} path
  * @returns {Outcome}
  */
-function ofOne(kind, report, path) {
-  switch (kind) {
+function ofOne(job, report, path) {
+  switch (job.kind) {
     case 'PREFLIGHT':
       return ofPreflight(report);
     case 'MIGRATE':
@@ -65,24 +65,25 @@ function ofOne(kind, report, path) {
     case 'FOLLOW':
       return outcome('idle', 'ended', [report.lastPass && differences(report.lastPass)]);
     default:
-      return ofPass(kind, report, path);
+      return ofPass(job, report, path);
   }
 }
 
 /**
- * @param {string} kind
+ * @param {Job} job
  * @param {SyncReport} report
  * @param {string} path
  */
-function ofPass(kind, report, path) {
+function ofPass({kind, scope}, report, path) {
+  // A job's scope is known only in words, so any but the whole table has to be named again.
+  const repair = opener('repair', path, {values: {who: scope === 'all accounts' ? 'all' : 'accounts'}});
   const body = [problems(report.problems), differences(report)];
   const label = words(report.verdict);
-  if (report.verdict === 'DIFFERENT')
-    return outcome('bad', label, body, kind === 'VERIFY' ? [opener('repair', path)] : []);
+  if (report.verdict === 'DIFFERENT') return outcome('bad', label, body, kind === 'VERIFY' ? [repair] : []);
   if (report.verdict === 'INCOMPLETE') return outcome('bad', label, body);
   if (report.problems.length > 0) return outcome('warn', `${label}, but opens no gate`, body);
   return outcome('good', label, [
-    kind === 'REVERSE' && h('p', 'Legacy has every write again, so these rows can now be rolled back further.'),
+    kind === 'REVERSE' && h('p', 'The rows that were synced can now be rolled back further.'),
   ]);
 }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dateline.ConfigurationException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,5 +28,12 @@ class BootVersionCheckTest {
         assertThatThrownBy(() -> BootVersionCheck.check(version, accepted))
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContainingAll("Spring Boot 3.3 to 4.2", remedy);
+    }
+
+    @Test
+    void refusesAnOldDriver() {
+        assertThatNoException().isThrownBy(() -> DriverVersionCheck.check("com.datastax.oss", "4.17.0"));
+        assertThatThrownBy(() -> DriverVersionCheck.check("com.datastax.oss", "4.9.0"))
+                .hasMessageContainingAll("com.datastax.oss:4.9.0", "org.apache.cassandra");
     }
 }

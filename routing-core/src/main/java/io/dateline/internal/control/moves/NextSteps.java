@@ -14,6 +14,9 @@ import java.util.Optional;
 
 /** Works out what an operator should do next with a table. */
 final class NextSteps {
+    private static final String RETIRED =
+            "Legacy is retired, and can be switched off once every instance connects to the target in its place. ";
+
     private NextSteps() {}
 
     /**
@@ -37,7 +40,10 @@ final class NextSteps {
                 map.tracks().stream().allMatch(track -> track.firstRouted().isPresent());
         if (allRouted && !map.any(stage -> stage.routed() && stage.phase() != Phase.TARGET)) {
             return new NextStep(
-                    Action.RETIRE, "Every account is in TARGET. Retire legacy once you will not roll back.");
+                    Action.RETIRE,
+                    map.any(stage -> !stage.routed())
+                            ? "Every account is in TARGET from the cutover on. Migrate any earlier rows that legacy has, and retire it once you will not roll back."
+                            : "Every account is in TARGET. Retire legacy once you will not roll back.");
         } else if (fixed.isPresent()) {
             return new NextStep(Action.NONE, fixed.get().reason());
         } else if (map.any(stage -> stage.phase() == Phase.READ_TARGET && stage.wasTarget())) {
@@ -76,8 +82,8 @@ final class NextSteps {
         return Retirement.whyNotPlain(shared).isEmpty()
                 ? new NextStep(
                         Action.HAND_BACK,
-                        "Legacy is retired, and the table is plain. Hand it back, and it can be used without Dateline.")
-                : new NextStep(Action.NONE, "Legacy is retired, and can be dropped. " + again);
+                        RETIRED + "The table is plain, so once it is handed back it can be used without Dateline.")
+                : new NextStep(Action.NONE, RETIRED + again);
     }
 
     private static boolean isHandedBack(SharedState shared) {

@@ -1,5 +1,7 @@
 package io.dateline.internal.control.moves;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dateline.InvalidRequestException;
 import io.dateline.Phase;
 import io.dateline.Route;
@@ -10,6 +12,7 @@ import io.dateline.internal.control.record.Track;
 import io.dateline.internal.model.Table;
 import io.dateline.internal.model.TimeRange;
 import io.dateline.internal.route.ResolvedScope;
+import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
 import io.dateline.migration.Hold;
 import io.dateline.migration.Hold.Gate;
@@ -18,9 +21,12 @@ import io.dateline.migration.MovePlan;
 import io.dateline.migration.Scope;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,9 +94,12 @@ final class Proposal {
                 .orElse(null);
         List<Hold> skipped =
                 move.force() ? holds.stream().filter(Gates::yieldsToForce).toList() : List.of();
+        List<String> warnings = aheadOfLegacy(hold).stream().toList();
         String summary;
         if (hold != null) {
             summary = "Cannot %s. %s".formatted(move, hold.reason());
+        } else if (changed.isEmpty() && !warnings.isEmpty()) {
+            summary = "No row can be rolled back safely.";
         } else if (changed.isEmpty()) {
             summary = "Nothing need be done to %s.".formatted(move);
         } else {
@@ -107,7 +116,7 @@ final class Proposal {
                 changed.stream().map(Stage::path).distinct().toList(),
                 hold,
                 skipped,
-                aheadOfLegacy(hold).stream().toList());
+                warnings);
     }
 
     /** Names the accounts that a rollback leaves, or is held for, because legacy lacks their latest writes. */
@@ -118,27 +127,33 @@ final class Proposal {
         }
         Predicate<Track> ahead =
                 track -> track.during(rows.times()).anyMatch(span -> needsReverse(span.stage(), phase));
-        List<RouteMap.Group> groups = before.groups().stream()
+        List<RouteMap.Group> groups = before.groups();
+        Set<Integer> cohorts = groups.stream()
                 .filter(same -> ahead.test(same.track()))
-                .toList();
-        int cohorts = (int) groups.stream()
                 .flatMap(same -> same.cohorts().stream())
                 .filter(cohort -> cohort < rows.cohorts())
-                .count();
-        List<String> accounts = Stream.concat(
-                        groups.stream().flatMap(same -> same.accounts().stream()), rows.accounts().stream())
-                .filter(account -> rows.hasAccount(account) && ahead.test(before.of(account)))
+                .collect(Collectors.toSet());
+        Predicate<String> concerned = account -> rows.hasAccount(account) && ahead.test(before.of(account));
+        // Only the accounts that differ from their cohort need naming.
+        Map<Boolean, List<String>> named = Stream.of(
+                        groups.stream().flatMap(same -> same.accounts().stream()),
+                        rows.accounts().stream(),
+                        rows.except().stream())
+                .flatMap(Function.identity())
+                .filter(account -> concerned.test(account) != cohorts.contains(Routes.cohortOf(account)))
                 .distinct()
                 .sorted()
-                .toList();
-        if (cohorts == 0 && accounts.isEmpty()) {
+                .collect(Collectors.partitioningBy(concerned));
+        List<String> accounts = requireNonNull(named.get(true));
+        if (cohorts.isEmpty() && accounts.isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(
                 ("Only the target has the latest writes of %s%s. To take those rows back, roll them back to READ_TARGET "
                                 + "and run a reverse sync, which needs both stores.")
                         .formatted(
-                                new Scope(cohorts, accounts, List.of(), null, null).inFull(),
+                                new Scope(cohorts.size(), accounts, requireNonNull(named.get(false)), null, null)
+                                        .inFull(),
                                 move.partial() ? ", which this rollback leaves alone" : ""));
     }
 
