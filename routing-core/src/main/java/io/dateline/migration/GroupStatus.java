@@ -1,9 +1,11 @@
 package io.dateline.migration;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
-import io.dateline.internal.model.Lists;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 
 /**
@@ -19,11 +21,9 @@ public record GroupStatus(List<MigrationStatus> tables, NextStep next) {
                 .map(table -> table.next().action())
                 .min(Comparator.naturalOrder())
                 .orElse(NextStep.Action.NONE);
-        String advice = Lists.groups(
-                        tables.stream()
-                                .filter(table -> table.next().action() == first)
-                                .toList(),
-                        table -> table.next().advice())
+        String advice = tables.stream()
+                .filter(table -> table.next().action() == first)
+                .collect(groupingBy(table -> table.next().advice(), LinkedHashMap::new, toList()))
                 .entrySet()
                 .stream()
                 .map(same -> same.getValue().size() == tables.size()

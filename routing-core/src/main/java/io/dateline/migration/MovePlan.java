@@ -1,8 +1,8 @@
 package io.dateline.migration;
 
 import io.dateline.Phase;
-import io.dateline.internal.model.Lists;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,11 @@ public record MovePlan(
 
     /** The same, with these warnings too. */
     public MovePlan withWarnings(List<String> more) {
-        return new MovePlan(summary, paths, hold, skipped, Lists.concat(warnings, more));
+        return new MovePlan(
+                summary,
+                paths,
+                hold,
+                skipped,
+                Stream.concat(warnings.stream(), more.stream()).toList());
     }
 }

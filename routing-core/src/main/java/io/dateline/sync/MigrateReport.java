@@ -1,9 +1,9 @@
 package io.dateline.sync;
 
-import io.dateline.internal.model.Lists;
 import io.dateline.migration.Hold;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +32,11 @@ public record MigrateReport(
 
     /** The same, with these warnings too. */
     public MigrateReport withWarnings(List<String> more) {
-        return new MigrateReport(complete, passes, stoppedBecause, gate, Lists.concat(warnings, more));
+        return new MigrateReport(
+                complete,
+                passes,
+                stoppedBecause,
+                gate,
+                Stream.concat(warnings.stream(), more.stream()).toList());
     }
 }

@@ -1,9 +1,9 @@
 package io.dateline.sync;
 
-import io.dateline.internal.model.Lists;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +82,6 @@ public record PreflightReport(
                 widest,
                 suggestedBuckets,
                 trial,
-                Lists.concat(warnings, more));
+                Stream.concat(warnings.stream(), more.stream()).toList());
     }
 }

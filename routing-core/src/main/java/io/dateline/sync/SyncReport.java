@@ -1,8 +1,8 @@
 package io.dateline.sync;
 
-import io.dateline.internal.model.Lists;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The outcome of a pass over a table, with the units that an earlier, interrupted run had finished.
@@ -34,6 +34,13 @@ public record SyncReport(
     /** The same, with these warnings too. */
     public SyncReport withWarnings(List<String> more) {
         return new SyncReport(
-                verdict, counts, differences, problems, units, resumedUnits, gateOpened, Lists.concat(warnings, more));
+                verdict,
+                counts,
+                differences,
+                problems,
+                units,
+                resumedUnits,
+                gateOpened,
+                Stream.concat(warnings.stream(), more.stream()).toList());
     }
 }
