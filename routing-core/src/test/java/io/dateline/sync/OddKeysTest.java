@@ -20,11 +20,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Legacy rows with stray dates, or with key values of no bytes, migrate whole. */
+@Tag("slow")
 class OddKeysTest {
     @RegisterExtension
     final CassandraExtension cassandra = new CassandraExtension();

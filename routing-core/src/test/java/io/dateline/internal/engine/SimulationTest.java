@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("slow")
+@Tag("alone")
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class SimulationTest {
     /** Raise it with {@code -Dsimulation.seeds} for a longer search. */
