@@ -92,7 +92,7 @@ class TargetTrialTest {
         legacy.execute("CREATE TYPE place (city text, zip int)");
         legacy.execute("CREATE TYPE trip (stops list<frozen<place>>)");
         legacy.execute(EVERY_TYPE);
-        target.execute("CREATE TYPE place (zip int)");
+        target.execute("CREATE TYPE place (city text)");
 
         PreflightReport report = preflight(Store.of(target), TableSpec.builder("item"));
 
@@ -115,7 +115,7 @@ class TargetTrialTest {
                                 cassandra.target().name())
                         .one()
                         .getList(0, String.class))
-                .containsExactly("zip");
+                .containsExactly("city");
     }
 
     @Test
