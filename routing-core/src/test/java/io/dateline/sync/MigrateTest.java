@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -43,6 +44,7 @@ class MigrateTest {
     final CassandraExtension cassandra = new CassandraExtension();
 
     @Test
+    @Tag("slow")
     void oneClusterTakesTheLayoutsInBatchesAndThenRetiresLegacy() {
         Fleet.create(cassandra.legacy(), ROWS);
         CqlSession session = cassandra.legacy().session();
@@ -104,6 +106,7 @@ class MigrateTest {
     }
 
     @Test
+    @Tag("slow")
     void allTablesAreMigratedAndRetiredAsOne() {
         Fleet.create(cassandra.legacy(), ROWS);
         cassandra.legacy().session().execute("CREATE TABLE driver (account int PRIMARY KEY, name text)");

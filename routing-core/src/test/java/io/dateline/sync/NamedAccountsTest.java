@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What dry runs, reports and the audit log say of the accounts that an operator names. */
+@Tag("slow")
 class NamedAccountsTest {
     @RegisterExtension
     static final CassandraExtension cassandra = new CassandraExtension();
