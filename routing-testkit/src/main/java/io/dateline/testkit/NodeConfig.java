@@ -196,8 +196,7 @@ record NodeConfig(
                 "-Dcassandra.skip_wait_for_gossip_to_settle=0",
                 "-Dcassandra.ring_delay_ms=0",
                 // Half of this is how long a peer that has no token yet is remembered. By default it follows the ring
-                // delay, so
-                // two nodes that start slowly could each forget the other, and never form a cluster.
+                // delay, so two nodes that start slowly could each forget the other, and never form a cluster.
                 "-Dcassandra.gossip_quarantine_delay_ms=600000",
                 "-Dcassandra.superuser_setup_delay_ms=0",
                 "-Dcassandra.size_recorder_interval=0",

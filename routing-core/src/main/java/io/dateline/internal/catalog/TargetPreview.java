@@ -57,11 +57,8 @@ public record TargetPreview(
         List<String> differences = new ArrayList<>(conversions(table));
         List<String> misfits = new ArrayList<>();
         List<PhysicalTable> fitting = new ArrayList<>();
-        new KeyspacesTypes(store)
-                .obstacle(table.schema(), target.missingTypes(keyspace))
-                .ifPresent(obstacle -> misfits.add("Table %s: %s".formatted(table.name(), obstacle)));
-        target.reorderedKeyType(keyspace)
-                .ifPresent(obstacle -> misfits.add("Table %s: %s".formatted(table.name(), obstacle)));
+        target.typeObstacles(keyspace)
+                .forEach(obstacle -> misfits.add("Table %s: %s".formatted(table.name(), obstacle)));
         // Cassandra takes longer names from 4.0 on.
         if (existing.isEmpty()
                 && !names.arePortable()

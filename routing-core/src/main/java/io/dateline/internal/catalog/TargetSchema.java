@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fits the tables and types in a connected target to one logical table. */
@@ -172,8 +173,15 @@ final class TargetSchema {
         return changes;
     }
 
+    /** What keeps the target from having the table's UDTs. */
+    Stream<String> typeObstacles(KeyspaceMetadata keyspace) {
+        return Stream.concat(
+                new KeyspacesTypes(store).obstacle(table.schema(), missingTypes(keyspace)).stream(),
+                reorderedKeyType(keyspace).stream());
+    }
+
     /** Why the target's UDT cannot be part of the key, if it cannot. Only other columns' values can be rearranged. */
-    Optional<String> reorderedKeyType(KeyspaceMetadata keyspace) {
+    private Optional<String> reorderedKeyType(KeyspaceMetadata keyspace) {
         Schema key = new Schema(table.schema().columns().subList(0, table.keySize()), 0);
         for (UserDefinedType type : Ddl.userTypes(key)) {
             List<CqlIdentifier> wanted = type.getFieldNames();
@@ -195,12 +203,9 @@ final class TargetSchema {
     KeyspaceMetadata provideTypes() {
         KeyspaceMetadata keyspace = store.schema().refresh();
         List<String> changes = missingTypes(keyspace);
-        new KeyspacesTypes(store)
-                .obstacle(table.schema(), changes)
-                .or(() -> reorderedKeyType(keyspace))
-                .ifPresent(obstacle -> {
-                    throw new ConfigurationException(table.name(), obstacle);
-                });
+        typeObstacles(keyspace).findFirst().ifPresent(obstacle -> {
+            throw new ConfigurationException(table.name(), obstacle);
+        });
         // Another instance may have begun to create one.
         Ddl.userTypes(table.schema()).stream()
                 .filter(type -> keyspace.getUserDefinedType(type.getName()).isPresent())

@@ -9,6 +9,7 @@ import io.dateline.internal.route.ResolvedScope;
 import io.dateline.internal.route.Routes;
 import io.dateline.internal.route.Timeline;
 import io.dateline.internal.sync.unit.UnitRunner;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -41,8 +42,11 @@ public final class RouteFilter {
 
     /** The phases that any of the rows are in. */
     static Set<Phase> phases(Routes routes, ResolvedScope rows) {
-        Timeline none = new Timeline(List.of());
-        return select(routes, rows, UnaryOperator.identity(), none).distinct().stream()
+        return phases(timelines(routes, rows), rows);
+    }
+
+    private static Set<Phase> phases(Collection<Timeline> timelines, ResolvedScope rows) {
+        return timelines.stream()
                 .flatMap(timeline -> timeline.during(rows.times()).stream())
                 .map(Timeline.Segment::phase)
                 .filter(phase -> phase != Phase.LEGACY || !rows.routedOnly())
@@ -51,14 +55,19 @@ public final class RouteFilter {
 
     /** LEGACY if any of the accounts is there throughout or the scope's dates reach it, and TARGET if any row is there. */
     static Set<Phase> inOneStore(Routes routes, ResolvedScope rows) {
-        Set<Phase> phases = phases(routes, rows);
+        Collection<Timeline> timelines = timelines(routes, rows);
+        Set<Phase> phases = phases(timelines, rows);
         phases.retainAll(Set.of(Phase.LEGACY, Phase.TARGET));
-        if (select(routes, rows, UnaryOperator.identity(), new Timeline(List.of()))
-                .distinct()
-                .contains(Timeline.LEGACY)) {
+        if (timelines.contains(Timeline.LEGACY)) {
             phases.add(Phase.LEGACY);
         }
         return phases;
+    }
+
+    /** Each timeline that one of the rows' accounts has, and an empty one for all other accounts. */
+    private static Collection<Timeline> timelines(Routes routes, ResolvedScope rows) {
+        return select(routes, rows, UnaryOperator.identity(), new Timeline(List.of()))
+                .distinct();
     }
 
     private static Routes select(Routes routes, ResolvedScope rows, UnaryOperator<Timeline> inside, Timeline outside) {

@@ -125,8 +125,8 @@ final class Proposal {
         if (phase == null || move.kind() != Move.Kind.ROLLBACK || (hold == null && !move.partial())) {
             return Optional.empty();
         }
-        Predicate<Track> ahead =
-                track -> track.during(rows.times()).anyMatch(span -> needsReverse(span.stage(), phase));
+        Predicate<Track> ahead = track ->
+                track.during(rows.times()).anyMatch(span -> span.stage().needsReverseFor(phase));
         List<RouteMap.Group> groups = before.groups();
         Set<Integer> cohorts = groups.stream()
                 .filter(same -> ahead.test(same.track()))
@@ -155,10 +155,6 @@ final class Proposal {
                                 new Scope(cohorts.size(), accounts, requireNonNull(named.get(false)), null, null)
                                         .inFull(),
                                 move.partial() ? ", which this rollback leaves alone" : ""));
-    }
-
-    private static boolean needsReverse(Stage stage, Phase goal) {
-        return stage.wasTarget() && !goal.isAtLeast(Phase.READ_TARGET);
     }
 
     private Track aim(Track track) {
@@ -197,7 +193,7 @@ final class Proposal {
 
     /** A rollback overrides a move forward, since it is most needed when one has gone wrong. */
     private Stage back(Stage stage, Phase phase) {
-        boolean left = move.partial() && needsReverse(stage, phase);
+        boolean left = move.partial() && stage.needsReverseFor(phase);
         return stage.goal().compareTo(phase) > 0 && !left ? heading(stage, phase) : stage;
     }
 

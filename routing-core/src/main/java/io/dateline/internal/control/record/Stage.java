@@ -107,9 +107,12 @@ public record Stage(
 
     /** Whether the way to the goal comes to rely on a store that may lack rows. */
     public boolean crossesGate() {
-        return advances()
-                ? goal.isAtLeast(Phase.HANDOVER) && (!wasTarget || unchecked)
-                : wasTarget && !goal.isAtLeast(Phase.READ_TARGET);
+        return advances() ? goal.isAtLeast(Phase.HANDOVER) && (!wasTarget || unchecked) : needsReverseFor(goal);
+    }
+
+    /** Whether a rollback to this phase would leave reads to a legacy that may lack writes. */
+    public boolean needsReverseFor(Phase earlier) {
+        return wasTarget && !earlier.isAtLeast(Phase.READ_TARGET);
     }
 
     @SuppressWarnings("EnumOrdinal") // Phases are declared in the order of a migration.
